@@ -1,0 +1,6 @@
+name: eyewall
+description: A Kubernetes cluster's network layer
+runtime:
+  name: python
+  options:
+    virtualenv: .venv

@@ -1,0 +1,1 @@
+"""Eyewall declares a Kubernetes cluster's network layer from one typed model."""
