@@ -1,0 +1,33 @@
+"""What can go wrong between us and an API server. Each message is fit to print as it is."""
+
+
+class ClusterError(Exception):
+    """The cluster could not be read or written."""
+
+
+class KubeconfigError(ClusterError):
+    """The kubeconfig does not give a server and credentials."""
+
+
+class UnreachableError(ClusterError):
+    """No answer came in time."""
+
+
+class ApiError(ClusterError):
+    """The API server refused the request."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class ForbiddenError(ApiError):
+    """The user is known, but lacks the right."""
+
+
+class NotFoundError(ApiError):
+    """The object does not exist, or its kind is not served."""
+
+
+class ConflictError(ApiError):
+    """The object exists already, changed since it was read, or has a field that another manager owns."""
