@@ -1,0 +1,1 @@
+"""The two monitors as Kubernetes objects, and the parts that they share."""

@@ -1,0 +1,55 @@
+"""TLS connections on which a whole exchange has one deadline."""
+
+import socket
+import ssl
+import time
+from typing import Any, NamedTuple, cast
+
+# An address that drops packets must leave time to try the next one.
+SILENCE_SECONDS = 3
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+    # The name that the certificate must carry, when that is not the host.
+    tls_name: str = ""
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def seconds_until(deadline: float) -> float:
+    """What is left of a deadline on the monotonic clock; raises TimeoutError when nothing is."""
+    left = deadline - time.monotonic()
+    if left <= 0:
+        raise TimeoutError("timed out")
+    return left
+
+
+class TimedSocket(ssl.SSLSocket):
+    """A plain socket timeout starts again with every byte, so a peer that trickles could hold us for ever."""
+
+    deadline = 0.0
+
+    def read(self, len: int = 1024, buffer: Any = None) -> Any:
+        self.settimeout(seconds_until(self.deadline))
+        return super().read(len, buffer)
+
+    def send(self, data: Any, flags: int = 0) -> int:
+        self.settimeout(seconds_until(self.deadline))
+        return super().send(data, flags)
+
+
+def connect(address: Address, tls: ssl.SSLContext, deadline: float) -> TimedSocket:
+    tls.sslsocket_class = TimedSocket
+    timeout = min(SILENCE_SECONDS, seconds_until(deadline))
+    with socket.create_connection((address.host, address.port), timeout) as plain:
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if hasattr(socket, "TCP_USER_TIMEOUT"):
+            # Tells a dead route from a slow answer: only the first leaves our request unacknowledged.
+            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SILENCE_SECONDS * 1000)
+        plain.settimeout(seconds_until(deadline))
+        secured = cast(TimedSocket, tls.wrap_socket(plain, server_hostname=address.tls_name or address.host))
+    secured.deadline = deadline
+    return secured
