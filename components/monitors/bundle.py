@@ -18,7 +18,6 @@ ARCHIVE = "code.json.bz2"
 
 _EVERY_MONITOR = ("eyewall/monitors/runtime/*.py", "prometheus_client/*.py", "prometheus_client/openmetrics/*.py")
 _NEVER_IMPORTED = {
-    "prometheus_client/mmap_dict.py",
     "prometheus_client/multiprocess.py",
     "prometheus_client/openmetrics/parser.py",
     "prometheus_client/parser.py",

@@ -82,6 +82,22 @@ class Client:
             if not query["continue"]:
                 return
 
+    def watch(self, path: str, seconds: int, **query: str) -> Iterator[Json]:
+        """Yields watch events until the server ends the watch after `seconds`."""
+        target = f"{path}?{urlencode(query | {'watch': 'true', 'timeoutSeconds': str(seconds)})}"
+        address = self._addresses[0]
+        try:
+            with connect(address, self._tls, time.monotonic() + seconds + self._timeout) as stream:
+                response = _send(address, stream, "GET", target, None, self.headers())
+                with response:
+                    if response.status != 200:
+                        raise ApiError.from_response(response.status, response.read())
+                    for line in response:
+                        yield _decode(200, line)
+        except (OSError, http.client.HTTPException) as error:
+            self._demote(address)
+            raise ApiError(0, f"lost the watch on {address}: {error}") from error
+
     def create(self, path: str, body: Json) -> Json:
         return self._request("POST", path, {}, body)
 
@@ -116,10 +132,19 @@ class Client:
         ]
         # The list is empty while the only API server restarts; the old one is then the better guess.
         if learned:
-            with self._lock:
-                known = dict.fromkeys([*self._given, *learned])
-                self._addresses = sorted(known, key=lambda address: address != self._addresses[0])
+            self.remember(learned)
             self._relearn_at = time.monotonic() + RELEARN_SECONDS
+
+    @property
+    def addresses(self) -> list[Address]:
+        """Every address known, the one in use first."""
+        return list(self._addresses)
+
+    def remember(self, others: Sequence[Address]) -> None:
+        """Sets the addresses to try besides those given at the start."""
+        with self._lock:
+            known = dict.fromkeys([*self._given, *others])
+            self._addresses = sorted(known, key=lambda address: address not in self._addresses[:1])
 
     def headers(self) -> dict[str, str]:
         token = self._token()
@@ -137,11 +162,11 @@ class Client:
         target = f"{path}?{urlencode(query)}" if query else path
         payload = None if body is None else json.dumps(body).encode()
         failures = []
-        for address in list(self._addresses):
+        for address in self.addresses:
             try:
                 status, answer = self._exchange(address, deadline, method, target, payload, content_type)
             except (OSError, http.client.HTTPException) as error:
-                failures.append(f"{address}: {error or type(error).__name__}")
+                failures.append(f"{address}: {str(error) or type(error).__name__}")
                 self._demote(address)
                 if time.monotonic() >= deadline:
                     break
@@ -154,18 +179,15 @@ class Client:
     def _exchange(
         self, address: Address, deadline: float, method: str, target: str, payload: bytes | None, content_type: str
     ) -> tuple[int, bytes]:
-        headers = self.headers() | {"Host": str(address), "Accept": "application/json", "Content-Type": content_type}
+        headers = self.headers() | {"Content-Type": content_type}
 
         def over(stream: TimedSocket) -> tuple[int, bytes]:
             stream.deadline = deadline
-            connection = http.client.HTTPConnection(address.host, address.port)
-            connection.sock = stream
             try:
-                connection.request(method, target, payload, headers)
-                response = connection.getresponse()
-                answer = response.read()
+                with _send(address, stream, method, target, payload, headers) as response:
+                    answer = response.read()
             except BaseException:
-                connection.close()
+                stream.close()
                 raise
             if not response.will_close:
                 with self._lock:
@@ -193,6 +215,15 @@ class Client:
     def _demote(self, failed: Address) -> None:
         with self._lock:
             self._addresses = sorted(self._addresses, key=lambda address: address == failed)
+
+
+def _send(
+    address: Address, stream: TimedSocket, method: str, target: str, payload: bytes | None, headers: dict[str, str]
+) -> http.client.HTTPResponse:
+    connection = http.client.HTTPConnection(address.host, address.port)
+    connection.sock = stream
+    connection.request(method, target, payload, headers | {"Accept": "application/json"})
+    return connection.getresponse()
 
 
 def _decode(status: int, answer: bytes) -> Json:

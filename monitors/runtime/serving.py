@@ -48,7 +48,7 @@ def serve(port: int, registry: CollectorRegistry, alive: Callable[[], bool]) -> 
     class Handler(MetricsHandler):
         timeout = 10
 
-        def do_GET(self) -> None:
+        def do_GET(self) -> None:  # noqa: N802
             path = self.path.partition("?")[0]
             if path == "/metrics":
                 super().do_GET()
