@@ -1,13 +1,13 @@
 """The DNS queries, each with a deadline. They return what went wrong instead of raising it."""
 
+import contextlib
 import errno
 import socket
-from collections.abc import Sequence
+from pathlib import Path
 
 import dns.exception
 import dns.inet
 import dns.message
-import dns.nameserver
 import dns.query
 import dns.rcode
 import dns.resolver
@@ -24,9 +24,19 @@ _SECONDS_PER_TYPE = 5
 _FAILURES = (dns.exception.DNSException, OSError, EOFError)
 
 
-def resolver_for(nameservers: Sequence[tuple[str, int]]) -> dns.resolver.Resolver:
+def resolver_at(address: str, port: int) -> dns.resolver.Resolver:
     resolver = dns.resolver.Resolver(configure=False)
-    resolver.nameservers = [dns.nameserver.Do53Nameserver(address, port) for address, port in nameservers]
+    resolver.nameservers, resolver.port = [address], port
+    return resolver
+
+
+def pod_resolver(resolv_conf: Path, timeout: float) -> dns.resolver.Resolver:
+    """The resolver that the kubelet gives every pod. Its nameservers share the time, so a dead first one is passed."""
+    resolver = dns.resolver.Resolver(configure=False)
+    # No nameserver at all is a fault to report, not a reason to crash.
+    with contextlib.suppress(dns.resolver.NoResolverConfiguration):
+        resolver.read_resolv_conf(str(resolv_conf))
+    resolver.timeout = timeout / max(1, len(resolver.nameservers))
     return resolver
 
 
@@ -55,10 +65,8 @@ def look_up_outside(resolver: dns.resolver.Resolver, name: str, timeout: float, 
 def addresses_of(resolver: dns.resolver.Resolver, name: str, timeout: float) -> list[str]:
     found: list[str] = []
     for record_type in ("A", "AAAA"):
-        try:
+        with contextlib.suppress(*_FAILURES):
             found += [record.address for record in resolver.resolve(name, record_type, search=True, lifetime=timeout)]
-        except _FAILURES:
-            continue
     return found
 
 

@@ -1,0 +1,62 @@
+"""What the DaemonSet tells the detector. The component has checked every value."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    period_seconds: float
+    timeout_seconds: float
+    success_threshold_seconds: float
+    failure_threshold_seconds: float
+    stale_threshold_seconds: float
+    condition_type: str
+    cluster_domain: str
+    # The type of the API server's own record: that of the first Service range.
+    record_type: str
+    # The DNS Service is the first of these that exists.
+    service_names: list[str]
+    expect_spread: bool
+    outside_name: str | None
+    fallback_resolvers: list[tuple[str, int]]
+    lease: str
+    verdict_annotation: str
+    karmada_cluster: str | None
+
+
+@dataclasses.dataclass(frozen=True)
+class Pod:
+    """Where this detector runs."""
+
+    node: str
+    namespace: str
+    addresses: list[str]
+    port: int
+    # The API server as the nodes reach it, without a Service.
+    api_host: str
+    api_port: int
+    resolv_conf: Path
+    memory_dir: Path
+    karmada_dir: Path
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> Self:
+        return cls(
+            node=environment["NODE_NAME"],
+            namespace=environment["POD_NAMESPACE"],
+            addresses=environment["POD_IPS"].split(","),
+            port=int(environment["PORT"]),
+            api_host=environment["APISERVER_HOST"].strip("[]"),
+            api_port=int(environment["APISERVER_PORT"]),
+            resolv_conf=Path(environment.get("RESOLV_CONF", "/etc/resolv.conf")),
+            memory_dir=Path(environment["MEMORY_DIR"]),
+            karmada_dir=Path(environment.get("KARMADA_DIR", "")),
+        )
+
+
+def load(environment: Mapping[str, str]) -> tuple[Settings, Pod]:
+    return Settings(**json.loads(environment["SETTINGS"])), Pod.from_environment(environment)
