@@ -1,0 +1,29 @@
+"""Building Go programs from a committed module, once for each content."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from sandbox.cache import cached
+from sandbox.processes import run
+from sandbox.progress import progress
+from sandbox.toolchain import program
+
+
+def build(module: Path, *arguments: str) -> Path:
+    """Run `go build ARGUMENTS` in `module` and return the folder that holds the programs."""
+
+    def compile_into(folder: Path) -> None:
+        command = [str(program("go")), "build", "-buildvcs=false", "-mod=readonly", "-o", f"{folder}/", *arguments]
+        with progress(f"Compiling {module.name}; the first time takes about 10 minutes on 2 cores"):
+            run(command, cwd=module, env={**os.environ, "CGO_ENABLED": "0"})
+
+    return cached(f"{module.name}-{_fingerprint(module, arguments)}", compile_into)
+
+
+def _fingerprint(module: Path, arguments: tuple[str, ...]) -> str:
+    digest = hashlib.sha256(repr(arguments).encode())
+    for source in sorted([module / "go.mod", module / "go.sum", *module.rglob("*.go")]):
+        digest.update(f"\0{source.relative_to(module)}\0".encode())
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]

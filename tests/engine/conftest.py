@@ -1,0 +1,40 @@
+"""A control plane, simulated nodes and a stack, shared by the tests of one file.
+
+Override a fixture in a test file to change its options.
+"""
+
+import pytest
+
+from sandbox.control_plane import ControlPlane
+from sandbox.simulated_nodes import SimulatedNodes
+from sandbox.stack import Stack
+
+
+@pytest.fixture(scope="module")
+def plane(tmp_path_factory):
+    with ControlPlane(tmp_path_factory.mktemp("plane")) as plane:
+        yield plane
+
+
+@pytest.fixture(scope="module")
+def api(plane):
+    return plane.api
+
+
+@pytest.fixture(scope="module")
+def nodes(api):
+    with SimulatedNodes(api) as nodes:
+        yield nodes
+
+
+@pytest.fixture(scope="module")
+def base_settings(plane):
+    """The least that a stack needs on this control plane."""
+    return {"apiserver": {"host": plane.host, "port": plane.port}, "kubernetesVersion": "1.34.3"}
+
+
+@pytest.fixture(scope="module")
+def stack(plane, nodes, base_settings, tmp_path_factory):
+    stack = Stack(tmp_path_factory.mktemp("stack"), plane.kubeconfig)
+    stack.configure(base_settings)
+    return stack
