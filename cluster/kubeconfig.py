@@ -52,10 +52,11 @@ class _Entry:
         return None
 
 
-def load(kubeconfig: str | None, context: str | None) -> Access:
+def load(kubeconfig: str | None, context: str | None, *, plugins: bool = True) -> Access:
     """Resolve `context`, or the current one, in `kubeconfig`, which is a path or the content itself.
 
     The user's own files ($KUBECONFIG, else ~/.kube/config) are read only when a context is named.
+    Without `plugins`, only credentials that last are accepted, as a pod needs them.
     """
     if not kubeconfig and not context:
         raise KubeconfigError(
@@ -63,7 +64,7 @@ def load(kubeconfig: str | None, context: str | None) -> Access:
             "Set kubernetes:context or kubernetes:kubeconfig."
         )
     try:
-        return _resolve(_documents(kubeconfig), context)
+        return _resolve(_documents(kubeconfig), context, plugins)
     except OSError as error:
         raise KubeconfigError(f"cannot read {error.filename} for the kubeconfig: {error.strerror}.") from None
     except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
@@ -101,7 +102,7 @@ def _named(documents: list[_Entry], kind: str, name: str) -> _Entry:
     return entries[name]
 
 
-def _resolve(documents: list[_Entry], context: str | None) -> Access:
+def _resolve(documents: list[_Entry], context: str | None, plugins: bool) -> Access:
     context = context or next(filter(None, (document.text("current-context") for document in documents)), None)
     if not context:
         raise KubeconfigError("the kubeconfig has no current context. Set kubernetes:context.")
@@ -115,12 +116,15 @@ def _resolve(documents: list[_Entry], context: str | None) -> Access:
 
     token = user.text("token") or (user.file("tokenFile") or b"").decode().strip() or None
     certificate, key = user.file("client-certificate"), user.file("client-key")
-    if user.fields.get("exec") and not token and not certificate:
+    needs_plugin = not token and not certificate and (user.fields.get("exec") or user.fields.get("auth-provider"))
+    if needs_plugin and not plugins:
+        raise KubeconfigError(f"the user of context {context!r} needs a credential plugin, which cannot run in a pod.")
+    if needs_plugin and user.fields.get("exec"):
         status = _run_plugin(user, cluster)
         token = status.get("token")
         if status.get("clientCertificateData"):
             certificate, key = status["clientCertificateData"].encode(), status["clientKeyData"].encode()
-    elif user.fields.get("auth-provider") and not token:
+    elif needs_plugin:
         token = (user.fields["auth-provider"].get("config") or {}).get("id-token")
 
     return Access(
