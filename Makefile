@@ -1,0 +1,51 @@
+PYTHON ?= python3
+VENV := .venv/bin
+INSTALLED := .venv/.installed
+# The cluster tests mostly wait, so there are more workers than a small machine has cores.
+WORKERS ?= 4
+# A test file owns its cluster, so it stays on one worker. The order is kept: later folders need later builds.
+PYTEST := $(VENV)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
+
+# Every Pulumi command starts Python several times.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: help install demo test lint bench conformance conformance-upgrade generate
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 26
+
+install: $(INSTALLED) ## Create .venv with Eyewall and the development tools
+
+$(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
+	@echo "==> Installing the Python packages into .venv"
+	@test -x $(VENV)/python || $(PYTHON) -m venv .venv
+	@$(VENV)/python -m pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
+	@touch $@
+
+demo: install ## Run `pulumi up` against a local control plane with simulated nodes
+	@exec $(VENV)/python -m sandbox.demo
+
+test: install ## Run every test; those on real nodes need root
+ifeq ($(shell id -u),0)
+	$(PYTEST) tests/unit tests/engine tests/nodes tests/conformance $(PYTEST_FLAGS)
+else
+	$(PYTEST) tests/unit tests/engine $(PYTEST_FLAGS)
+	@echo "NOT RUN: tests/nodes and tests/conformance start real kubelets, which needs root. See docs/testing.md."
+endif
+
+lint: install ## Check style, format and types
+	$(VENV)/ruff check .
+	$(VENV)/ruff format --check .
+	$(VENV)/mypy --strict
+
+bench: install ## Run the benchmarks, or those named in BENCH
+	$(VENV)/python -m benchmarks $(BENCH)
+
+conformance: install ## Run Cilium's own agent on our settings, for the minors in CILIUM; needs root
+	EYEWALL_CILIUM="$(CILIUM)" $(PYTEST) tests/conformance $(PYTEST_FLAGS)
+
+conformance-upgrade: install ## Upgrade a running Cilium minor by minor; needs root
+	$(VENV)/python -m pytest tests/conformance/upgrade.py $(PYTEST_FLAGS)
+
+generate: install ## Rewrite the committed renders and the settings reference
+	$(VENV)/python -m sandbox.generate
