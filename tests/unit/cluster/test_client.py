@@ -1,0 +1,221 @@
+"""The client against a TLS server on loopback, and the kubeconfig reader."""
+
+import base64
+import datetime
+import http.server
+import json
+import socket
+import ssl
+import sys
+import threading
+import urllib.parse
+
+import pytest
+import yaml
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from eyewall.cluster import errors, kubeconfig
+from eyewall.cluster.client import connect, path_of
+
+SERVER_NAME = "api.test"
+
+
+def self_signed(name):
+    key = ec.generate_private_key(ec.SECP256R1())
+    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - day, now + day)
+    certificate = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False).sign(
+        key, hashes.SHA256()
+    )
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return certificate.public_bytes(pem).decode(), private.decode()
+
+
+SERVER_PAIR, CLIENT_PAIR = self_signed(SERVER_NAME), self_signed("alice")
+
+
+def b64(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        url = urllib.parse.urlsplit(self.path)
+        status, peer = 200, self.connection.getpeercert()
+        if url.path.startswith("/status/"):
+            status, body = int(url.path.rpartition("/")[2]), {"message": "the server's reason"}
+        elif url.path == "/pages":
+            page = int(urllib.parse.parse_qs(url.query).get("continue", [0])[0])
+            body = {"items": [{"page": page}], "metadata": {"continue": str(page + 1)} if page < 2 else {}}
+        else:
+            body = {"token": self.headers["Authorization"], "name": peer["subject"][0][0][1] if peer else None}
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(b"<html>" if url.path == "/html" else json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    pair = tmp_path_factory.mktemp("tls") / "server.pem"
+    pair.write_text("".join(SERVER_PAIR))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pair)
+    tls.load_verify_locations(cadata=CLIENT_PAIR[0])
+    tls.verify_mode = ssl.CERT_OPTIONAL
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"https://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def no_ambient_kubeconfig(monkeypatch, tmp_path):
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "absent"))
+
+
+def document(url, user=None, **cluster):
+    trust = {"certificate-authority-data": b64(SERVER_PAIR[0]), "tls-server-name": SERVER_NAME}
+    return {
+        "current-context": "prod",
+        "contexts": [{"name": "prod", "context": {"cluster": "c", "user": "u"}}],
+        "clusters": [{"name": "c", "cluster": {"server": url} | trust | cluster}],
+        "users": [{"name": "u", "user": user or {"token": "s3cret"}}],
+    }
+
+
+def client_for(*args, **cluster):
+    return connect(yaml.safe_dump(document(*args, **cluster)), None)
+
+
+def plugin(code):
+    return {"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": sys.executable, "args": ["-c", code]}}
+
+
+@pytest.mark.parametrize("dump", [yaml.safe_dump, json.dumps, lambda value: json.dumps(value, indent="\t")])
+def test_kubeconfig_as_text(url, dump):
+    assert connect(dump(document(url)), None).get("/")["token"] == "Bearer s3cret"
+
+
+def test_client_certificate_in_files_beside_the_kubeconfig(url, tmp_path):
+    (tmp_path / "me.crt").write_text(CLIENT_PAIR[0])
+    (tmp_path / "me.key").write_text(CLIENT_PAIR[1])
+    path = tmp_path / "config"
+    path.write_text(yaml.safe_dump(document(url, {"client-certificate": "me.crt", "client-key": "me.key"})))
+    assert connect(str(path), None).get("/") == {"name": "alice", "token": None}
+
+
+def test_plugin_gives_a_token(url):
+    code = (
+        "import json, os; kind = json.loads(os.environ['KUBERNETES_EXEC_INFO'])['kind'];"
+        "print(json.dumps({'status': {'token': kind}}))"
+    )
+    assert client_for(url, plugin(code)).get("/")["token"] == "Bearer ExecCredential"
+
+
+def test_plugin_gives_a_certificate(url):
+    answer = json.dumps({"status": {"clientCertificateData": CLIENT_PAIR[0], "clientKeyData": CLIENT_PAIR[1]}})
+    assert client_for(url, plugin(f"print({answer!r})")).get("/")["name"] == "alice"
+
+
+@pytest.mark.parametrize(
+    ("code", "message"), [("import sys; sys.exit('log in first')", "log in first"), ("print(1)", "no ExecCredential")]
+)
+def test_plugin_failure_is_named(url, code, message):
+    with pytest.raises(errors.KubeconfigError, match=message):
+        client_for(url, plugin(code))
+
+
+def test_plugins_can_be_refused(url):
+    with pytest.raises(errors.KubeconfigError, match="cannot run in a pod"):
+        kubeconfig.load(json.dumps(document(url, plugin("print(1)"))), None, plugins=False)
+
+
+def test_the_users_own_files_are_read_only_for_a_named_context(url, tmp_path, monkeypatch):
+    whole = document(url)
+    first, second = tmp_path / "first", tmp_path / "second"
+    first.write_text(yaml.safe_dump({"users": [{"name": "u", "user": {"token": "first wins"}}]}))
+    second.write_text(yaml.safe_dump(whole))
+    monkeypatch.setenv("KUBECONFIG", f"{first}:{tmp_path / 'absent'}:{second}")
+    assert connect(None, "prod").get("/")["token"] == "Bearer first wins"
+    with pytest.raises(errors.KubeconfigError, match="no cluster is chosen"):
+        connect(None, None)
+    with pytest.raises(errors.KubeconfigError, match=r"no context 'prd'\. It has: prod"):
+        connect(None, "prd")
+
+
+@pytest.mark.parametrize("wrong", [{"certificate-authority-data": b64(CLIENT_PAIR[0])}, {"tls-server-name": "other"}])
+def test_server_is_verified_unless_told_otherwise(url, wrong):
+    with pytest.raises(errors.UnreachableError, match="not trusted"):
+        client_for(url, **wrong).get("/")
+    assert client_for(url, **wrong, **{"insecure-skip-tls-verify": True}).get("/")["token"]
+
+
+def test_items_follows_pages(url):
+    assert [item["page"] for item in client_for(url).items("/pages")] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("path", "kind", "message"),
+    [
+        ("/status/401", errors.ApiError, "credentials of context 'prod'"),
+        ("/status/403", errors.ForbiddenError, "the server's reason"),
+        ("/status/404", errors.NotFoundError, "the server's reason"),
+        ("/status/409", errors.ConflictError, "the server's reason"),
+        ("/html", errors.ApiError, "not answer like a Kubernetes API server"),
+    ],
+)
+def test_refusals(url, path, kind, message):
+    with pytest.raises(kind, match=message):
+        client_for(url).get(path)
+
+
+def test_closed_and_silent_servers():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        client = connect(json.dumps(document(f"https://127.0.0.1:{listener.getsockname()[1]}")), None, timeout=0.2)
+        with pytest.raises(errors.UnreachableError, match="refused"):
+            client.get("/")
+        listener.listen()
+        with pytest.raises(errors.UnreachableError, match="no answer in time"):
+            client.get("/")
+
+
+@pytest.mark.parametrize("text", ["users:\n  - token: s3cret\n bad: [", b64("token: x") * 99 + "s3cret"])
+def test_a_broken_kubeconfig_is_not_quoted(text):
+    with pytest.raises(errors.KubeconfigError) as caught:
+        connect(text, None)
+    assert "s3cret" not in str(caught.value)
+
+
+KEYS = st.sampled_from(["name", "context", "cluster", "user", "server", "token", "client-key-data", "as-groups"])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.sampled_from(["", "c", "u", "prod", "https://[", "é"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.dictionaries(st.sampled_from(["current-context", "contexts", "clusters", "users"]), VALUES, min_size=1))
+def test_any_shape_gives_a_server_or_a_kubeconfig_error(damage):
+    try:
+        access = kubeconfig.load(json.dumps(document("https://api.test") | damage), None)
+    except errors.KubeconfigError:
+        return
+    assert access.server
+
+
+def test_paths():
+    assert path_of("v1", "Node") == "/api/v1/nodes"
+    assert path_of("apps/v1", "DaemonSet", "ns", "a") == "/apis/apps/v1/namespaces/ns/daemonsets/a"
+    assert path_of("cilium.io/v2", "CiliumNetworkPolicy").endswith("/ciliumnetworkpolicies")
+    assert path_of("g/v1", "PriorityClass", name="system:a/b").endswith("/priorityclasses/system:a%2Fb")
