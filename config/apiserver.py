@@ -1,0 +1,75 @@
+"""Where pods find the API server before Services work."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from eyewall.config import addresses, names, values
+from eyewall.config.base import Settings
+
+LOOPBACK = addresses.Server("127.0.0.1")
+
+
+class Endpoint(NamedTuple):
+    """A bare host, a port, and the setting that they came from."""
+
+    host: str
+    port: int
+    source: str
+
+    @property
+    def url(self) -> str:
+        return f"https://{addresses.join_host_port(self.host, self.port)}"
+
+    @property
+    def is_loopback(self) -> bool:
+        address = addresses.as_address(self.host)
+        return address.is_loopback if address else self.host == "localhost"
+
+
+class LoadBalancer(Settings):
+    domain: addresses.ServerAddress | None = Field(None, description="The load balancer's name. Wins over `address`.")
+    address: addresses.ServerAddress | None = Field(None, description="The load balancer's IP address.")
+    port: values.Port | None = Field(None, description="The load balancer's port. Unset: 6443.")
+
+
+class LocalProxy(Settings):
+    port: values.Port = Field(names.APISERVER_PORT, description="The proxy's port on 127.0.0.1.")
+
+
+class ApiServer(Settings):
+    host: addresses.ServerAddress | None = Field(None, description="First choice: a name, an address or an https URL.")
+    port: values.Port | None = Field(
+        None, description="Overrides the port of any source. Unset: the source's, or 6443."
+    )
+    load_balancer: LoadBalancer | None = Field(None, description="Second choice: a load balancer for the API servers.")
+    local_proxy: LocalProxy | None = Field(None, description="Third choice: a proxy on every node's loopback address.")
+    control_plane: Annotated[tuple[addresses.ServerAddress, ...], values.OneOrMany()] = Field(
+        (), description="Last choice: the first of these control-plane nodes."
+    )
+    config_maps: Literal["managed", "existing"] = Field(
+        "managed",
+        description="`existing`: the ConfigMaps `in-cluster` and `kubeconfig-in-cluster` are already there, as on "
+        "Typhoon, and pods use the endpoint in them.",
+    )
+
+    def candidates(self) -> Iterator[Endpoint]:
+        """Yield every endpoint that the settings name, best first."""
+        if self.host:
+            yield self.endpoint_at(self.host, "apiserver.host")
+        if balancer := self.load_balancer:
+            for name, server in (("domain", balancer.domain), ("address", balancer.address)):
+                if server:
+                    yield self.endpoint_at(server, f"apiserver.loadBalancer.{name}", balancer.port)
+        if self.local_proxy:
+            yield self.endpoint_at(LOOPBACK, "apiserver.localProxy", self.local_proxy.port)
+        for server in self.control_plane:
+            yield self.endpoint_at(server, "apiserver.controlPlane")
+
+    def endpoint_at(self, server: addresses.Server, source: str, port: int | None = None) -> Endpoint:
+        return Endpoint(server.host, self.port or port or server.port or names.APISERVER_PORT, source)
+
+    @property
+    def endpoint(self) -> Endpoint | None:
+        return next(self.candidates(), None)

@@ -1,0 +1,16 @@
+"""Checks of settings against each other. Each module has `check(config)`, which yields problems."""
+
+from eyewall.config.checks import cilium, cilium_fatal, dns, endpoint, extra_config, images, pools, ranges, services
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem
+
+_ALWAYS = (endpoint, ranges, dns, services, images)
+_WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools)
+
+
+def run(config: ClusterSettings) -> list[Problem]:
+    problems = [problem for topic in _ALWAYS for problem in topic.check(config)]
+    if config.uses_cilium:
+        found = (problem for topic in _WITH_CILIUM for problem in topic.check(config))
+        problems += [problem._replace(related=(*problem.related, "networking", "cilium.version")) for problem in found]
+    return list(dict.fromkeys(problems))

@@ -1,0 +1,177 @@
+"""Cilium settings that start, but would not give the network that was asked for."""
+
+from collections.abc import Iterator
+
+from eyewall.config import addresses, names
+from eyewall.config.cilium import TUNNEL_PORTS
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+
+_MODE = ("cilium.kubeProxyReplacement", "kubeProxy.enable", "kubeProxy.external")
+_NODE_PORTS = range(30000, 32768)
+_IPV6_MTU = 1280
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    yield from _routing(config)
+    yield from _tunnel(config)
+    yield from _masquerade(config)
+    yield from _without_effect(config)
+    yield from _placement(config)
+    cilium = config.cilium
+    if cilium.api_server_urls and cilium.version < (1, 18):
+        yield error(
+            "cilium.apiServerUrls",
+            f"is ignored by Cilium {cilium.version.series}, so nothing would fail over. Use 1.18 or later, or a load "
+            "balancer.",
+        )
+    if cilium.hubble.relay.enable and not cilium.hubble.enable:
+        yield error(
+            "cilium.hubble.relay.enable",
+            "is true while Hubble is off, so Relay would have nothing to read. Set cilium.hubble.enable.",
+            "cilium.hubble.enable",
+        )
+    if (1, 19, 0) <= cilium.version < (1, 19, 3):
+        yield warning(
+            "cilium.version",
+            f"{cilium.version} can keep removed backends after an API server outage. Use 1.19.3 or later.",
+        )
+
+
+def _routing(config: ClusterSettings) -> Iterator[Problem]:
+    cilium, setting = config.cilium, "cilium.nativeRoutingCidr"
+    for family in (4, 6):
+        routed = addresses.of_family(cilium.native_routing_cidr, family)
+        if len(routed) > 1:
+            yield error(
+                setting, f"has {len(routed)} IPv{family} ranges, and Cilium takes one. Give one that covers them."
+            )
+        elif routed and family not in config.families:
+            yield error(setting, f"{routed[0]} is IPv{family}, and pods have no such address. Remove it.", "podCidr")
+        elif routed and config.masquerades(family):
+            for pods in addresses.of_family(config.pod_cidr, family):
+                if not addresses.contains(routed[0], pods):
+                    yield error(
+                        setting,
+                        f"{routed[0]} does not cover podCidr {pods}, so traffic between pods would be masqueraded and "
+                        "lose its identity. Widen it.",
+                        "podCidr",
+                    )
+    if cilium.routing_mode == "native" and not (cilium.auto_direct_node_routes or cilium.bgp_control_plane):
+        yield warning(
+            "cilium.routingMode",
+            "is native, and nothing here adds routes between nodes, so your network must route each node's pod block. "
+            "On one layer 2 network, set cilium.autoDirectNodeRoutes.",
+            "cilium.autoDirectNodeRoutes",
+            "cilium.bgpControlPlane",
+        )
+
+
+def _tunnel(config: ClusterSettings) -> Iterator[Problem]:
+    cilium = config.cilium
+    tunnels, encrypts = cilium.routing_mode == "tunnel", cilium.encryption == "wireguard"
+    if tunnels and encrypts and cilium.tunnel_port == names.WIREGUARD_PORT:
+        yield error(
+            "cilium.tunnelPort", f"{cilium.tunnel_port} is WireGuard's port, and only one can bind it. Pick another."
+        )
+    if tunnels and cilium.tunnel_port in _NODE_PORTS:
+        yield warning(
+            "cilium.tunnelPort",
+            f"{cilium.tunnel_port} is in the NodePort range, where a Service could take it. Pick another.",
+        )
+    # An IPv6 underlay costs 20 bytes more for each layer.
+    wider = 0 if 4 in config.families else 20
+    overhead = (50 + wider if tunnels else 0) + (80 if encrypts else 0)
+    if cilium.mtu and 6 in config.families and cilium.mtu - overhead < _IPV6_MTU:
+        yield error(
+            "cilium.mtu",
+            f"{cilium.mtu} leaves pods {cilium.mtu - overhead} bytes, and IPv6 needs {_IPV6_MTU}. The network must "
+            f"carry at least {_IPV6_MTU + overhead}.",
+            "podCidr",
+            "cilium.routingMode",
+            "cilium.encryption",
+        )
+
+
+def _masquerade(config: ClusterSettings) -> Iterator[Problem]:
+    cilium = config.cilium
+    if cilium.masquerade_ipv6 and not config.masquerades(6):
+        yield warning(
+            "cilium.masqueradeIpv6",
+            "has no effect without an IPv6 podCidr and with masquerade off. Remove it.",
+            "podCidr",
+            "cilium.masquerade",
+        )
+    if config.families == (6,) and not config.masquerades(6) and cilium.routing_mode == "tunnel":
+        yield warning(
+            "cilium.masqueradeIpv6",
+            "is false on an IPv6-only tunnel, so replies from outside reach pods only if your network routes "
+            "podCidr. Otherwise set it to true.",
+            "podCidr",
+            "cilium.routingMode",
+        )
+    if cilium.masquerade == "bpf" and not config.cilium_serves_node_ports and cilium.version >= (1, 19):
+        yield warning(
+            "cilium.masquerade",
+            "bpf is documented only with full kube-proxy replacement. Use iptables, or leave it out.",
+            *_MODE,
+        )
+    bypasses_host = config.masquerade == "bpf" and config.kube_proxy_replacement == "full"
+    if config.distribution == "talos" and bypasses_host and not cilium.legacy_host_routing:
+        yield warning(
+            "cilium.legacyHostRouting",
+            "is false, so CoreDNS cannot reach Talos's host DNS and outside names fail. Turn it on, or turn off "
+            "forwardKubeDNSToHost in Talos.",
+            "cilium.masquerade",
+            *_MODE,
+        )
+
+
+def _without_effect(config: ClusterSettings) -> Iterator[Problem]:
+    cilium = config.cilium
+    default_tunnel = cilium.tunnel_protocol == "vxlan" and cilium.tunnel_port == TUNNEL_PORTS["vxlan"]
+    if cilium.routing_mode == "native" and not default_tunnel:
+        yield warning(
+            "cilium.routingMode",
+            "is native, so pod traffic uses neither tunnelProtocol nor tunnelPort. Remove them.",
+        )
+    if cilium.load_balancer.model_dump(exclude_defaults=True) and not config.cilium_serves_node_ports:
+        yield warning(
+            "cilium.loadBalancer",
+            "has no effect, since kube-proxy serves NodePorts here. Set cilium.kubeProxyReplacement to full.",
+            *_MODE,
+        )
+    if cilium.socket_lb_host_namespace_only and config.kube_proxy_replacement == "off":
+        yield warning("cilium.socketLbHostNamespaceOnly", "has no effect with replacement off. Remove it.", *_MODE)
+    if cilium.node_mask_size_ipv6 and 6 not in config.families:
+        yield warning("cilium.nodeMaskSizeIpv6", "has no effect without an IPv6 podCidr. Remove it.", "podCidr")
+    if cilium.privileged and not cilium.load_kernel_modules:
+        yield warning(
+            "cilium.loadKernelModules",
+            "is false, but a privileged agent keeps that capability. Set cilium.privileged to false.",
+            "cilium.privileged",
+        )
+
+
+def _placement(config: ClusterSettings) -> Iterator[Problem]:
+    cilium = config.cilium
+    if config.max_nodes and cilium.operator_replicas > config.max_nodes:
+        yield error(
+            "cilium.operatorReplicas",
+            f"{cilium.operator_replicas} is above maxNodes {config.max_nodes}. Each replica needs a node's ports, so "
+            "the rest would never start. Lower it.",
+            "maxNodes",
+        )
+    if cilium.agent.node_selector or (cilium.agent.tolerations and all(item.key for item in cilium.agent.tolerations)):
+        yield warning(
+            "cilium.agent",
+            "limits where agents run, and a node without one has no pod network. Leave out nodeSelector and "
+            "tolerations to run on every node.",
+        )
+    if cilium.mount_cgroup and cilium.cgroup_root.startswith("/sys/"):
+        yield warning(
+            "cilium.cgroupRoot",
+            f"{cilium.cgroup_root} is the node's own mount, and mountCgroup could cover it. Set cilium.mountCgroup "
+            "to false.",
+            "cilium.mountCgroup",
+        )

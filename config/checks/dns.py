@@ -1,0 +1,124 @@
+"""The DNS Service's address, and where CoreDNS sends queries."""
+
+import collections
+from collections.abc import Iterator
+
+from eyewall.config import addresses, corefile, names
+from eyewall.config.model import DNS_ADDRESS_INDEX, ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+
+_MOST_RESOLVERS = 15
+_OWN_PORTS = (names.COREDNS_HEALTH_PORT, names.COREDNS_READY_PORT, names.COREDNS_METRICS_PORT)
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    coredns = config.coredns
+    yield from _service_addresses(config)
+    if not coredns.runs:
+        yield warning(
+            "coredns.enable",
+            "is false, so nothing answers the pods' DNS queries. If someone else runs the cluster's DNS, "
+            "set coredns.external.",
+            "coredns.external",
+        )
+    if coredns.external and (coredns.upstreams is not None or coredns.stub_zones or coredns.extra_server_blocks):
+        yield warning(
+            "coredns.external",
+            "is true, so upstreams, stubZones and extraServerBlocks have no effect. Set them where that DNS is run.",
+        )
+    if not coredns.declared:
+        return
+    yield from _resolvers(config, "coredns.upstreams", coredns.upstreams or ())
+    for zone, resolvers in coredns.stub_zones.items():
+        if not resolvers:
+            yield error(f"coredns.stubZones.{zone}", "has no resolver, so CoreDNS would not start. Add one.")
+        yield from _resolvers(config, f"coredns.stubZones.{zone}", resolvers)
+    yield from _zones(config)
+    cache = coredns.cache
+    if cache.ttl_seconds == 0 and (cache.capacity or cache.prefetch or cache.serve_stale_seconds):
+        yield warning("coredns.cache.ttlSeconds", "is 0, so the other cache settings have no effect. Remove them.")
+
+
+def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
+    chosen = config.coredns.service_ip
+    if len({address.version for address in chosen}) < len(chosen):
+        yield error("coredns.serviceIp", "has two addresses of one IP family, and a Service takes one. Keep one.")
+    for address in chosen:
+        network = next((network for network in config.service_cidr if address in network), None)
+        if network is None:
+            ranges = ", ".join(map(str, config.service_cidr))
+            yield error(
+                "coredns.serviceIp",
+                f"{address} is outside serviceCidr {ranges}, so the API server would refuse the Service. Pick an "
+                "address inside it.",
+                "serviceCidr",
+            )
+        elif int(address) - int(network[0]) < 2 or (address.version == 4 and address == network[-1]):
+            yield error(
+                "coredns.serviceIp",
+                f"{address} is reserved in {network}: the first address is the API server's, and the ends are not "
+                "handed out. Pick another, or leave it out for the tenth.",
+                "serviceCidr",
+            )
+    for network in config.service_cidr:
+        if all(address.version != network.version for address in config.dns_service_ips):
+            yield error(
+                "serviceCidr",
+                f"{network} has no address number {DNS_ADDRESS_INDEX} for the DNS Service. Use a larger range, or set "
+                "coredns.serviceIp.",
+                "coredns.serviceIp",
+            )
+
+
+def _resolvers(config: ClusterSettings, setting: str, resolvers: tuple[addresses.Resolver, ...]) -> Iterator[Problem]:
+    if len(resolvers) > _MOST_RESOLVERS:
+        yield error(setting, f"lists {len(resolvers)} resolvers; CoreDNS stops above {_MOST_RESOLVERS}. List fewer.")
+    for resolver in resolvers:
+        address = resolver.address
+        if address.is_loopback or address.is_unspecified or address in config.dns_service_ips:
+            yield error(
+                setting,
+                f"{resolver} is CoreDNS itself when seen from its pod, so queries would loop and CoreDNS would exit. "
+                "Use the resolver's own address.",
+                "serviceCidr",
+                "coredns.serviceIp",
+            )
+        elif address.is_multicast or (address.version == 6 and address.is_link_local):
+            yield error(setting, f"{resolver} cannot be reached from a pod. Use the resolver's own address.")
+        elif config.pod_cidr and address.version not in config.families:
+            yield error(
+                setting,
+                f"{resolver} is IPv{address.version} and pods have no such address, so it cannot be reached. Use a "
+                "resolver of the pods' family.",
+                "podCidr",
+            )
+        for network in config.pod_cidr:
+            if address in network:
+                yield error(
+                    setting,
+                    f"{resolver} lies in podCidr {network}, so queries would go to whichever pod has that address. "
+                    "Move podCidr, or use the address of the resolver's Service.",
+                    "podCidr",
+                )
+
+
+def _zones(config: ClusterSettings) -> Iterator[Problem]:
+    domain = config.cluster_domain_suffix
+    zones = [("coredns.stubZones", corefile.Zone(zone)) for zone in config.coredns.stub_zones]
+    for block in config.coredns.extra_server_blocks:
+        zones += [("coredns.extraServerBlocks", zone) for zone in corefile.zones_of(block)]
+    counts = collections.Counter(zone for _, zone in [*zones, ("", corefile.Zone("."))])
+    for setting, zone in zones:
+        if counts[zone] > 1:
+            yield error(setting, f"the zone {zone.name} is served twice, so CoreDNS would not start. Keep one.")
+        elif zone.port in _OWN_PORTS:
+            yield error(setting, f"port {zone.port} is CoreDNS's own, so it would not start. Use port 53.")
+        elif zone.port != names.DNS_PORT:
+            yield warning(setting, f"{zone.name} is served on port {zone.port}, which the DNS Service does not expose.")
+        elif zone.name in (domain, f"svc.{domain}") or zone.name.endswith(f".svc.{domain}"):
+            yield error(
+                setting,
+                f"the zone {zone.name} would take queries for Services in {domain} away from Kubernetes. Use a zone "
+                "beside the cluster's domain.",
+                "clusterDomainSuffix",
+            )

@@ -1,0 +1,54 @@
+"""Raw keys for Cilium's ConfigMap. Cilium skips a key that it does not know, without a word."""
+
+import difflib
+from collections.abc import Iterator
+
+from eyewall.config import cilium_keys, versions
+from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+
+# Keys that went before 1.16 and still circulate, with what took their place.
+_LONG_GONE = {
+    "tunnel": "Set cilium.routingMode and cilium.tunnelProtocol.",
+    "masquerade": "Set cilium.masquerade.",
+    "native-routing-cidr": "Set cilium.nativeRoutingCidr.",
+    "enable-host-reachable-services": "Set cilium.kubeProxyReplacement.",
+    "disable-cnp-status-updates": "Remove it.",
+    "enable-remote-node-identity": "Remove it; it is always on.",
+}
+_ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost", "k8sServicePort")
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    for key in config.cilium.extra_config:
+        yield from _check_key(key, config.cilium.version)
+
+
+def _check_key(key: str, version: versions.Version) -> Iterator[Problem]:
+    setting, known = f"cilium.extraConfig.{key}", cilium_keys.keys_of(version.series)
+    others = (
+        [series for series in versions.CILIUM_SERIES if key in cilium_keys.keys_of(series)] if key not in known else []
+    )
+    if key in OWNED_KEYS:
+        yield error(setting, f"belongs to {OWNED_KEYS[key]}, whose checks it would bypass. Set that instead.")
+    elif key in FIXED_KEYS:
+        yield error(setting, "must match the pods' ports, mounts and rights, so it cannot be changed. Remove it.")
+    elif key in _ENDPOINT_LOOKALIKES:
+        yield error(
+            setting, "is not read from the ConfigMap, so pods would keep the old endpoint. Set apiserver instead."
+        )
+    elif key in _LONG_GONE:
+        yield error(setting, f"was removed from Cilium, which would ignore it. {_LONG_GONE[key]}")
+    elif others:
+        yield error(
+            setting,
+            f"is a key of Cilium {', '.join(others)} only, and {version.series} would ignore it. Remove it, or change "
+            "cilium.version.",
+        )
+    elif key not in known:
+        nearest = difflib.get_close_matches(key, known, n=1, cutoff=0.7)
+        hint = f"Did you mean {nearest[0]}?" if nearest else "Check its name."
+        yield warning(setting, f"is not a known key of Cilium {version.series}, which would ignore it. {hint}")
+    elif known[key].get("deprecated"):
+        yield warning(setting, f"is deprecated in Cilium {version.series}, and will block a later upgrade. Remove it.")

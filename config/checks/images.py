@@ -1,0 +1,41 @@
+"""Image overrides must be the release that the rest of the objects are made for."""
+
+from collections.abc import Iterator
+
+from eyewall.config import base, versions
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    for name, default in versions.IMAGES.items():
+        image: str | None = getattr(config.images, name)
+        setting = f"images.{base.camel(name)}"
+        if image is None:
+            continue
+        if image.endswith(":latest"):
+            yield warning(setting, f"{image} moves, so nodes may run different releases. Pin a tag or a digest.")
+        elif "{cilium}" in default and config.uses_cilium:
+            yield from _cilium_release(config, setting, image)
+
+
+def _cilium_release(config: ClusterSettings, setting: str, image: str) -> Iterator[Problem]:
+    tagged, version = versions.version_in_tag(image), config.cilium.version
+    if tagged is None:
+        yield warning(
+            setting,
+            f"{image} names no release, so nothing can check that it is Cilium {version}. Add the tag, as in "
+            f":v{version}@sha256:...",
+            "cilium.version",
+        )
+    elif tagged.series != version.series:
+        yield error(
+            setting,
+            f"{image} is Cilium {tagged.series}, and keys and rights are made for cilium.version {version}. The wrong "
+            "release ignores keys in silence. Change both together.",
+            "cilium.version",
+        )
+    elif tagged != version:
+        yield warning(
+            setting, f"{image} is not cilium.version {version}. Keep agent and operator equal.", "cilium.version"
+        )

@@ -1,0 +1,94 @@
+"""Load-balancer IP pools, and how their addresses are announced."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from eyewall.config.addresses import Block
+from eyewall.config.checks import ranges
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, show, warning
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    cilium = config.cilium
+    blocks = []
+    for name, pool in cilium.ip_pools.items():
+        if not pool.blocks:
+            yield error(f"cilium.ipPools.{name}", "has no blocks, so it can hand out nothing. Add one.")
+        blocks += [(f"cilium.ipPools.{name}", block) for block in pool.blocks]
+    for setting, block in blocks:
+        yield from _check_block(config, setting, block)
+    for (setting, block), (other_setting, other) in itertools.combinations(blocks, 2):
+        if block.overlaps(other):
+            yield error(
+                setting,
+                f"{block} overlaps {other} of {other_setting}, so Cilium would disable a pool. Keep them apart.",
+            )
+    if blocks and not (cilium.l2_announcements.enable or cilium.bgp_control_plane):
+        yield warning(
+            "cilium.ipPools",
+            "are announced by nothing, so only a route that you add leads to them. Turn on cilium.l2Announcements "
+            "or cilium.bgpControlPlane.",
+            "cilium.l2Announcements",
+            "cilium.bgpControlPlane",
+        )
+    if cilium.l2_announcements.enable:
+        yield from _announcements(config, [block for _, block in blocks])
+
+
+def _check_block(config: ClusterSettings, setting: str, block: Block) -> Iterator[Problem]:
+    yield from ranges.check_usable(setting, block)
+    if block.first.version not in {network.version for network in config.service_cidr}:
+        yield error(
+            setting,
+            f"{block} is IPv{block.first.version}, which no Service has. Remove it, or add such a serviceCidr.",
+            "serviceCidr",
+        )
+    for name, networks in (("podCidr", config.pod_cidr), ("serviceCidr", config.service_cidr)):
+        for network in networks:
+            if block.overlaps(Block.of(network)):
+                yield error(
+                    setting, f"{block} overlaps {name} {network}, so one address would have two owners. Move it.", name
+                )
+    # Part of the nodes' network is the usual place for announced addresses; all of it is not.
+    for network in config.node_cidrs:
+        if block.overlaps(Block.of(network[0])) and block.overlaps(Block.of(network[-1])):
+            yield error(
+                setting,
+                f"{block} covers nodeCidrs {network}, so a Service could take a node's address. Use a part that no "
+                "machine has.",
+                "nodeCidrs",
+            )
+
+
+def _announcements(config: ClusterSettings, blocks: list[Block]) -> Iterator[Problem]:
+    setting, announcements = "cilium.l2Announcements", config.cilium.l2_announcements
+    if config.kube_proxy_replacement != "full":
+        yield error(
+            f"{setting}.enable",
+            f"is true while kube-proxy replacement is {config.kube_proxy_replacement}, and Cilium supports "
+            "announcements only with full. Set cilium.kubeProxyReplacement to full.",
+            "cilium.kubeProxyReplacement",
+            "kubeProxy",
+        )
+    if config.cilium.version < (1, 19) and any(block.first.version == 6 for block in blocks):
+        yield warning(setting, "announce IPv4 only before Cilium 1.19. Use BGP or a route for the IPv6 pools.")
+    if not announcements.policy and (announcements.interfaces or announcements.node_selector):
+        yield warning(f"{setting}.policy", "is false, so interfaces and nodeSelector have no effect. Remove them.")
+    for pattern in announcements.interfaces:
+        if not _is_go_pattern(pattern):
+            yield error(
+                f"{setting}.interfaces",
+                f"{show(pattern)} is not a regular expression that Cilium reads, so nothing would be announced. "
+                "Write one such as ^eth[0-9]+$.",
+            )
+
+
+def _is_go_pattern(pattern: str) -> bool:
+    try:
+        re.compile(re.sub(r"\[:[a-z]+:\]", "a", pattern))
+    except (re.error, OverflowError, RecursionError):
+        return False
+    # Go's expressions have neither look-around nor back-references.
+    return not re.search(r"\(\?<?[=!]|\\[1-9]", pattern)

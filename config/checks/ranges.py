@@ -1,0 +1,145 @@
+"""Pod, Service and node ranges: each alone, against each other, and against the number of nodes."""
+
+import ipaddress
+import itertools
+from collections.abc import Iterator
+
+from eyewall.config import addresses
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+
+_RESERVED = {
+    "0.0.0.0/8": "unspecified",
+    "127.0.0.0/8": "loopback",
+    "169.254.0.0/16": "link-local",
+    "224.0.0.0/4": "multicast",
+    "::/64": "loopback and IPv4-mapped",
+    "fe80::/10": "link-local",
+    "ff00::/8": "multicast",
+}
+_MOST_BLOCK_BITS = 16
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    for setting, networks in (("podCidr", config.pod_cidr), ("serviceCidr", config.service_cidr)):
+        if not networks:
+            yield error(setting, "is an empty list, so nothing would get an address. Give a range, or leave it out.")
+        for network in networks:
+            yield from check_usable(setting, addresses.Block.of(network))
+            if network.version == 4 and network.is_global:
+                yield warning(
+                    setting, f"{network} is public, so the cluster cannot reach its real owners. Use a private range."
+                )
+    yield from _overlaps(config)
+    yield from _families(config)
+    yield from _service_sizes(config)
+    if config.networking != "none":
+        yield from _capacity(config)
+
+
+def check_usable(setting: str, block: addresses.Block) -> Iterator[Problem]:
+    for reserved, kind in _RESERVED.items():
+        if block.overlaps(addresses.Block.of(ipaddress.ip_network(reserved))):
+            yield error(setting, f"{block} overlaps the {kind} range {reserved}, which is not routed. Pick another.")
+            return
+
+
+def _overlaps(config: ClusterSettings) -> Iterator[Problem]:
+    groups = {"podCidr": config.pod_cidr, "serviceCidr": config.service_cidr, "nodeCidrs": config.node_cidrs}
+    named = [(setting, network) for setting, networks in groups.items() for network in networks]
+    for (setting, network), (other_setting, other) in itertools.combinations(named, 2):
+        if setting != "nodeCidrs" and addresses.Block.of(network).overlaps(addresses.Block.of(other)):
+            harm = (
+                "nodes would become unreachable"
+                if other_setting == "nodeCidrs"
+                else "one address would have two owners"
+            )
+            yield error(
+                setting,
+                f"{network} overlaps {other_setting} {other}, so {harm}. Pick ranges that are apart.",
+                other_setting,
+            )
+
+
+def _families(config: ClusterSettings) -> Iterator[Problem]:
+    pools_grow = config.networking == "none" or (config.uses_cilium and config.cilium.ipam == "cluster-pool")
+    for family in (4, 6):
+        pods, services = addresses.of_family(config.pod_cidr, family), addresses.of_family(config.service_cidr, family)
+        if len(services) > 1:
+            yield error(
+                "serviceCidr",
+                f"{_listed(services)} are both IPv{family}, and the API server takes one per family. Keep one.",
+            )
+        if len(pods) > 1 and not pools_grow:
+            yield error(
+                "podCidr",
+                f"{_listed(pods)} are all IPv{family}, and the controller manager splits only one range per family. "
+                "Keep one; only Cilium's cluster-pool IPAM takes several.",
+                "networking",
+                "cilium.ipam",
+            )
+        if services and config.pod_cidr and not pods:
+            yield error(
+                "serviceCidr",
+                f"{services[0]} is IPv{family} and podCidr has no such range, so those Services could have no "
+                "backends. Give both settings the same families.",
+                "podCidr",
+            )
+        if pods and config.service_cidr and not services:
+            yield warning(
+                "podCidr",
+                f"{pods[0]} is IPv{family} and serviceCidr has no such range, so no Service can use that family. "
+                "Add one for a dual-stack cluster.",
+                "serviceCidr",
+            )
+
+
+def _service_sizes(config: ClusterSettings) -> Iterator[Problem]:
+    for network in config.service_cidr:
+        # The bitmap allocator that Kubernetes used until 1.33 holds 2^20 addresses.
+        shortest = network.max_prefixlen - 20 if config.kubernetes_version < (1, 33) else {4: 0, 6: 64}[network.version]
+        if network.prefixlen < shortest:
+            yield error(
+                "serviceCidr",
+                f"{network} is larger than the API server of Kubernetes {config.kubernetes_version} accepts, so it "
+                f"cannot be this cluster's range. Copy --service-cluster-ip-range, which is /{shortest} or smaller.",
+                "kubernetesVersion",
+            )
+
+
+def _capacity(config: ClusterSettings) -> Iterator[Problem]:
+    related = ("networking", "cilium.nodeMaskSize", "cilium.nodeMaskSizeIpv6")
+    fits = bool(config.pod_cidr)
+    for network in config.pod_cidr:
+        mask = config.node_mask_size(network.version)
+        mask_setting = "cilium.nodeMaskSize" if network.version == 4 else "cilium.nodeMaskSizeIpv6"
+        or_mask = f", or change {mask_setting}" if config.uses_cilium else ""
+        if mask < network.prefixlen:
+            fits = False
+            yield error(
+                "podCidr",
+                f"{network} is smaller than one node's /{mask}, so no node gets a block. Use a larger range{or_mask}.",
+                *related,
+            )
+        elif network.version == 6 and mask - network.prefixlen > _MOST_BLOCK_BITS:
+            yield error(
+                "podCidr",
+                f"{network} splits into more than 2^{_MOST_BLOCK_BITS} blocks of /{mask}, which the allocator refuses. "
+                f"Use a /{mask - _MOST_BLOCK_BITS} or smaller{or_mask}.",
+                *related,
+            )
+    room = f"{_listed(config.pod_cidr)} has blocks for {config.node_capacity}"
+    if fits and config.max_nodes and config.node_capacity < config.max_nodes:
+        yield error(
+            "podCidr",
+            f"{room} nodes and maxNodes is {config.max_nodes}; the others would wait for ever. "
+            "Use a larger range, or append one.",
+            "maxNodes",
+            *related,
+        )
+    elif fits and not config.max_nodes and config.node_capacity == 1:
+        yield warning("podCidr", f"{room} node only. Use a larger range, or set maxNodes to 1.", "maxNodes", *related)
+
+
+def _listed(networks: list[addresses.Network] | tuple[addresses.Network, ...]) -> str:
+    return ", ".join(map(str, networks))

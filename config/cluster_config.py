@@ -1,0 +1,61 @@
+"""Settings that passed every check."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+import pydantic
+
+from eyewall.config import checks
+from eyewall.config.base import camel
+from eyewall.config.checks import endpoint
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import ConfigError, Problem, errors_in
+from eyewall.config.stack import Stack
+
+
+class ClusterConfig(ClusterSettings):
+    """One cluster's network. Raises `ConfigError`, with every problem at once, for what would not work."""
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except pydantic.ValidationError:
+            from eyewall.config import diagnosis
+
+            raise ConfigError(diagnosis.diagnose(settings, checks.run)) from None
+        problems = checks.run(self)
+        if errors_in(problems):
+            raise ConfigError(problems)
+
+    @classmethod
+    def from_stack(cls, stack: Stack) -> Self:
+        """Check a stack's settings. Unlike a program, a stack has no other way to name the endpoint."""
+        try:
+            config = cls(**stack.settings)
+            if not stack.problems and not any(endpoint.require(config)):
+                return config
+        except ConfigError:
+            pass
+        from eyewall.config import diagnosis
+
+        # A key that could not be read stands in as invalid, so that nothing is concluded from its default.
+        unread = {problem.setting: _UNREAD for problem in stack.problems}
+        found = diagnosis.diagnose({**stack.settings, **unread}, _check_whole)
+        raise ConfigError([*stack.problems, *(problem for problem in found if not _is_about(problem, unread))])
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        """What works, but may not be what was meant."""
+        return tuple(checks.run(self))
+
+
+_UNREAD = object()
+
+
+def _check_whole(config: ClusterSettings) -> Iterator[Problem]:
+    yield from endpoint.require(config)
+    yield from checks.run(config)
+
+
+def _is_about(problem: Problem, keys: Mapping[str, object]) -> bool:
+    return camel(problem.setting.partition("[")[0]) in map(camel, keys)

@@ -1,0 +1,33 @@
+"""Hubble, Cilium's flow observer, and its Relay."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from eyewall.config import values
+from eyewall.config.base import Settings, section
+from eyewall.config.workload import Workload
+
+HubbleMetric = Annotated[
+    str,
+    values.text(
+        r"(dns|drop|flow|flows-to-world|http|httpV2|icmp|kafka|policy|port-distribution|tcp)(:[-A-Za-z0-9_=;,|.]+)?",
+        "a Hubble metric",
+        "Use dns, drop, flow, flows-to-world, httpV2, icmp, policy, port-distribution or tcp, "
+        "with any options after a colon.",
+    ),
+]
+
+
+class HubbleRelay(Workload):
+    enable: bool = Field(False, description="Run Hubble Relay, with generated certificates.")
+    replicas: values.Replicas = Field(1, description="Relay pods.")
+
+
+class Hubble(Settings):
+    enable: bool = Field(True, description="Observe flows in each agent.")
+    metrics: tuple[HubbleMetric, ...] = Field(
+        ("dns", "drop", "tcp", "flow", "port-distribution", "icmp", "httpV2"),
+        description="Metrics to serve on port 9965. An empty list turns them off.",
+    )
+    relay: HubbleRelay = section("One API for the flows of every node.")

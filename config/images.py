@@ -1,0 +1,20 @@
+"""Overrides for single images."""
+
+from pydantic import Field
+
+from eyewall.config.base import Settings
+from eyewall.config.values import ImageReference
+
+
+class Images(Settings):
+    cilium_agent: ImageReference | None = Field(None, description="Cilium's agent. Its tag must fit `cilium.version`.")
+    cilium_operator: ImageReference | None = Field(None, description="Cilium's generic operator, likewise.")
+    hubble_relay: ImageReference | None = Field(None, description="Hubble Relay, likewise.")
+    coredns: ImageReference | None = Field(None, description="CoreDNS.")
+    flannel: ImageReference | None = Field(None, description="flanneld.")
+    flannel_cni: ImageReference | None = Field(None, description="The installer of flannel's CNI plugins.")
+    kube_proxy: ImageReference | None = Field(None, description="kube-proxy.")
+    kube_apiserver: ImageReference | None = Field(None, description="The API server, for `bootstrap`.")
+    kube_controller_manager: ImageReference | None = Field(None, description="The controller manager, for `bootstrap`.")
+    kube_scheduler: ImageReference | None = Field(None, description="The scheduler, for `bootstrap`.")
+    python: ImageReference | None = Field(None, description="The stock Python, 3.11 or later, that runs the monitors.")

@@ -1,0 +1,17 @@
+"""kube-proxy."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from eyewall.config import values
+from eyewall.config.addon import Addon
+
+
+class KubeProxySettings(Addon):
+    mode: Literal["iptables", "nftables", "ipvs"] = Field("iptables", description="How Services are programmed.")
+    conntrack_max_per_core: Annotated[int, values.whole_number(0, 2**31 - 1)] | None = Field(
+        None,
+        description="Tracked connections per core. 0 leaves the node's limit alone, as nodes in containers need. "
+        "Unset: kube-proxy's 32768.",
+    )

@@ -1,0 +1,165 @@
+"""Every setting of a cluster, and the values that follow from them."""
+
+import ipaddress
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from eyewall.config import addresses, distributions, values, versions
+from eyewall.config.apiserver import ApiServer, Endpoint
+from eyewall.config.base import Settings, section
+from eyewall.config.bootstrap import Bootstrap
+from eyewall.config.cilium import CiliumSettings, Masquerade, Replacement
+from eyewall.config.coredns import CoreDnsSettings
+from eyewall.config.flannel import FlannelSettings
+from eyewall.config.images import Images
+from eyewall.config.kube_proxy import KubeProxySettings
+from eyewall.config.monitors import Monitors
+from eyewall.config.rollout import Rollout
+
+DNS_ADDRESS_INDEX = 10
+
+ClusterName = Annotated[
+    str,
+    values.text(
+        r"[a-z0-9]([-a-z0-9]{0,30}[a-z0-9])?",
+        "a cluster name that Cilium starts with",
+        "Use up to 32 of a-z, 0-9 and -, with a letter or digit at each end.",
+    ),
+]
+
+
+class ClusterSettings(Settings):
+    """The settings, each valid alone. `ClusterConfig` also checks them against each other."""
+
+    cluster_name: ClusterName = Field(
+        "default", description="Cilium's name for the cluster, and the default for Karmada's."
+    )
+    apiserver: ApiServer = section("Where pods reach the API server before Services work. The first source given wins.")
+    networking: Literal["cilium", "flannel", "none"] = Field("cilium", description="The CNI to run.")
+    pod_cidr: addresses.Cidrs = Field(
+        (ipaddress.ip_network("10.20.0.0/14"),),
+        description="Pod ranges: one or a list. Their IP families make the cluster IPv4, IPv6 or dual stack.",
+    )
+    service_cidr: addresses.Cidrs = Field(
+        (ipaddress.ip_network("10.3.0.0/16"),), description="The API server's Service range, one per IP family."
+    )
+    node_cidrs: addresses.Cidrs = Field((), description="The nodes' own networks, to check that nothing overlaps them.")
+    max_nodes: Annotated[int, values.whole_number(1, 1_000_000)] | None = Field(
+        None, description="The most nodes that you expect, to check that the pod ranges are large enough."
+    )
+    cluster_domain_suffix: values.DnsName = Field("cluster.local", description="The cluster's DNS domain.")
+    daemonset_tolerations: tuple[values.LabelKey, ...] = Field(
+        (), description="Further taint keys that the network's DaemonSets and Cilium's operator tolerate."
+    )
+    kubernetes_version: versions.KubernetesVersion = Field(
+        versions.DEFAULT_KUBERNETES, description="Picks kube-proxy's image. Pin it: the default moves with Eyewall."
+    )
+    distribution: distributions.Distribution = Field(
+        "typhoon", description="Defaults for paths, privileges, endpoint, ranges and what is `external`."
+    )
+    registry: values.Registry | None = Field(
+        None, description="A mirror that takes the place of every default image's host."
+    )
+    images: Images = section("Single images, used exactly as written. A digest is allowed.")
+    image_pull_secrets: tuple[values.DnsName, ...] = Field(
+        (), description="Names of Secrets in kube-system that every pod pulls with."
+    )
+    cilium: CiliumSettings = section("Cilium.")
+    flannel: FlannelSettings = section("flannel.")
+    coredns: CoreDnsSettings = section("CoreDNS.")
+    kube_proxy: KubeProxySettings = section("kube-proxy.")
+    monitors: Monitors = section("The monitors.")
+    bootstrap: Bootstrap = section("The files that start a control plane.")
+    wait: bool = Field(True, description="Wait for workloads to be ready. Turn it off for a cluster with no nodes yet.")
+    rollout: Rollout = section("The pace of updates.")
+    protect: Literal["none", "cni", "all"] = Field(
+        "none",
+        description="What Pulumi refuses to delete. `cni`: the CNI, the provider and the endpoint ConfigMaps. "
+        "`all`: CoreDNS and kube-proxy too.",
+    )
+    allow_changes: Annotated[tuple[str, ...], values.OneOrMany()] = Field(
+        (), description="Guarded settings that may change: `name=value`, or the bare name for any value."
+    )
+
+    @classmethod
+    def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return distributions.with_preset(given)
+
+    @property
+    def endpoint(self) -> Endpoint | None:
+        return self.apiserver.endpoint
+
+    @property
+    def uses_cilium(self) -> bool:
+        return self.networking == "cilium"
+
+    @property
+    def families(self) -> tuple[int, ...]:
+        """The IP families of pods, as 4 and 6, in the order of `podCidr`."""
+        return tuple(dict.fromkeys(network.version for network in self.pod_cidr))
+
+    @property
+    def dns_service_ips(self) -> tuple[addresses.Address, ...]:
+        """The DNS Service's addresses, in the order of `serviceCidr`."""
+        chosen = {address.version: address for address in self.coredns.service_ip}
+        tenth = {
+            net.version: net[DNS_ADDRESS_INDEX]
+            for net in self.service_cidr
+            if net.num_addresses > DNS_ADDRESS_INDEX + 1
+        }
+        found = (chosen.get(network.version) or tenth.get(network.version) for network in self.service_cidr)
+        return tuple(address for address in found if address)
+
+    @property
+    def dns_service_ip(self) -> addresses.Address:
+        """The address for the kubelet's `clusterDNS`."""
+        return self.dns_service_ips[0]
+
+    @property
+    def kube_proxy_replacement(self) -> Replacement:
+        if not self.uses_cilium:
+            return "off"
+        return self.cilium.kube_proxy_replacement or ("hybrid" if self.kube_proxy.runs else "full")
+
+    @property
+    def cilium_serves_node_ports(self) -> bool:
+        """Cilium 1.19 removed the single features that hybrid mode turns on."""
+        mode = self.kube_proxy_replacement
+        return mode == "full" or (mode == "hybrid" and self.cilium.version < (1, 19))
+
+    @property
+    def cilium_serves_node_health(self) -> bool:
+        """Whether port 10256 and the Services' health ports are Cilium's, rather than kube-proxy's."""
+        return self.kube_proxy_replacement == "full" and not self.kube_proxy.runs
+
+    @property
+    def masquerade(self) -> Masquerade:
+        return self.cilium.masquerade or ("bpf" if self.cilium_serves_node_ports else "iptables")
+
+    def masquerades(self, family: int) -> bool:
+        return family in self.families and self.masquerade != "off" and (family == 4 or self.cilium.masquerade_ipv6)
+
+    def node_mask_size(self, family: int) -> int:
+        """The prefix of each node's block of pod addresses."""
+        if family == 4:
+            return self.cilium.node_mask_size if self.uses_cilium else 24
+        if self.uses_cilium and self.cilium.node_mask_size_ipv6:
+            return self.cilium.node_mask_size_ipv6
+        prefix = addresses.of_family(self.pod_cidr, 6)[0].prefixlen
+        # Neither allocator splits a range into more than 2^16 blocks.
+        return 64 if 48 <= prefix <= 56 else min(prefix + 16, 120)
+
+    @property
+    def node_capacity(self) -> int:
+        """How many nodes can get a block of every IP family."""
+        blocks = dict.fromkeys(self.families, 0)
+        for network in self.pod_cidr:
+            spare_bits = self.node_mask_size(network.version) - network.prefixlen
+            blocks[network.version] += 1 << spare_bits if spare_bits >= 0 else 0
+        return min(blocks.values(), default=0)
+
+    def image(self, name: versions.ImageName) -> str:
+        override: str | None = getattr(self.images, name)
+        default = versions.IMAGES[name].format(cilium=self.cilium.version, kubernetes=self.kubernetes_version)
+        return override or (f"{self.registry}/{default.partition('/')[2]}" if self.registry else default)

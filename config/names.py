@@ -1,0 +1,74 @@
+"""Names, labels, ports and paths, each defined once. Object names and selectors are Typhoon's and never change."""
+
+NAMESPACE = "kube-system"
+FIELD_MANAGER = "eyewall"
+CONFIG_HASH_ANNOTATION = "eyewall.io/config-hash"
+ENDPOINT_HASH_ANNOTATION = "eyewall.io/endpoint-hash"
+
+IN_CLUSTER = "in-cluster"
+IN_CLUSTER_HOST_KEY = "apiserver-host"
+IN_CLUSTER_PORT_KEY = "apiserver-port"
+KUBECONFIG_IN_CLUSTER = "kubeconfig-in-cluster"
+KUBECONFIG_KEY = "kubeconfig"
+APISERVER_PORT = 6443
+
+CILIUM = "cilium"
+CILIUM_AGENT = "cilium-agent"
+CILIUM_AGENT_SELECTOR = {"k8s-app": CILIUM_AGENT}
+CILIUM_OPERATOR = "cilium-operator"
+CILIUM_OPERATOR_SELECTOR = {"name": CILIUM_OPERATOR}
+CILIUM_CONFIG_DIR = "/tmp/cilium/config-map"
+CILIUM_RUN_DIR = "/var/run/cilium"
+CILIUM_SOCKET = f"{CILIUM_RUN_DIR}/cilium.sock"
+CILIUM_CNI_CONF_MOUNT = "/host/etc/cni/net.d"
+CILIUM_PROC_MOUNT = "/host/proc"
+CILIUM_AGENT_HEALTH_PORT = 9876
+CILIUM_AGENT_METRICS_PORT = 9962
+CILIUM_OPERATOR_HEALTH_PORT = 9234
+CILIUM_OPERATOR_METRICS_PORT = 9963
+CILIUM_ENVOY_METRICS_PORT = 9964
+CILIUM_CLUSTER_HEALTH_PORT = 4240
+
+HUBBLE_PORT = 4244
+HUBBLE_METRICS_PORT = 9965
+HUBBLE_SERVER_CERTS = "hubble-server-certs"
+HUBBLE_TLS_DIR = "/var/lib/cilium/tls/hubble"
+
+COREDNS = "coredns"
+COREDNS_ROLE = "system:coredns"
+COREDNS_SERVICE_SELECTOR = {"k8s-app": COREDNS}
+COREDNS_SELECTOR = {**COREDNS_SERVICE_SELECTOR, "tier": "control-plane"}
+DNS_PORT = 53
+COREDNS_HEALTH_PORT = 8080
+COREDNS_READY_PORT = 8181
+COREDNS_METRICS_PORT = 9153
+
+KUBE_PROXY = "kube-proxy"
+KUBE_PROXY_SELECTOR = {"k8s-app": KUBE_PROXY, "tier": "node"}
+KUBE_PROXY_METRICS_PORT = 10249
+NODE_HEALTH_PORT = 10256
+
+FLANNEL = "flannel"
+FLANNEL_CONFIG = "flannel-config"
+FLANNEL_SELECTOR = {"k8s-app": FLANNEL}
+
+VXLAN_PORT = 8472
+GENEVE_PORT = 6081
+WIREGUARD_PORT = 51871
+BGP_PORT = 179
+
+CONTROL_PLANE_TAINTS = (
+    "node-role.kubernetes.io/controller",
+    "node-role.kubernetes.io/control-plane",
+    "node-role.kubernetes.io/master",
+    "CriticalAddonsOnly",
+)
+# A node carries these until its network works, so whatever builds that network must tolerate them.
+BOOTSTRAP_TAINTS = (
+    *CONTROL_PLANE_TAINTS,
+    "node.kubernetes.io/not-ready",
+    "node.kubernetes.io/network-unavailable",
+    "node.cloudprovider.kubernetes.io/uninitialized",
+    "node.cluster.x-k8s.io/uninitialized",
+    "node.cilium.io/agent-not-ready",
+)

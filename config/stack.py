@@ -1,0 +1,61 @@
+"""Reads settings out of a Pulumi stack's keys, the same way for `pulumi up` and for the commands."""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from eyewall.config.problems import Problem, error
+
+PROJECT = "eyewall"
+
+# Secrets stay out of the model. Each has a stack key of its own, and the keyword that takes it in Python.
+SECRET_KEYS = {
+    "karmadaKubeconfig": "karmada_kubeconfig",
+    "kubernetesCa": "kubernetes_ca",
+    "etcdCa": "etcd_ca",
+    "aggregationCa": "aggregation_ca",
+    "serviceAccountKey": "service_account_key",
+}
+
+
+class Stack(NamedTuple):
+    """A project's share of a stack. `secrets` maps the keyword of each secret that is set to its stack key."""
+
+    settings: dict[str, Any]
+    secrets: dict[str, str]
+    problems: list[Problem]
+
+
+def read_stack(values: Mapping[str, Any], encrypted: Collection[str] = ()) -> Stack:
+    """Sort a project's keys, given without their prefix. `encrypted` names those that hold a secret."""
+    stack = Stack({}, {}, [])
+    for key, value in values.items():
+        keyword = SECRET_KEYS.get(key) or (key if key in SECRET_KEYS.values() else None)
+        if keyword and key not in encrypted and value not in (None, ""):
+            stack.problems.append(
+                error(key, f"is a credential in plain text. Set it again with `pulumi config set --secret {key}`.")
+            )
+        elif keyword:
+            if key in encrypted:
+                stack.secrets[keyword] = key
+        elif key in encrypted:
+            stack.problems.append(
+                error(
+                    key,
+                    "holds an encrypted value, but settings end up in ConfigMaps and outputs, in the clear. Set it "
+                    f"again with `pulumi config set --plaintext`. The secret keys are {', '.join(SECRET_KEYS)}.",
+                )
+            )
+        else:
+            stack.settings[key] = _structured(value)
+    return stack
+
+
+def _structured(value: object) -> object:
+    """Pulumi hands a list or mapping to the program as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value

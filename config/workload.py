@@ -1,0 +1,67 @@
+"""Settings that every workload takes: resources and placement."""
+
+from typing import Annotated, Literal, Self
+
+import pydantic
+from pydantic import Field
+
+from eyewall.config import values
+from eyewall.config.base import Settings, section
+
+
+class Amounts(Settings):
+    cpu: values.Quantity | None = Field(None, description="Cores, such as `100m`.")
+    memory: values.Quantity | None = Field(None, description="Bytes, such as `256Mi`.")
+
+    @pydantic.field_validator("memory")
+    @classmethod
+    def _enough_to_start(cls, memory: str | None) -> str | None:
+        if memory is not None and 0 < values.amount_of(memory) < values.amount_of("4Mi"):
+            raise ValueError(f"{memory} is too little for any container to start. Check the unit: mebibytes are Mi.")
+        return memory
+
+
+class Resources(Settings):
+    requests: Amounts = section("What the scheduler reserves. Each amount replaces the workload's default.")
+    limits: Amounts = section("The most that the container may use.")
+
+    @pydantic.model_validator(mode="after")
+    def _requests_within_limits(self) -> Self:
+        for name in Amounts.model_fields:
+            request, limit = getattr(self.requests, name), getattr(self.limits, name)
+            if request and limit and values.amount_of(request) > values.amount_of(limit):
+                raise ValueError(
+                    f"the {name} request {request} is above its limit {limit}, which the API server refuses. "
+                    "Lower the request or raise the limit."
+                )
+        return self
+
+
+class Toleration(Settings):
+    key: values.LabelKey | None = Field(None, description="The taint's key. Unset, with `Exists`: every taint.")
+    operator: Literal["Exists", "Equal"] | None = Field(
+        None, description="Unset: `Equal` with a value, `Exists` without."
+    )
+    value: values.LabelValue | None = Field(None, description="The taint's value.")
+    effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] | None = Field(
+        None, description="Unset: every effect."
+    )
+    toleration_seconds: Annotated[int, values.whole_number(0, 2**31)] | None = Field(
+        None, description="How long the pod stays under a `NoExecute` taint."
+    )
+
+    @pydantic.model_validator(mode="after")
+    def _api_server_accepts(self) -> Self:
+        if self.key is None and self.operator != "Exists":
+            raise ValueError("a toleration with no key needs `operator: Exists`. Add that, or name the taint's key.")
+        if self.operator == "Exists" and self.value:
+            raise ValueError(f"`Exists` takes no value, and {self.value} is given. Drop it, or use `Equal`.")
+        if self.toleration_seconds is not None and self.effect != "NoExecute":
+            raise ValueError("tolerationSeconds works only with `effect: NoExecute`. Add that, or drop it.")
+        return self
+
+
+class Workload(Settings):
+    resources: Resources = section("CPU and memory of the main container.")
+    tolerations: tuple[Toleration, ...] = Field((), description="Tolerations to add to the built-in ones.")
+    node_selector: values.Labels = Field({}, description="Run only on nodes with these labels.")
