@@ -98,7 +98,7 @@ def locate(seen: Observation) -> Fault | None:
         missing = f"kube-system has no DNS Service named {seen.service.name}"
         if seen.lookup_error:
             return Fault(Cause.COREDNS, missing)
-        return Fault(Cause.UNKNOWN, f"names resolve, but {missing} to check; set monitors.dns.service")
+        return Fault(Cause.UNKNOWN, f"names resolve, but {missing} to check; set coredns.serviceName")
     return (
         _pod_fault(seen, seen.service)
         or _service_fault(seen, seen.service)

@@ -23,6 +23,8 @@ class Settings:
     expect_spread: bool
     outside_name: str | None
     fallback_resolvers: list[tuple[str, int]]
+    # The nodes that run a detector, as a label selector.
+    node_selector: str
     lease: str
     verdict_annotation: str
     karmada_cluster: str | None

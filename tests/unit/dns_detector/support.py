@@ -33,6 +33,7 @@ _DEFAULTS = Settings(
     expect_spread=True,
     outside_name=None,
     fallback_resolvers=[],
+    node_selector="",
     lease="lock",
     verdict_annotation="verdict",
     karmada_cluster=None,

@@ -38,7 +38,7 @@ def test_a_healthy_round_has_no_fault():
         ({"lookup_error": TIMEOUT, "service": DnsService("coredns", (VIP,))}, Cause.COREDNS, "no ready pod"),
         ({"service_replies": (Reply(VIP), lost(VIP6))}, Cause.COREDNS, "with an IPv6 address"),
         ({"lookup_error": TIMEOUT, "service": DnsService("coredns")}, Cause.COREDNS, "no DNS Service named coredns"),
-        ({"service": DnsService("coredns")}, Cause.UNKNOWN, "monitors.dns.service"),
+        ({"service": DnsService("coredns")}, Cause.UNKNOWN, "coredns.serviceName"),
         ({"lookup_error": TIMEOUT, "service": None}, Cause.UNKNOWN, "API server"),
         ({"lookup_error": TIMEOUT, "nameservers": ("169.254.25.10",)}, Cause.RESOLVER, "169.254.25.10"),
         ({"lookup_error": "kubernetes.default: NXDOMAIN"}, Cause.RESOLVER, "search path"),

@@ -1,0 +1,161 @@
+"""The DNS detector and the alerts."""
+
+import re
+from collections.abc import Iterator
+
+from eyewall.config import values
+from eyewall.config.dns_detector import CONFINED_FROM_KUBERNETES, KARMADA_CONDITION
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+
+_DNS = "monitors.dns"
+_KUBERNETES_CONDITIONS = ("Ready", "MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable")
+_ROUNDS_PER_STALE = 4
+_LEAST_MEMORY = "48Mi"
+_ALERTS_OWN_LABELS = ("alertname", "cause", "node", "reason", "service", "step")
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    yield from _alerts(config)
+    yield from _karmada(config)
+    if config.monitors.dns.enable:
+        for topic in (_timing, _condition, _outside_name, _fallback_resolvers, _pod):
+            yield from topic(config)
+
+
+def _timing(config: ClusterSettings) -> Iterator[Problem]:
+    dns = config.monitors.dns
+    # A silent pod is asked over UDP and then over TCP.
+    round_seconds = max(dns.period_seconds, 2 * dns.timeout_seconds)
+    if dns.stale_threshold_seconds < _ROUNDS_PER_STALE * round_seconds:
+        yield error(
+            f"{_DNS}.staleThresholdSeconds",
+            f"is {dns.stale_threshold_seconds} and a round can take {round_seconds} s, so healthy nodes would turn "
+            f"unknown between heartbeats. Use {_ROUNDS_PER_STALE * round_seconds} or more, or shorten periodSeconds "
+            "and timeoutSeconds.",
+            f"{_DNS}.periodSeconds",
+            f"{_DNS}.timeoutSeconds",
+        )
+
+
+def _condition(config: ClusterSettings) -> Iterator[Problem]:
+    dns = config.monitors.dns
+    if dns.condition_type in _KUBERNETES_CONDITIONS:
+        yield error(
+            f"{_DNS}.conditionType",
+            f"{dns.condition_type} belongs to Kubernetes, which taints nodes and evicts pods by it. Use a type of "
+            f"your own, or leave it out for {KARMADA_CONDITION}.",
+        )
+    elif dns.karmada.enable and dns.condition_type != KARMADA_CONDITION:
+        yield warning(
+            f"{_DNS}.conditionType",
+            f"is {dns.condition_type}, but Karmada's Remedy objects match {KARMADA_CONDITION}, so none would act. "
+            "Leave it out if you use them.",
+            f"{_DNS}.karmada.enable",
+        )
+
+
+def _outside_name(config: ClusterSettings) -> Iterator[Problem]:
+    name, coredns = config.monitors.dns.outside_name, config.coredns
+    if name is None:
+        return
+    if _is_under(name, config.cluster_domain_suffix):
+        yield error(
+            f"{_DNS}.outsideName",
+            f"{name} is in the cluster's domain, so it never reaches the upstream. Use a name outside "
+            f"{config.cluster_domain_suffix}.",
+            "clusterDomainSuffix",
+        )
+    elif name.rpartition(".")[2].isdigit():
+        yield error(f"{_DNS}.outsideName", f"{name} is an address, so it would never resolve. Use a host name.")
+    elif (
+        coredns.declared
+        and coredns.upstreams == ()
+        and not coredns.extra_server_blocks
+        and not any(_is_under(name, zone) for zone in coredns.stub_zones)
+    ):
+        yield error(
+            f"{_DNS}.outsideName",
+            f"{name} cannot resolve, since coredns.upstreams is empty, so every node would report a fault. Use a name "
+            "in a stub zone, or leave it out.",
+            "coredns",
+        )
+
+
+def _fallback_resolvers(config: ClusterSettings) -> Iterator[Problem]:
+    for resolver in config.monitors.dns.fallback_resolvers or ():
+        address = resolver.address
+        if address.is_loopback or address.is_unspecified:
+            harm = "is the detector itself when seen from its pod"
+        elif any(address in network for network in config.service_cidr):
+            harm = "is a Service address, which fails along with the cluster's DNS"
+        else:
+            continue
+        yield error(
+            f"{_DNS}.fallbackResolvers", f"{resolver} {harm}. Use a resolver outside the cluster.", "serviceCidr"
+        )
+
+
+def _pod(config: ClusterSettings) -> Iterator[Problem]:
+    dns = config.monitors.dns
+    limit = dns.resources.limits.memory
+    if limit and 0 < values.amount_of(limit) < values.amount_of(_LEAST_MEMORY):
+        yield error(
+            f"{_DNS}.resources.limits.memory", f"is {limit}, so the detector may be killed. Use {_LEAST_MEMORY} or more."
+        )
+    if dns.tolerations:
+        yield warning(f"{_DNS}.tolerations", "has no effect, since the detector tolerates every taint. Remove it.")
+    if not config.coredns.runs:
+        yield warning(
+            f"{_DNS}.enable",
+            "is true while no cluster DNS runs, so every node will report a fault. Turn it off, or set "
+            "coredns.external.",
+            "coredns",
+        )
+    if config.kubernetes_version < CONFINED_FROM_KUBERNETES:
+        yield warning(
+            f"{_DNS}.enable",
+            f"is true, and Kubernetes {config.kubernetes_version} cannot confine a detector to its own node's "
+            "condition, so each may change any node's status. Upgrade to 1.30, or turn it off.",
+            "kubernetesVersion",
+        )
+
+
+def _karmada(config: ClusterSettings) -> Iterator[Problem]:
+    dns = config.monitors.dns
+    if dns.karmada.enable and not dns.enable:
+        yield warning(
+            f"{_DNS}.karmada.enable",
+            "is true, but the detector is off, so Karmada keeps whatever it last heard. Turn both on or both off.",
+            f"{_DNS}.enable",
+        )
+    if not dns.karmada.enable and (dns.karmada.cluster_name or dns.karmada.context):
+        yield warning(
+            f"{_DNS}.karmada.enable", "is false, so clusterName and context have no effect. Turn it on, or remove them."
+        )
+
+
+def _alerts(config: ClusterSettings) -> Iterator[Problem]:
+    monitors, prometheus = config.monitors, config.monitors.prometheus
+    if not prometheus.enable and (prometheus.labels or prometheus.alert_labels):
+        yield warning("monitors.prometheus.enable", "is false, so the labels have no effect. Turn it on, or remove them.")
+    if prometheus.enable and not (monitors.dns.enable or (monitors.service_map.enable and config.uses_cilium)):
+        yield warning(
+            "monitors.prometheus.enable",
+            "is true, but no monitor runs, so no alert can fire. Turn a monitor on, or this off.",
+            f"{_DNS}.enable",
+            "monitors.serviceMap.enable",
+            "networking",
+        )
+    for name in prometheus.alert_labels:
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+            harm = "is not a Prometheus label name, so the rules would not load. Use letters, digits and _."
+        elif name in _ALERTS_OWN_LABELS:
+            harm = "would overwrite the label that says where the fault is. Use another name."
+        else:
+            continue
+        yield error("monitors.prometheus.alertLabels", f"{name} {harm}")
+
+
+def _is_under(name: str, zone: str) -> bool:
+    return name == zone or name.endswith(f".{zone}")
