@@ -21,7 +21,9 @@ ConditionType = Annotated[
         "Use letters and digits, with an optional prefix: DnsReady or example.com/DnsReady.",
     ),
 ]
-ContextName = Annotated[str, values.text(r"[^\n\r]+", "the name of a context", "Write it as `kubectl config` shows it.")]
+ContextName = Annotated[
+    str, values.text(r"[^\n\r]+", "the name of a context", "Write it as `kubectl config` shows it.")
+]
 Threshold = Annotated[int, values.whole_number(0, 86400, "a number of seconds")]
 
 

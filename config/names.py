@@ -52,6 +52,16 @@ FLANNEL = "flannel"
 FLANNEL_CONFIG = "flannel-config"
 FLANNEL_SELECTOR = {"k8s-app": FLANNEL}
 
+# The DaemonSet, its selector, port and Lease are named as Karmada's detector names them.
+DNS_DETECTOR = "service-name-resolution-detector"
+DNS_DETECTOR_SELECTOR = {"app": DNS_DETECTOR}
+DNS_DETECTOR_PORT = 8081
+DNS_DETECTOR_LEASE = "cluster-problem-detector-coredns-detector"
+DNS_DETECTOR_KARMADA_SECRET = "karmada-kubeconfig"
+DNS_DETECTOR_SETTINGS_VARIABLE = "SETTINGS"
+DNS_VERDICT_ANNOTATION = "eyewall.io/dns-verdict"
+MONITOR_ALERTS = "eyewall-monitors"
+
 VXLAN_PORT = 8472
 GENEVE_PORT = 6081
 WIREGUARD_PORT = 51871

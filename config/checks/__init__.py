@@ -1,10 +1,21 @@
 """Checks of settings against each other. Each module has `check(config)`, which yields problems."""
 
-from eyewall.config.checks import cilium, cilium_fatal, dns, endpoint, extra_config, images, pools, ranges, services
+from eyewall.config.checks import (
+    cilium,
+    cilium_fatal,
+    dns,
+    endpoint,
+    extra_config,
+    images,
+    monitors,
+    pools,
+    ranges,
+    services,
+)
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem
 
-_ALWAYS = (endpoint, ranges, dns, services, images)
+_ALWAYS = (endpoint, ranges, dns, services, images, monitors)
 _WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools)
 
 

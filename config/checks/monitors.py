@@ -101,7 +101,8 @@ def _pod(config: ClusterSettings) -> Iterator[Problem]:
     limit = dns.resources.limits.memory
     if limit and 0 < values.amount_of(limit) < values.amount_of(_LEAST_MEMORY):
         yield error(
-            f"{_DNS}.resources.limits.memory", f"is {limit}, so the detector may be killed. Use {_LEAST_MEMORY} or more."
+            f"{_DNS}.resources.limits.memory",
+            f"is {limit}, so the detector may be killed. Use {_LEAST_MEMORY} or more.",
         )
     if dns.tolerations:
         yield warning(f"{_DNS}.tolerations", "has no effect, since the detector tolerates every taint. Remove it.")
@@ -138,7 +139,9 @@ def _karmada(config: ClusterSettings) -> Iterator[Problem]:
 def _alerts(config: ClusterSettings) -> Iterator[Problem]:
     monitors, prometheus = config.monitors, config.monitors.prometheus
     if not prometheus.enable and (prometheus.labels or prometheus.alert_labels):
-        yield warning("monitors.prometheus.enable", "is false, so the labels have no effect. Turn it on, or remove them.")
+        yield warning(
+            "monitors.prometheus.enable", "is false, so the labels have no effect. Turn it on, or remove them."
+        )
     if prometheus.enable and not (monitors.dns.enable or (monitors.service_map.enable and config.uses_cilium)):
         yield warning(
             "monitors.prometheus.enable",

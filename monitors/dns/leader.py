@@ -96,7 +96,9 @@ class Leader:
             self.karmada.addresses = (last.get("karmada") or {}).get("addresses") or self.karmada.addresses
 
     def _nodes(self) -> Iterator[Json]:
-        return self._client.items("/api/v1/nodes", labelSelector=self._settings.node_selector, limit=str(_NODES_PER_PAGE))
+        return self._client.items(
+            "/api/v1/nodes", labelSelector=self._settings.node_selector, limit=str(_NODES_PER_PAGE)
+        )
 
     def _announce_status(self, found: verdict.Verdict) -> None:
         if found.status == "Unknown" or self._failed == (found.status == "False"):
