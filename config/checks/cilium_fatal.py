@@ -1,135 +1,239 @@
-"""Combinations that stop Cilium's agent. They are judged on the ConfigMap's data, so `extraConfig` counts too."""
+"""Combinations that stop Cilium's agent. They are judged on the ConfigMap's data, so `extraConfig` counts too.
 
-from collections.abc import Iterator
+tests/conformance starts the real agent on an example of each rule. What does not stop it belongs elsewhere.
+"""
 
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from eyewall.config import cilium_keys
 from eyewall.config.cilium_options import cilium_options
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error
 
+
+class _Agent:
+    """What the agent reads."""
+
+    def __init__(self, config: ClusterSettings) -> None:
+        self.config = config
+        self.cilium = config.cilium
+        self.version = config.cilium.version
+        self.tunnels = config.cilium.routing_mode == "tunnel"
+        self._options = cilium_options(config)
+        self.bpf_masquerade = self.on("enable-bpf-masquerade")
+        self.full = self.on("kube-proxy-replacement")
+        self.dsr = self.text("bpf-lb-mode") in ("dsr", "hybrid")
+
+    def text(self, key: str) -> str:
+        """Empty for a raw key that this version does not read."""
+        if key in self.cilium.extra_config and key not in cilium_keys.keys_of(self.version.series):
+            return ""
+        return self._options.get(key, "").strip()
+
+    def on(self, key: str) -> bool:
+        return self.text(key) in cilium_keys.TRUE_WORDS
+
+    def off(self, key: str) -> bool:
+        return self.text(key) in cilium_keys.FALSE_WORDS
+
+    def lacks_native_range(self, family: int) -> bool:
+        needed = not self.tunnels and self.config.masquerades(family) and not self.on("enable-ip-masq-agent")
+        return needed and not self.text(f"ipv{family}-native-routing-cidr")
+
+
+class Rule(NamedTuple):
+    setting: str
+    broken: Callable[[_Agent], bool]
+    cause: str
+    """`{cilium}` stands for the Cilium settings."""
+    fix: str
+    related: tuple[str, ...] = ()
+
+
 _MODE = ("cilium.kubeProxyReplacement", "kubeProxy.enable", "kubeProxy.external")
+_MASQUERADE = ("cilium.masquerade", "cilium.masqueradeIpv6", "podCidr", *_MODE)
+_ROUTING = ("cilium.routingMode", "cilium.tunnelProtocol")
+_RAW = "cilium.extraConfig"
+
+
+def _native_range(family: int) -> Rule:
+    return Rule(
+        "cilium.nativeRoutingCidr",
+        lambda agent: agent.lacks_native_range(family),
+        f"has no IPv{family} range while routing is native and masqueraded",
+        "Set the range that your network routes, at least podCidr.",
+        (*_ROUTING, *_MASQUERADE, _RAW),
+    )
+
+
+def _needs_bpf_masquerade(key: str) -> Rule:
+    return Rule(
+        f"{_RAW}.{key}",
+        lambda agent: agent.on(key) and not agent.bpf_masquerade,
+        "is true without BPF masquerade",
+        "Set cilium.masquerade to bpf.",
+        _MASQUERADE,
+    )
+
+
+def _egress_gateway(key: str) -> Rule:
+    return Rule(
+        f"{_RAW}.{key}",
+        lambda agent: agent.on(key) and not (agent.bpf_masquerade and agent.config.masquerades(4)),
+        "is true without BPF masquerade of IPv4",
+        "Set cilium.masquerade to bpf.",
+        _MASQUERADE,
+    )
+
+
+RULES = {
+    "bpf-masquerade-without-node-ports": Rule(
+        "cilium.masquerade",
+        lambda agent: agent.bpf_masquerade and not agent.config.cilium_serves_node_ports and agent.version < (1, 19),
+        "is bpf with kube-proxy replacement off",
+        "Use iptables.",
+        _MASQUERADE,
+    ),
+    "dsr-over-vxlan": Rule(
+        "cilium.loadBalancer.mode",
+        lambda agent: agent.dsr and agent.tunnels and agent.cilium.tunnel_protocol == "vxlan",
+        "is {cilium.load_balancer.mode} over a VXLAN tunnel",
+        "Use native routing, the geneve tunnel or snat.",
+        (*_ROUTING, *_MODE),
+    ),
+    "direct-routes-with-a-tunnel": Rule(
+        "cilium.autoDirectNodeRoutes",
+        lambda agent: agent.cilium.auto_direct_node_routes and agent.tunnels,
+        "is true with a tunnel",
+        "Set cilium.routingMode to native.",
+        _ROUTING,
+    ),
+    "no-native-ipv4-range": _native_range(4),
+    "no-native-ipv6-range": _native_range(6),
+    "wireguard-over-an-ipv6-tunnel": Rule(
+        "cilium.encryption",
+        lambda agent: (
+            agent.on("enable-wireguard")
+            and agent.tunnels
+            and agent.text("underlay-protocol") == "ipv6"
+            and agent.version < (1, 19)
+        ),
+        "is wireguard over an IPv6 tunnel",
+        "Use Cilium 1.19 or later.",
+        ("podCidr", *_ROUTING),
+    ),
+    "cluster-id-without-a-name": Rule(
+        "cilium.clusterId",
+        lambda agent: agent.cilium.cluster_id > 0 and agent.config.cluster_name == "default",
+        "is {cilium.cluster_id} with the name default",
+        "Set clusterName.",
+        ("clusterName",),
+    ),
+    "cluster-id-too-high": Rule(
+        "cilium.clusterId",
+        lambda agent: agent.cilium.cluster_id > 255 and agent.text("max-connected-clusters") != "511",
+        "{cilium.cluster_id} is above 255",
+        f"Lower it, or set max-connected-clusters to 511 in {_RAW}.",
+        (_RAW,),
+    ),
+    "dsr-tunnel-without-geneve-dispatch": Rule(
+        f"{_RAW}.bpf-lb-dsr-dispatch",
+        lambda agent: agent.dsr and agent.tunnels and agent.text("bpf-lb-dsr-dispatch") in ("opt", "ipip"),
+        "is not geneve while DSR runs over a tunnel",
+        "Remove it.",
+        ("cilium.loadBalancer.mode", *_ROUTING, *_MODE),
+    ),
+    "geneve-dispatch-without-geneve": Rule(
+        f"{_RAW}.bpf-lb-dsr-dispatch",
+        lambda agent: (
+            agent.dsr and agent.text("bpf-lb-dsr-dispatch") == "geneve" and agent.cilium.tunnel_protocol != "geneve"
+        ),
+        "is geneve while the tunnel protocol is not",
+        "Remove it, and set cilium.tunnelProtocol to geneve.",
+        ("cilium.loadBalancer.mode", *_ROUTING, *_MODE),
+    ),
+    "masquerade-interfaces-with-bpf": Rule(
+        f"{_RAW}.egress-masquerade-interfaces",
+        lambda agent: bool(agent.text("egress-masquerade-interfaces")) and agent.bpf_masquerade,
+        "is set beside BPF masquerade",
+        "Use cilium.devices, or set cilium.masquerade to iptables.",
+        _MASQUERADE,
+    ),
+    "route-source-with-bpf": Rule(
+        f"{_RAW}.enable-masquerade-to-route-source",
+        lambda agent: agent.on("enable-masquerade-to-route-source") and agent.bpf_masquerade,
+        "is true beside BPF masquerade",
+        "Set cilium.masquerade to iptables.",
+        _MASQUERADE,
+    ),
+    "ip-masq-agent-without-bpf": _needs_bpf_masquerade("enable-ip-masq-agent"),
+    "remote-node-masquerade-without-bpf": _needs_bpf_masquerade("enable-remote-node-masquerade"),
+    "egress-gateway-without-bpf": _egress_gateway("enable-egress-gateway"),
+    "ipv4-egress-gateway-without-bpf": _egress_gateway("enable-ipv4-egress-gateway"),
+    "no-conntrack-outside-its-mode": Rule(
+        f"{_RAW}.install-no-conntrack-iptables-rules",
+        lambda agent: (
+            agent.on("install-no-conntrack-iptables-rules")
+            and (
+                agent.tunnels
+                or 4 not in agent.config.families
+                or not agent.config.cilium_serves_node_ports
+                or agent.config.masquerade == "iptables"
+            )
+        ),
+        "is true without all of IPv4, native routing, NodePorts served by Cilium, and BPF masquerade or none",
+        "Set those, or remove it.",
+        (*_ROUTING, *_MASQUERADE),
+    ),
+    "l7-proxy-without-iptables": Rule(
+        f"{_RAW}.install-iptables-rules",
+        lambda agent: (
+            agent.off("install-iptables-rules")
+            and agent.on("enable-l7-proxy")
+            and not (agent.version >= (1, 20) and agent.on("enable-bpf-tproxy"))
+        ),
+        "is false while the L7 proxy is on",
+        "Remove it, or set enable-l7-proxy to false.",
+    ),
+    "replacement-without-iptables": Rule(
+        f"{_RAW}.install-iptables-rules",
+        lambda agent: (
+            agent.off("install-iptables-rules") and agent.version >= (1, 20) and (agent.full or agent.bpf_masquerade)
+        ),
+        "is false beside full replacement or BPF masquerade",
+        "Remove it.",
+        _MASQUERADE,
+    ),
+    "ipsec-with-wireguard": Rule(
+        f"{_RAW}.enable-ipsec",
+        lambda agent: agent.on("enable-ipsec") and agent.on("enable-wireguard"),
+        "is true beside WireGuard",
+        "Keep one of them.",
+        ("cilium.encryption",),
+    ),
+    "ipsec-with-the-host-firewall": Rule(
+        f"{_RAW}.enable-ipsec",
+        lambda agent: agent.on("enable-ipsec") and agent.on("enable-host-firewall"),
+        "is true beside the host firewall",
+        "Keep one of them.",
+    ),
+    "skip-unreachable-without-direct-routes": Rule(
+        f"{_RAW}.direct-routing-skip-unreachable",
+        lambda agent: agent.on("direct-routing-skip-unreachable") and not agent.cilium.auto_direct_node_routes,
+        "is true without direct node routes",
+        "Remove it, or set cilium.autoDirectNodeRoutes.",
+        ("cilium.autoDirectNodeRoutes",),
+    ),
+}
+
+
+def broken_rules(config: ClusterSettings) -> list[str]:
+    agent = _Agent(config)
+    return [name for name, rule in RULES.items() if rule.broken(agent)]
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
-    yield from _typed(config)
-    if config.cilium.extra_config:
-        yield from _raw(config)
-
-
-def _stops(setting: str, cause: str, fix: str, *related: str) -> Problem:
-    return error(setting, f"{cause}, which stops every agent. {fix}", *related)
-
-
-def _typed(config: ClusterSettings) -> Iterator[Problem]:
-    cilium = config.cilium
-    tunnels = cilium.routing_mode == "tunnel"
-    if cilium.masquerade == "bpf" and not config.cilium_serves_node_ports and cilium.version < (1, 19):
-        yield _stops("cilium.masquerade", "is bpf with kube-proxy replacement off", "Use iptables.", *_MODE)
-    if cilium.load_balancer.mode != "snat" and tunnels and cilium.tunnel_protocol == "vxlan":
-        yield _stops(
-            "cilium.loadBalancer.mode",
-            f"is {cilium.load_balancer.mode} over a VXLAN tunnel",
-            "Use native routing, the geneve tunnel or snat.",
-            "cilium.routingMode",
-            "cilium.tunnelProtocol",
-        )
-    if cilium.auto_direct_node_routes and tunnels:
-        yield _stops(
-            "cilium.autoDirectNodeRoutes",
-            "is true with a tunnel",
-            "Set cilium.routingMode to native.",
-            "cilium.routingMode",
-        )
-    routed = {network.version for network in cilium.native_routing_cidr}
-    for family in config.families:
-        if (
-            not tunnels
-            and config.masquerades(family)
-            and family not in routed
-            and not _on(config, "enable-ip-masq-agent")
-        ):
-            yield _stops(
-                "cilium.nativeRoutingCidr",
-                f"has no IPv{family} range while routing is native and masqueraded",
-                "Set the range that your network routes, at least podCidr.",
-                "cilium.routingMode",
-                "cilium.masquerade",
-                "podCidr",
-            )
-    if config.families == (6,) and tunnels and cilium.version < (1, 18):
-        yield _stops(
-            "cilium.routingMode", "is tunnel with IPv6 only", "Use native, or Cilium 1.18 or later.", "podCidr"
-        )
-    if config.families == (6,) and cilium.encryption == "wireguard" and cilium.version.series == "1.18":
-        yield _stops("cilium.encryption", "is wireguard with IPv6 only", "Use Cilium 1.19 or later.", "podCidr")
-    if cilium.cluster_id and config.cluster_name == "default":
-        yield _stops(
-            "cilium.clusterId", f"is {cilium.cluster_id} with the name default", "Set clusterName.", "clusterName"
-        )
-    if cilium.cluster_id > 255 and cilium.extra_config.get("max-connected-clusters") != "511":
-        yield _stops(
-            "cilium.clusterId",
-            f"{cilium.cluster_id} is above 255",
-            "Lower it, or set max-connected-clusters to 511 in cilium.extraConfig.",
-            "cilium.extraConfig",
-        )
-
-
-def _on(config: ClusterSettings, key: str) -> bool:
-    return config.cilium.extra_config.get(key, "").lower() in ("true", "t", "1")
-
-
-def _raw(config: ClusterSettings) -> Iterator[Problem]:
-    cilium, options = config.cilium, cilium_options(config)
-    bpf_masquerade = options["enable-bpf-masquerade"] == "true"
-    full = config.kube_proxy_replacement == "full"
-    no_iptables = options["install-iptables-rules"].lower() in ("false", "f", "0")
-    l7_proxy = options["enable-l7-proxy"].lower() not in ("false", "f", "0")
-    needs_bpf_masquerade = ("needs BPF masquerade", "Set cilium.masquerade to bpf.")
-    needs_iptables = ("does not work with BPF masquerade", "Set cilium.masquerade to iptables.")
-    rules = [
-        (
-            "egress-masquerade-interfaces",
-            bool(options.get("egress-masquerade-interfaces")) and bpf_masquerade,
-            *needs_iptables,
-        ),
-        (
-            "enable-masquerade-to-route-source",
-            _on(config, "enable-masquerade-to-route-source") and bpf_masquerade,
-            *needs_iptables,
-        ),
-        ("enable-ip-masq-agent", _on(config, "enable-ip-masq-agent") and not bpf_masquerade, *needs_bpf_masquerade),
-        (
-            "enable-remote-node-masquerade",
-            _on(config, "enable-remote-node-masquerade") and not bpf_masquerade,
-            *needs_bpf_masquerade,
-        ),
-        ("enable-egress-gateway", _on(config, "enable-egress-gateway") and not bpf_masquerade, *needs_bpf_masquerade),
-        (
-            "enable-bbr",
-            _on(config, "enable-bbr") and not (full and bpf_masquerade and not cilium.legacy_host_routing),
-            "needs BPF host routing",
-            "Use full replacement and BPF masquerade, without legacyHostRouting.",
-        ),
-        (
-            "install-no-conntrack-iptables-rules",
-            _on(config, "install-no-conntrack-iptables-rules")
-            and not (cilium.routing_mode == "native" and full and config.masquerade != "iptables"),
-            "needs native routing, full replacement and BPF masquerade",
-            "Set those, or remove it.",
-        ),
-        (
-            "install-iptables-rules",
-            no_iptables and (l7_proxy or (cilium.version >= (1, 20) and (full or bpf_masquerade))),
-            "is false while a feature needs those rules",
-            "Remove it.",
-        ),
-        (
-            "enable-ipsec",
-            _on(config, "enable-ipsec") and (cilium.encryption == "wireguard" or _on(config, "enable-host-firewall")),
-            "is on beside WireGuard or the host firewall",
-            "Keep one of them.",
-        ),
-    ]
-    for key, broken, cause, fix in rules:
-        if broken:
-            yield _stops(f"cilium.extraConfig.{key}", cause, fix, "cilium.masquerade", "cilium.routingMode", *_MODE)
+    for rule in map(RULES.__getitem__, broken_rules(config)):
+        cause = rule.cause.format(cilium=config.cilium)
+        yield error(rule.setting, f"{cause}, which stops every agent. {rule.fix}", *rule.related)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from eyewall.config import cilium_keys, versions
 from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS
 from eyewall.config.model import ClusterSettings
-from eyewall.config.problems import Problem, error, warning
+from eyewall.config.problems import Problem, error, show, warning
 
 # Keys that went before 1.16 and still circulate, with what took their place.
 _LONG_GONE = {
@@ -21,11 +21,12 @@ _ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost"
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
-    for key in config.cilium.extra_config:
-        yield from _check_key(key, config.cilium.version)
+    for key, value in config.cilium.extra_config.items():
+        yield from _check_key(key, value, config.cilium.version)
+    yield from _bbr(config)
 
 
-def _check_key(key: str, version: versions.Version) -> Iterator[Problem]:
+def _check_key(key: str, value: str, version: versions.Version) -> Iterator[Problem]:
     setting, known = f"cilium.extraConfig.{key}", cilium_keys.keys_of(version.series)
     others = (
         [series for series in versions.CILIUM_SERIES if key in cilium_keys.keys_of(series)] if key not in known else []
@@ -50,5 +51,29 @@ def _check_key(key: str, version: versions.Version) -> Iterator[Problem]:
         nearest = difflib.get_close_matches(key, known, n=1, cutoff=0.7)
         hint = f"Did you mean {nearest[0]}?" if nearest else "Check its name."
         yield warning(setting, f"is not a known key of Cilium {version.series}, which would ignore it. {hint}")
-    elif known[key].get("deprecated"):
+    elif wanted := cilium_keys.unmet_type(known[key], value):
+        yield error(
+            setting, f"is {show(value)}, which Cilium {version.series} would stop at or misread. Write {wanted}."
+        )
+    elif known[key].deprecated:
         yield warning(setting, f"is deprecated in Cilium {version.series}, and will block a later upgrade. Remove it.")
+
+
+def _bbr(config: ClusterSettings) -> Iterator[Problem]:
+    """Only a warning: the agent skips this check where it cannot manage bandwidth, as on the test nodes."""
+
+    def on(key: str) -> bool:
+        return config.cilium.extra_config.get(key, "").strip() in cilium_keys.TRUE_WORDS
+
+    bypasses_host = config.kube_proxy_replacement == "full" and config.masquerade != "iptables"
+    routed = (bypasses_host and not config.cilium.legacy_host_routing) or on("enable-bbr-hostns-only")
+    if on("enable-bbr") and not (routed and on("enable-bandwidth-manager")):
+        yield warning(
+            "cilium.extraConfig.enable-bbr",
+            "is ignored without enable-bandwidth-manager, and with it needs BPF host routing or the agent may not "
+            "start. Use full replacement and BPF masquerade, without legacyHostRouting.",
+            "cilium.kubeProxyReplacement",
+            "cilium.masquerade",
+            "cilium.legacyHostRouting",
+            "kubeProxy",
+        )

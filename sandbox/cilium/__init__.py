@@ -1,0 +1,1 @@
+"""Cilium's real agent and operator for the sandbox's nodes, built from its Go module."""

@@ -1,0 +1,69 @@
+"""Cilium's images. The Go programs are real. The datapath is C that we do not have, so no packet passes through Cilium."""
+
+from pathlib import Path
+
+from eyewall.config.model import ClusterSettings
+from sandbox.cilium import programs
+from sandbox.nodes.archive import Image
+from sandbox.nodes.cluster import RealCluster
+from sandbox.nodes.images import IPTABLES_LINKS, in_place, iptables_files
+from sandbox.nodes.node import BRIDGE_CNI_FILE
+
+# The agent sets kernel.unprivileged_bpf_disabled for the whole machine, which only a reboot undoes. A container has
+# a /proc of its own, so the node's read-only mounts do not cover it. Never start the agent without this.
+_GUARDED_AGENT = """\
+#!/bin/sh -e
+for tree in /proc/sys/kernel /proc/sys/vm /proc/sys/fs /host/proc/sys/kernel; do
+    [ -d $tree ] || continue
+    mount -o bind $tree $tree
+    mount -o remount,bind,ro $tree
+done
+exec /usr/libexec/cilium-agent "$@"
+"""
+_STAND_INS = {
+    "/usr/bin/clang": "#!/bin/sh\nexec sleep 2147483647\n",  # a compiler that fails would stop the agent
+    "/cilium-cni": f"#!/bin/sh\nexec /opt/cni/bin/bridge <{BRIDGE_CNI_FILE}\n",
+    "/install-plugin.sh": "#!/bin/sh\ncp /cilium-cni /host/opt/cni/bin/.new && mv /host/opt/cni/bin/.new "
+    "/host/opt/cni/bin/cilium-cni\n",
+    "/init-container.sh": "#!/bin/sh\n",
+    "/cni-uninstall.sh": "#!/bin/sh\n",
+}
+
+
+def agent(version: str) -> Image:
+    built = programs.build(version)
+    files = {
+        "/usr/libexec/cilium-agent": built / "daemon",
+        "/usr/bin/cilium-dbg": built / "cilium-dbg",
+        "/usr/bin/cilium-health-responder": built / "responder",
+        "/usr/bin/cilium-mount": built / "mount",
+        "/usr/bin/cilium-sysctlfix": built / "sysctlfix",
+        "/usr/bin/sh": Path("/usr/bin/dash"),  # busybox's shell would run its own nsenter, which has no --cgroup
+        **in_place("/usr/bin/bash", "/usr/bin/nsenter"),
+        **iptables_files(),
+    }
+    return Image(
+        f"cilium-{version}",
+        files,
+        scripts={"/usr/bin/cilium-agent": _GUARDED_AGENT, **_STAND_INS},
+        links={"/usr/bin/cilium": "cilium-dbg", **IPTABLES_LINKS},
+        folders=["/var/lib/cilium/bpf/include/bpf"],
+        shell=True,
+    )
+
+
+def operator(version: str) -> Image:
+    files = {"/usr/bin/cilium-operator-generic": programs.build(version) / "operator"}
+    return Image(f"cilium-operator-{version}", files, folders=["/home/gops"])
+
+
+def hubble_relay(version: str) -> Image:
+    files = {"/usr/bin/hubble-relay": programs.build(version) / "hubble-relay"}
+    return Image(f"hubble-relay-{version}", files, entrypoint=["/usr/bin/hubble-relay"], user="65532:65532")
+
+
+def load(cluster: RealCluster, version: str) -> None:
+    """Load the agent and the operator under the names that `cilium.version` selects."""
+    settings = ClusterSettings.model_validate(cluster.settings(networking="cilium", cilium={"version": version}))
+    cluster.load(agent(version), settings.image("cilium_agent"))
+    cluster.load(operator(version), settings.image("cilium_operator"))
