@@ -21,7 +21,7 @@ def clean_environment(home: Path) -> dict[str, str]:
 
 
 class Process:
-    """A program in a session of its own, writing to `log`, or to our own output if there is none."""
+    """A program in a session of its own, writing to `log`. Without one, it shares our terminal."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Process:
                 [*_die_with_parent(), *command],
                 cwd=cwd,
                 env=env,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.DEVNULL if log else None,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,

@@ -9,6 +9,10 @@ from collections.abc import Iterator
 HEARTBEAT_SECONDS = 30
 
 
+def announce(step: str) -> None:
+    print(f"==> {step}", file=sys.stderr, flush=True)
+
+
 @contextlib.contextmanager
 def progress(step: str) -> Iterator[None]:
     started = time.monotonic()
@@ -19,7 +23,7 @@ def progress(step: str) -> Iterator[None]:
             minutes, seconds = divmod(round(time.monotonic() - started), 60)
             print(f"    still working, {minutes}:{seconds:02} so far", file=sys.stderr, flush=True)
 
-    print(f"==> {step}", file=sys.stderr, flush=True)
+    announce(step)
     threading.Thread(target=beat, daemon=True).start()
     try:
         yield

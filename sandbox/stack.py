@@ -85,7 +85,7 @@ class Stack:
     plugins: Path | None = None
     """The built provider, unless given."""
     show_output: bool = False
-    """Let Pulumi write to our own output, instead of into the result."""
+    """Give Pulumi our terminal, instead of keeping its output for the result."""
 
     def __post_init__(self) -> None:
         self.directory = self.directory.resolve()
@@ -167,11 +167,12 @@ class Stack:
             "PULUMI_DEBUG_COMMANDS": "true",  # For --event-log.
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",  # The language host runs `pip list`.
             "GOGC": "400",  # The engine and provider are short-lived, and spend much of their time collecting.
+            "TERM": os.environ.get("TERM", "dumb"),
             **self.env,
         }
 
     def _command(self) -> list[str]:
-        return [str(toolchain.program("pulumi")), "--non-interactive", *([] if self.show_output else ["--color=never"])]
+        return [str(toolchain.program("pulumi")), *([] if self.show_output else ["--non-interactive", "--color=never"])]
 
     def _project_file(self) -> dict[str, Any]:
         return dict(yaml.safe_load((self.program / "Pulumi.yaml").read_text()))
