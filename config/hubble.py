@@ -11,7 +11,8 @@ from eyewall.config.workload import Workload
 HubbleMetric = Annotated[
     str,
     values.text(
-        r"(dns|drop|flow|flows-to-world|http|httpV2|icmp|kafka|policy|port-distribution|tcp)(:[-A-Za-z0-9_=;,|.]+)?",
+        r"(dns|drop|flow|flows-to-world|http|httpV2|icmp|kafka|policy|port-distribution|sctp|tcp)"
+        r"(:[-A-Za-z0-9_=;,|.]+)?",
         "a Hubble metric",
         "Use dns, drop, flow, flows-to-world, httpV2, icmp, policy, port-distribution or tcp, "
         "with any options after a colon.",

@@ -1,11 +1,13 @@
 """Checks of settings against each other. Each module has `check(config)`, which yields problems."""
 
 from eyewall.config.checks import (
+    bootstrap,
     cilium,
     cilium_fatal,
     dns,
     endpoint,
     extra_config,
+    hubble,
     images,
     monitors,
     pools,
@@ -15,8 +17,8 @@ from eyewall.config.checks import (
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem
 
-_ALWAYS = (endpoint, ranges, dns, services, images, monitors)
-_WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools)
+_ALWAYS = (endpoint, ranges, dns, services, images, monitors, bootstrap)
+_WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools, hubble)
 
 
 def run(config: ClusterSettings) -> list[Problem]:
