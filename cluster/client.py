@@ -47,6 +47,10 @@ def path_of(api_version: str, kind: str, namespace: str | None = None, name: str
     return "/" + "/".join(parts)
 
 
+def selector_of(labels: Mapping[str, str]) -> str:
+    return ",".join(f"{key}={value}" for key, value in labels.items())
+
+
 def connect(kubeconfig: str | None, context: str | None, *, timeout: float = 15) -> "Client":
     """Prepare a client from a kubeconfig's path or text. Nothing is sent yet, but a credential plugin runs."""
     return Client(load(kubeconfig, context), timeout=timeout)
@@ -70,21 +74,19 @@ class Client:
     def get(self, path: str, **query: str) -> Json:
         return self.request("GET", path, query=query)
 
-    def find(self, path: str) -> Json | None:
+    def find(self, path: str, *, metadata_only: bool = False) -> Json | None:
         """The object, or None if it does not exist."""
         try:
-            return self.get(path)
+            return self.request("GET", path, headers=_accept("PartialObjectMetadata") if metadata_only else None)
         except errors.NotFoundError:
             return None
 
     def items(self, path: str, *, metadata_only: bool = False, **query: str) -> Iterator[Json]:
         """A collection's objects, a page at a time, so that a large cluster costs little memory."""
-        accept = "application/json"
-        if metadata_only:
-            accept += ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+        headers = _accept("PartialObjectMetadataList") if metadata_only else None
         query["limit"] = str(PAGE_SIZE)
         while True:
-            page = self.request("GET", path, query=query, headers={"Accept": accept})
+            page = self.request("GET", path, query=query, headers=headers)
             yield from page.get("items") or []
             query["continue"] = page.get("metadata", {}).get("continue", "")
             if not query["continue"]:
@@ -125,6 +127,10 @@ class Client:
         detail = answer.get("message") if isinstance(answer, dict) else None
         message = detail or f"{self.server} answered {method} {path} with status {response.status}."
         raise _ERRORS.get(response.status, errors.ApiError)(response.status, message)
+
+
+def _accept(kind: str) -> dict[str, str]:
+    return {"Accept": f"application/json;as={kind};g=meta.k8s.io;v=v1"}
 
 
 def _headers(access: Access) -> urllib3.HTTPHeaderDict:

@@ -6,7 +6,7 @@ from eyewall.config import names
 # The provider creates objects under a field manager of its own, so only this annotation is on every one of ours.
 OWNER_ANNOTATION = "pulumi.com/patchFieldManager"
 # `eyewall adopt` sets it on the objects that it prepared, and the `pulumi up` that takes them over removes it.
-ADOPTION_MARK = "eyewall.dev/adoption"
+ADOPTION_MARK = "eyewall.io/adoption"
 
 
 def is_ours(live: Json) -> bool:

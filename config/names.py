@@ -5,6 +5,9 @@ FIELD_MANAGER = "eyewall"
 CONFIG_HASH_ANNOTATION = "eyewall.io/config-hash"
 ENDPOINT_HASH_ANNOTATION = "eyewall.io/endpoint-hash"
 
+ROLLOUT = "eyewall-rollout"
+ROLLOUT_KEY = "settings.json"
+
 IN_CLUSTER = "in-cluster"
 IN_CLUSTER_HOST_KEY = "apiserver-host"
 IN_CLUSTER_PORT_KEY = "apiserver-port"

@@ -1,5 +1,6 @@
 """Checks of settings against each other. Each module has `check(config)`, which yields problems."""
 
+from eyewall.config.changes import allowances
 from eyewall.config.checks import (
     bootstrap,
     cilium,
@@ -17,7 +18,7 @@ from eyewall.config.checks import (
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem
 
-_ALWAYS = (endpoint, ranges, dns, services, images, monitors, bootstrap)
+_ALWAYS = (endpoint, ranges, dns, services, images, monitors, bootstrap, allowances)
 _WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools, hubble)
 
 
