@@ -1,6 +1,7 @@
 """A Pulumi stack with a home, backend and project folder of its own, driven through the real CLI."""
 
 import collections
+import datetime
 import itertools
 import json
 import os
@@ -57,19 +58,44 @@ class Run:
 
     def steps(self) -> list[Step]:
         """The steps that have started so far."""
-        complete_lines = self.event_log.read_text().split("\n")[:-1] if self.event_log.exists() else []
-        events = [event.get("resourcePreEvent") for event in map(json.loads, complete_lines)]
-        return [_step(event["metadata"]) for event in events if event]
+        return [_step(event["resourcePreEvent"]["metadata"]) for event in self._events("resourcePreEvent")]
 
     def wait(self, *, check: bool = False) -> Result:
         ok = self.process.wait(TIMEOUT_SECONDS) == 0
         if check and not ok:
             raise SandboxError(f"Pulumi failed.\n{self.process.output()}")
+        if taken := self._taken_over():
+            raise SandboxError(
+                f"A released provider would have failed with AlreadyExists for {', '.join(taken)}. "
+                "The built one takes over an existing object even without upsertExistingObjects."
+            )
         return Result(ok, self.process.output(), self.steps())
 
     def kill(self) -> None:
         """End the engine, the program and the plugins at once, leaving the stack locked."""
         self.process.kill()
+
+    def _taken_over(self) -> list[str]:
+        """Objects that this run "created" although they are older than it, through a provider that may not upsert."""
+        upserting = {step.urn for step in self.steps() if step.inputs.get("upsertExistingObjects") in (True, "true")}
+        started = min((event["timestamp"] for event in self._events("preludeEvent")), default=0)
+        taken = []
+        for event in self._events("resOutputsEvent"):
+            step = event["resOutputsEvent"]["metadata"]
+            creates = step["op"] in ("create", "create-replacement") and not step["type"].endswith("Patch")
+            if not creates or event["resOutputsEvent"].get("planning") or not step["type"].startswith("kubernetes:"):
+                continue
+            metadata = step["new"]["outputs"].get("metadata")
+            if not isinstance(metadata, dict) or "creationTimestamp" not in metadata:
+                continue
+            older = datetime.datetime.fromisoformat(metadata["creationTimestamp"]).timestamp() < started
+            if older and step["provider"].rpartition("::")[0] not in upserting:
+                taken.append(f"{step['type'].rpartition(':')[2]} {metadata['name']}")
+        return taken
+
+    def _events(self, kind: str) -> list[Json]:
+        complete_lines = self.event_log.read_text().split("\n")[:-1] if self.event_log.exists() else []
+        return [json.loads(line) for line in complete_lines if f'"{kind}":{{' in line]
 
 
 @dataclass
