@@ -80,6 +80,11 @@ DNS_DETECTOR_SETTINGS_VARIABLE = "SETTINGS"
 DNS_VERDICT_ANNOTATION = "eyewall.io/dns-verdict"
 MONITOR_ALERTS = "eyewall-monitors"
 
+SERVICE_MAP_MONITOR = "cilium-service-map-monitor"
+SERVICE_MAP_SELECTOR = {"app.kubernetes.io/name": SERVICE_MAP_MONITOR}
+SERVICE_MAP_REPORT_ANNOTATION = "eyewall.io/service-map-report"
+SERVICE_MAP_PORT = 8081
+
 VXLAN_PORT = 8472
 GENEVE_PORT = 6081
 WIREGUARD_PORT = 51871

@@ -13,12 +13,13 @@ from eyewall.config.checks import (
     monitors,
     pools,
     ranges,
+    service_map,
     services,
 )
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem
 
-_ALWAYS = (endpoint, ranges, dns, services, images, monitors, bootstrap, allowances)
+_ALWAYS = (endpoint, ranges, dns, services, images, monitors, service_map, bootstrap, allowances)
 _WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools, hubble)
 
 

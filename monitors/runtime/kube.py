@@ -24,7 +24,6 @@ _API_SERVER_SLICE = "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices
 _PATCH_TYPES = {
     "merge": "application/merge-patch+json",
     "strategic": "application/strategic-merge-patch+json",
-    "json": "application/json-patch+json",
     "apply": "application/apply-patch+yaml",
 }
 
@@ -74,29 +73,13 @@ class Client:
 
     def items(self, path: str, **query: str) -> Iterator[Json]:
         """Lists page by page, so that only one page is ever in memory."""
-        query["limit"] = str(PAGE_SIZE)
+        query.setdefault("limit", str(PAGE_SIZE))
         while True:
             page = self.get(path, **query)
             query["continue"] = page["metadata"].get("continue")
             yield from page.pop("items") or ()
             if not query["continue"]:
                 return
-
-    def watch(self, path: str, seconds: int, **query: str) -> Iterator[Json]:
-        """Yields watch events until the server ends the watch after `seconds`."""
-        target = f"{path}?{urlencode(query | {'watch': 'true', 'timeoutSeconds': str(seconds)})}"
-        address = self._addresses[0]
-        try:
-            with connect(address, self._tls, time.monotonic() + seconds + self._timeout) as stream:
-                response = _send(address, stream, "GET", target, None, self.headers())
-                with response:
-                    if response.status != 200:
-                        raise ApiError.from_response(response.status, response.read())
-                    for line in response:
-                        yield _decode(200, line)
-        except (OSError, http.client.HTTPException) as error:
-            self._demote(address)
-            raise ApiError(0, f"lost the watch on {address}: {error}") from error
 
     def create(self, path: str, body: Json) -> Json:
         return self._request("POST", path, {}, body)
@@ -105,11 +88,7 @@ class Client:
         return self._request("PUT", path, {}, body)
 
     def patch(
-        self,
-        path: str,
-        body: Json | list[Json],
-        kind: Literal["merge", "strategic", "json", "apply"] = "merge",
-        **query: str,
+        self, path: str, body: Json, kind: Literal["merge", "strategic", "apply"] = "merge", **query: str
     ) -> Json:
         return self._request("PATCH", path, query, body, _PATCH_TYPES[kind])
 
@@ -179,12 +158,15 @@ class Client:
     def _exchange(
         self, address: Address, deadline: float, method: str, target: str, payload: bytes | None, content_type: str
     ) -> tuple[int, bytes]:
-        headers = self.headers() | {"Content-Type": content_type}
+        headers = self.headers() | {"Accept": "application/json", "Content-Type": content_type}
 
         def over(stream: TimedSocket) -> tuple[int, bytes]:
             stream.deadline = deadline
+            connection = http.client.HTTPConnection(address.host, address.port)
+            connection.sock = stream
             try:
-                with _send(address, stream, method, target, payload, headers) as response:
+                connection.request(method, target, payload, headers)
+                with connection.getresponse() as response:
                     answer = response.read()
             except BaseException:
                 stream.close()
@@ -215,15 +197,6 @@ class Client:
     def _demote(self, failed: Address) -> None:
         with self._lock:
             self._addresses = sorted(self._addresses, key=lambda address: address == failed)
-
-
-def _send(
-    address: Address, stream: TimedSocket, method: str, target: str, payload: bytes | None, headers: dict[str, str]
-) -> http.client.HTTPResponse:
-    connection = http.client.HTTPConnection(address.host, address.port)
-    connection.sock = stream
-    connection.request(method, target, payload, headers | {"Accept": "application/json"})
-    return connection.getresponse()
 
 
 def _decode(status: int, answer: bytes) -> Json:

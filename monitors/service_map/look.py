@@ -1,0 +1,88 @@
+"""One look at the agents: read each, and compare."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from eyewall.monitors.runtime.kube import Client
+from eyewall.monitors.service_map.agents import Agent, parse_service_list
+from eyewall.monitors.service_map.compare import compare_agent
+from eyewall.monitors.service_map.findings import AGENT_TO_KERNEL, API_TO_AGENT, UNUSED, Findings
+from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
+from eyewall.monitors.service_map.services import Service
+from eyewall.monitors.service_map.settings import Settings
+from eyewall.monitors.service_map.sources import Chunks, SourceError, read_socket, run_in_pod
+
+# Agents are read side by side only as far as their lists together stay within this many Services, to bound memory.
+_SERVICES_IN_FLIGHT = 10_000
+
+
+@dataclass
+class Look:
+    agent: Agent
+    findings: Findings = field(default_factory=dict)
+    # The steps that were compared. About the others this look says nothing.
+    compared: set[str] = field(default_factory=set)
+    # Why it could not compare them all.
+    failure: str = ""
+
+
+class Inspector:
+    def __init__(self, client: Client, settings: Settings, on_progress: Callable[[], None]) -> None:
+        self._client = client
+        self._settings = settings
+        self._on_progress = on_progress
+
+    def look_at(self, agents: Iterable[Agent], services: dict[str, Service]) -> dict[str, Look]:
+        settings = self._settings
+        names = set(settings.services)
+        # An address that the agent has given to another Service is drift too.
+        ips = {exposure.frontend.ip for each in services.values() for exposure in each.exposures} - {"0.0.0.0", "::"}
+
+        def wanted(service: str, ip: str) -> bool:
+            return settings.all_services or service in names or ip in ips
+
+        workers = max(1, min(settings.concurrency, _SERVICES_IN_FLIGHT // max(1, len(services))))
+        with ThreadPoolExecutor(workers) as pool:
+            looks = pool.map(lambda agent: self._look(agent, services, wanted), agents)
+            return {look.agent.node: look for look in looks}
+
+    def _look(self, agent: Agent, services: dict[str, Service], wanted: Callable[[str, str], bool]) -> Look:
+        settings = self._settings
+        look = Look(agent)
+        if agent.restarting:
+            look.failure = "the agent is starting or stopping"
+            return look
+        deadline = time.monotonic() + settings.timeout_seconds
+        what = "the agent's service list"
+        try:
+            with closing(self._open(agent, settings.list_command, deadline)) as chunks:
+                entries = parse_service_list(chunks, wanted)
+            try:
+                if settings.kernel_command:
+                    what = "the kernel's maps"
+                    with closing(self._open(agent, settings.kernel_command, deadline)) as chunks:
+                        rows = parse_kernel_maps(chunks, entries)
+                    look.findings |= compare_kernel(entries, rows, {s.name for s in services.values() if s.is_global})
+                    look.compared.add(AGENT_TO_KERNEL)
+            finally:
+                look.findings |= compare_agent(services, entries, agent, settings.agent_options)
+                look.compared |= {API_TO_AGENT, UNUSED}
+        except TimeoutError:
+            look.failure = f"cannot read {what}: no answer within {settings.timeout_seconds:g} s"
+        except (SourceError, ValueError) as error:
+            look.failure = f"cannot read {what}: {' '.join(str(error).split())}"
+        if not settings.all_services:
+            # Rows of other Services were read only because they share an address with ours.
+            look.findings = {key: found for key, found in look.findings.items() if key.service in settings.services}
+        self._on_progress()
+        return look
+
+    def _open(self, agent: Agent, command: list[str], deadline: float) -> Chunks:
+        settings = self._settings
+        if settings.socket:
+            return read_socket(settings.socket, deadline)
+        pod_path = f"/api/v1/namespaces/{settings.namespace}/pods/{agent.pod}"
+        return run_in_pod(self._client, pod_path, settings.agent_container, command, deadline)

@@ -1,0 +1,66 @@
+"""The last sweep as Prometheus metrics."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+
+from prometheus_client import Metric
+from prometheus_client.metrics_core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from eyewall.monitors.service_map.alarms import Alarms
+from eyewall.monitors.service_map.findings import STEPS
+from eyewall.monitors.service_map.settings import Settings
+from eyewall.monitors.service_map.snapshot import BLIND_REASONS
+
+
+class Metrics(Collector):
+    """Replaced whole after each sweep, so a scrape never sees half of one, nor a node that has gone."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._kernel_checked = bool(settings.kernel_command)
+        self._families: list[Metric] = []
+
+    def collect(self) -> Iterable[Metric]:
+        return self._families
+
+    def update(self, alarms: Alarms, seconds: float) -> None:
+        steps = STEPS if self._kernel_checked else STEPS[:1]
+        drift = Counter((node, subject.step) for node, state in alarms.nodes.items() for subject in state.findings)
+        blind = {reason for reason, _ in alarms.blindness}
+        self._families = [
+            _gauge(
+                "drift",
+                "Frontends that differ at this step on this node.",
+                ["node", "step"],
+                {(node, step): drift[node, step] for node in alarms.nodes for step in steps},
+            ),
+            _gauge(
+                "check_failed",
+                "1 while this node's agent cannot be read.",
+                ["node"],
+                {(node,): bool(state.reported_failure) for node, state in alarms.nodes.items()},
+            ),
+            _gauge(
+                "blind",
+                "1 while the monitor has nothing to compare, for this reason.",
+                ["reason"],
+                {(reason,): reason in blind for reason in BLIND_REASONS},
+            ),
+            _gauge(
+                "unused_backends",
+                "Ready backends that Cilium does not use, because of how their slices are written.",
+                ["service"],
+                dict(Counter((subject.service,) for subject in alarms.unused)),
+            ),
+            _gauge("kernel_checked", "1 if the kernel's maps are compared too.", [], {(): self._kernel_checked}),
+            _gauge("last_sweep_timestamp_seconds", "When the last sweep ended.", [], {(): time.time()}),
+            _gauge("sweep_duration_seconds", "How long the last sweep took, second looks included.", [], {(): seconds}),
+        ]
+
+
+def _gauge(name: str, text: str, labels: list[str], values: dict[tuple[str, ...], float]) -> Metric:
+    family = GaugeMetricFamily(f"eyewall_service_map_{name}", text, labels=labels)
+    for label_values, value in values.items():
+        family.add_metric(label_values, value)
+    return family
