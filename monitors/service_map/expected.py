@@ -98,10 +98,10 @@ class Expectation:
         return bounds
 
     def _loosen_for_old_agents(self, bounds: Bounds, exposure: Exposure, state: str) -> None:
-        repeated = self._repeated_ips() if self.agent.version < _REWRITE else set()
+        disputed = self._disputed_ips() if self.agent.version < _REWRITE else set()
         for endpoint in self.service.endpoints:
             # Up to 1.17 an address has one state and one port of each name, from any of the slices that list it.
-            merged = endpoint.ip in repeated
+            merged = endpoint.ip in disputed
             undecided = self.agent.version == _LISTS_UNREADY and state == ACTIVE and _only_serving(endpoint)
             for port in endpoint.ports if merged or undecided else ():
                 if self._fits(endpoint, port, exposure):
@@ -112,9 +112,10 @@ class Expectation:
                     ):
                         bounds.may.add(address)
 
-    def _repeated_ips(self) -> set[str]:
-        counts = Counter(endpoint.ip for endpoint in self.service.endpoints)
-        return {ip for ip, count in counts.items() if count > 1}
+    def _disputed_ips(self) -> set[str]:
+        """The addresses that are listed twice, and differently."""
+        listings = {endpoint._replace(slice_name="") for endpoint in self.service.endpoints}
+        return {ip for ip, count in Counter(endpoint.ip for endpoint in listings).items() if count > 1}
 
     def _state(self, endpoint: Endpoint) -> str:
         version = self.agent.version
@@ -176,7 +177,7 @@ class Expectation:
     def _narrowings(
         self, narrow: Filter, deciders: list[list[Endpoint]], takes_part: Callable[[Endpoint], object]
     ) -> list[Filter]:
-        if self._repeated_ips() or self.agent.version == _LISTS_UNREADY:
+        if self._disputed_ips() or self.agent.version == _LISTS_UNREADY:
             return [narrow, _any_endpoint]
         applies = {any(map(narrow, group)) and all(map(takes_part, group)) for group in deciders}
         return [narrow if yes else _any_endpoint for yes in applies]
