@@ -46,13 +46,12 @@ def how_to_allow(setting: str, value: object) -> str:
 
 
 def check(config: _HasAllowances) -> Iterator[Problem]:
-    known = set(map(_folded, NAMES))
+    known = {_folded(name): name for name in NAMES}
     for entry in config.allow_changes:
         if _name(entry) not in known:
-            written = entry.partition("=")[0].strip()
-            near = [name for name in NAMES if _folded(name).endswith(f".{_name(entry)}")]
-            near = near or difflib.get_close_matches(written[:100], NAMES, n=1, cutoff=0.7)
-            fix = f"Did you mean {near[0]}?" if near else "Copy the entry from the guard's message, or remove it."
+            near = [name for name in known if name.endswith(f".{_name(entry)}")]
+            near = near or difflib.get_close_matches(_name(entry)[:100], known, n=1, cutoff=0.7)
+            fix = f"Did you mean {known[near[0]]}?" if near else "Copy the entry from the guard's message, or remove it."
             yield error("allowChanges", f"{show(entry)} names no guarded setting, so it allows nothing. {fix}")
 
 

@@ -1,0 +1,106 @@
+"""One run's verdict: what the stack remembers, what preflight found and the new settings, taken together."""
+
+import dataclasses
+import json
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple, Self
+
+from eyewall.config.changes.allowances import CLUSTER
+from eyewall.config.changes.guarded import Refusal
+from eyewall.config.changes.rules import Unfinished, judge
+from eyewall.config.changes.snapshot import EXTERNAL, OFF, OURS, Snapshot
+from eyewall.config.problems import Problem, error
+
+
+class Run(NamedTuple):
+    """What the guard keeps of a run that it let start."""
+
+    settings: Snapshot
+    # False while a stack only holds control plane assets.
+    names_a_cluster: bool = True
+    cluster_id: str | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Findings:
+    """Preflight's share of the verdict. It travels from the program to the guard's process as JSON."""
+
+    # Why the cluster could not be read, in a run that is about to write to it.
+    blind_because: str | None = None
+    cluster_id: str | None = None
+    finished: str | None = None
+    # Declared objects that exist and that some stack holds, as a list to show.
+    held_objects: str = ""
+    is_empty: bool = False
+    blocks_in_use: Sequence[str] = ()
+    cilium_versions: Sequence[str] = ()
+    problems: Sequence[Problem] = ()
+    refusals: Sequence[Refusal] = ()
+
+    def to_json(self) -> str:
+        return json.dumps(dataclasses.asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        fields["problems"] = [Problem(*problem) for problem in fields["problems"]]
+        fields["refusals"] = [Refusal(*refusal) for refusal in fields["refusals"]]
+        return cls(**fields)
+
+
+def decide(last: Run | None, new: Run, allow_changes: Collection[str], findings: Findings) -> list[Problem]:
+    attempted = last.settings if last else Snapshot({})
+    refusals = list(findings.refusals)
+    if last and last.cluster_id and findings.cluster_id not in (None, last.cluster_id):
+        moved = Refusal(
+            CLUSTER,
+            str(findings.cluster_id),
+            f"changes from {last.cluster_id} to {findings.cluster_id} (the UID of kube-system).",
+            "This stack was installed on another cluster, and its updates and deletions would land on this one.",
+            "Correct kubernetes:context or kubernetes:kubeconfig. For a rebuilt cluster, run `pulumi up --refresh`.",
+        )
+        alone = judge(Snapshot({}), new.settings, allow_changes, also=[moved])
+        # Whatever else was found describes the wrong cluster.
+        if refused := [problem for problem in alone if problem.severity == "error"]:
+            return refused
+        refusals.append(moved)
+
+    unfinished = None
+    if findings.finished:
+        old = Snapshot.from_json(findings.finished)
+        unfinished = Unfinished(attempted, findings.blocks_in_use, findings.cilium_versions)
+    elif findings.is_empty:
+        # Nothing of an earlier attempt runs. Only the keys, which live in the stack, have a past.
+        old = attempted.only(name for name in attempted.values if name.startswith("bootstrap."))
+    else:
+        old = attempted
+    return [
+        *_continuity(last, new, findings),
+        *findings.problems,
+        *judge(old, new.settings, allow_changes, unfinished=unfinished, also=refusals),
+    ]
+
+
+def _continuity(last: Run | None, new: Run, findings: Findings) -> Iterator[Problem]:
+    if last is None or not last.names_a_cluster:
+        if findings.held_objects:
+            yield error(
+                "",
+                f"Eyewall already manages {findings.held_objects} here, but not from this stack. Two stacks would undo "
+                "and delete each other's work. Use that stack or, if its state is lost, run `eyewall adopt FILE`.",
+            )
+    elif not new.names_a_cluster:
+        yield error(
+            "kubernetes:context",
+            "is no longer set, nor is kubernetes:kubeconfig, so this update would delete the network. Name the cluster.",
+        )
+    elif findings.blind_because:
+        before, after = last.settings.values, new.settings.values
+        for name in ("coredns", "kubeProxy", "apiserver.configMaps"):
+            step = (before.get(name), after.get(name))
+            if step == (OURS, EXTERNAL) or (name == "kubeProxy" and step == (OURS, OFF)):
+                yield error(
+                    name,
+                    f"changes from {step[0]} to {step[1]}, which is safe only in step with what runs, and preflight "
+                    f"failed: {findings.blind_because} Try again when the cluster can be read.",
+                )
