@@ -1,0 +1,77 @@
+"""Waits for a workload where Pulumi's provider cannot, because it would also wait for unreachable nodes."""
+
+import time
+from collections.abc import Collection
+
+from eyewall.cluster import errors
+from eyewall.cluster.client import Client, Json, path_of, selector_of
+from eyewall.config.changes.facts import ObjectRef, listed
+
+POLL_SECONDS = 1
+
+
+class RolloutError(errors.ClusterError):
+    """A workload was not ready in time."""
+
+
+def wait_for(client: Client, workload: ObjectRef, skipped: Collection[str], timeout: float) -> None:
+    """Return once the workload's new pods are ready, apart from those that only the `skipped` nodes could run."""
+    deadline = time.monotonic() + timeout
+    while True:
+        expired = time.monotonic() >= deadline
+        try:
+            lacking = _lacking(client, workload, skipped, name_nodes=expired)
+        except errors.ClusterError as error:
+            lacking = str(error).rstrip(".")
+        if not lacking:
+            return
+        if expired:
+            raise RolloutError(
+                f"{workload} was not ready after {timeout:g} s: {lacking}. Nothing was rolled back. Mend the pods or "
+                "raise rollout.timeoutSeconds, then run `pulumi up` again."
+            )
+        time.sleep(POLL_SECONDS)
+
+
+def _lacking(client: Client, workload: ObjectRef, skipped: Collection[str], name_nodes: bool) -> str | None:
+    live = client.get(path_of(*workload))
+    status = live.get("status", {})
+    if status.get("observedGeneration", 0) < live["metadata"]["generation"]:
+        return "its controller has not seen the change"
+    if workload.kind == "Deployment":
+        wanted = max(1, live["spec"]["replicas"] - len(skipped))
+        is_done = status.get("updatedReplicas") == status.get("replicas") and status.get("availableReplicas", 0) >= wanted
+        return None if is_done else f"fewer than {wanted} new pods are ready"
+    desired = status.get("desiredNumberScheduled", 0)
+    done = min(status.get("updatedNumberScheduled", 0), status.get("numberAvailable", 0))
+    # The counts are cheap, and thousands of pods are not, so pods are read only near the end.
+    if done + len(skipped) < desired and not name_nodes:
+        return "pods are still updating"
+    generation = live["metadata"].get("annotations", {}).get("deprecated.daemonset.template.generation")
+    selector = selector_of(live["spec"]["selector"]["matchLabels"])
+    pods = client.items(path_of("v1", "Pod", workload.namespace), labelSelector=selector)
+    states = [(_node_of(pod), _is_current(pod, generation)) for pod in pods]
+    if lagging := sorted({node for node, is_current in states if not is_current and node not in skipped}):
+        return f"no new pod is ready on {listed(lagging, 10)}"
+    # Between an old pod and its successor, a node has none.
+    return "a node has no pod" if len(dict(states)) < desired + status.get("numberMisscheduled", 0) else None
+
+
+def _node_of(pod: Json) -> str:
+    spec = pod["spec"]
+    if node := spec.get("nodeName"):
+        return str(node)
+    # A DaemonSet's pod is tied to its node by name before it is scheduled.
+    affinity = spec.get("affinity", {}).get("nodeAffinity", {}).get("requiredDuringSchedulingIgnoredDuringExecution", {})
+    fields = (field for term in affinity.get("nodeSelectorTerms", []) for field in term.get("matchFields", []))
+    return str(next((field["values"][0] for field in fields), pod["metadata"]["name"]))
+
+
+def _is_current(pod: Json, generation: str | None) -> bool:
+    metadata, conditions = pod["metadata"], pod.get("status", {}).get("conditions", [])
+    is_ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
+    return is_ready and "deletionTimestamp" not in metadata and _generation_of(metadata) == generation
+
+
+def _generation_of(metadata: Json) -> str | None:
+    return str(metadata["labels"].get("pod-template-generation"))
