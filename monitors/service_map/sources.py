@@ -73,9 +73,9 @@ def read_socket(path: str, deadline: float) -> Chunks:
             with connection.getresponse() as response:
                 if response.status != 200:
                     raise SourceError(ApiError.from_response(response.status, response.read(_ERROR_BYTES)))
-                while chunk := response.read1(_CHUNK_BYTES):
-                    yield chunk
+                while not response.isclosed():
                     stream.settimeout(seconds_until(deadline))
+                    yield response.read1(_CHUNK_BYTES)
     except TimeoutError:
         raise
     except (OSError, http.client.HTTPException) as error:
