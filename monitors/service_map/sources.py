@@ -73,9 +73,10 @@ def read_socket(path: str, deadline: float) -> Chunks:
             with connection.getresponse() as response:
                 if response.status != 200:
                     raise SourceError(ApiError.from_response(response.status, response.read(_ERROR_BYTES)))
-                while not response.isclosed():
-                    stream.settimeout(seconds_until(deadline))
-                    yield response.read1(_CHUNK_BYTES)
+                while chunk := response.read1(_CHUNK_BYTES):
+                    yield chunk
+                    if not response.isclosed():
+                        stream.settimeout(seconds_until(deadline))
     except TimeoutError:
         raise
     except (OSError, http.client.HTTPException) as error:
