@@ -1,10 +1,13 @@
 """Reads settings out of a Pulumi stack's keys, the same way for `pulumi up` and for the commands."""
 
+import difflib
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from eyewall.config.problems import Problem, error
+from eyewall.config.base import camel
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
 
 PROJECT = "eyewall"
 
@@ -49,6 +52,20 @@ def read_stack(values: Mapping[str, Any], encrypted: Collection[str] = ()) -> St
         else:
             stack.settings[key] = _structured(value)
     return stack
+
+
+def is_setting(key: str) -> bool:
+    return any(key in (name, camel(name)) for name in ClusterSettings.model_fields)
+
+
+def misplaced_keys(keys: Iterable[str]) -> list[Problem]:
+    """Find our settings under a prefix that looks like a slip. Other projects' keys are none of our business."""
+    found = []
+    for key in keys:
+        namespace, _, name = key.partition(":")
+        if namespace != PROJECT and is_setting(name) and difflib.get_close_matches(namespace.lower(), [PROJECT]):
+            found.append(warning(key, f"has another prefix, so it is not read. Did you mean {PROJECT}:{name}?"))
+    return found
 
 
 def _structured(value: object) -> object:

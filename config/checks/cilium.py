@@ -79,6 +79,22 @@ def _tunnel(config: ClusterSettings) -> Iterator[Problem]:
             "cilium.tunnelPort",
             f"{cilium.tunnel_port} is in the NodePort range, where a Service could take it. Pick another.",
         )
+    if tunnels and config.families == (6,) and cilium.version < (1, 18):
+        yield error(
+            "cilium.routingMode",
+            "is tunnel with IPv6 only, and this Cilium tunnels over IPv4 alone, so pods on different nodes could not "
+            "talk. Use native, or Cilium 1.18 or later.",
+            "podCidr",
+        )
+    # Where Cilium serves NodePorts this is fatal. Refusing it before that keeps turning kube-proxy off valid.
+    returns_directly = cilium.load_balancer.mode != "snat"
+    if returns_directly and tunnels and cilium.tunnel_protocol == "vxlan" and not config.cilium_serves_node_ports:
+        yield error(
+            "cilium.loadBalancer.mode",
+            f"{cilium.load_balancer.mode} cannot work over a VXLAN tunnel. Use native routing, Geneve or snat.",
+            "cilium.routingMode",
+            "cilium.tunnelProtocol",
+        )
     # An IPv6 underlay costs 20 bytes more for each layer.
     wider = 0 if 4 in config.families else 20
     overhead = (50 + wider if tunnels else 0) + (80 if encrypts else 0)

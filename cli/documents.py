@@ -1,0 +1,133 @@
+"""Reads YAML and JSON as people save it, as Pulumi would read it, and within limits."""
+
+import codecs
+import re
+import sys
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from eyewall.config.problems import ConfigError, error, show
+
+MOST_BYTES = 1 << 20
+MOST_VALUES = 50_000
+MOST_DEPTH = 64
+_MERGE = "tag:yaml.org,2002:merge"
+_MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+
+
+class UnreadableError(ConfigError):
+    """The file is not there to be read: a wrong call, rather than wrong settings."""
+
+
+def refusal(name: str, message: str) -> ConfigError:
+    return ConfigError([error(name, message)])
+
+
+def read_text(path: str | Path) -> str:
+    """Read a file, or standard input for `-`."""
+    try:
+        if str(path) == "-":
+            data = sys.stdin.buffer.read(MOST_BYTES + 1)
+        else:
+            with Path(path).open("rb") as file:
+                data = file.read(MOST_BYTES + 1)
+    except OSError as failure:
+        raise UnreadableError([error(str(path), f"cannot be read: {failure.strerror}.")]) from None
+    if len(data) > MOST_BYTES:
+        raise refusal(str(path), "is larger than 1 MiB, which no settings file needs. Check that it is the right file.")
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as failure:
+        line = data.count(b"\n", 0, failure.start) + 1
+        raise refusal(str(path), f"line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise refusal(str(path), "holds zero bytes, so it is not UTF-8 text. Save the file as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Loader(yaml.SafeLoader):
+    """YAML 1.2, as in Pulumi: `off`, `no`, `1:30` and dates are text. Duplicate keys and alias bombs are refused."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def __init__(self, stream: str) -> None:
+        super().__init__(stream)
+        self._sizes: dict[int, int] = {}
+        self._values = 0
+        self._depth = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+        mark, before = self.peek_event().start_mark, self._values  # type: ignore[no-untyped-call]
+        is_alias = self.check_event(yaml.AliasEvent)
+        self._depth += 1
+        if self._depth > MOST_DEPTH:
+            raise yaml.MarkedYAMLError(problem=f"values are nested more than {MOST_DEPTH} deep", problem_mark=mark)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        # An alias counts as all that it stands for. One inside its own anchor has no size yet, and no end.
+        self._values += self._sizes.get(id(node), MOST_VALUES) if is_alias else 1
+        if self._values > MOST_VALUES:
+            problem = f"there are more than {MOST_VALUES} values once aliases are expanded"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+        if not is_alias:
+            self._sizes[id(node)] = self._values - before
+            if isinstance(node, yaml.MappingNode):
+                _refuse_duplicates(node)
+        return node
+
+    def construct_number(self, node: yaml.ScalarNode) -> int:
+        if re.fullmatch(r"[-+]?0[0-9]+", node.value):
+            problem = f"{node.value} starts with a zero, so Pulumi would read it as octal; drop the zero or use quotes"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+        return int(node.value.replace("_", ""), 0)
+
+
+def _refuse_duplicates(mapping: yaml.MappingNode) -> None:
+    lines: dict[Hashable, int] = {}
+    for key, _ in mapping.value:
+        if isinstance(key, yaml.ScalarNode) and key.tag != _MERGE:
+            if key.value in lines:
+                problem = f"duplicate key {show(key.value)}, first on line {lines[key.value]}; keep one"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            lines[key.value] = key.start_mark.line + 1
+
+
+for _kind, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?([0-9][0-9_]{0,30}|0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22})",
+    "float": r"[-+]?(\.[0-9]+|[0-9]+\.[0-9]*|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?",
+    "merge": r"<<",
+}.items():
+    Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_kind}", re.compile(rf"(?:{_pattern})\Z"), None)
+Loader.add_constructor("tag:yaml.org,2002:int", Loader.construct_number)
+
+
+def parse_documents(text: str, name: str, loader: type[Loader] = Loader) -> list[Any]:
+    """Return the documents that are not empty. An error gives the line, but not its text, which may hold a secret."""
+    if text.lstrip().startswith("{"):
+        # JSON may be indented with tabs, which YAML refuses. Inside its strings they are escaped.
+        text = text.replace("\t", " ")
+    try:
+        return [document for document in yaml.load_all(text, loader) if document is not None]
+    except yaml.MarkedYAMLError as failure:
+        where = f"line {failure.problem_mark.line + 1}: " if failure.problem_mark else ""
+        hint = " Indent with spaces, not tabs." if "'\\t'" in str(failure.problem) else ""
+        raise refusal(name, f"{where}{failure.problem}.{hint}") from None
+    except yaml.reader.ReaderError as failure:
+        line = text.count("\n", 0, failure.position) + 1
+        raise refusal(name, f"line {line} holds a control character. Remove it.") from None
+    except (ValueError, KeyError, AttributeError, RecursionError):
+        raise refusal(name, "has a value that does not fit its !!tag. Remove the tag.") from None
+
+
+def parse_yaml(text: str, name: str) -> Any:
+    """Return the file's one document, or None for an empty file."""
+    documents = parse_documents(text, name)
+    if len(documents) > 1:
+        raise refusal(name, f"holds {len(documents)} YAML documents, and only the first would count. Keep one.")
+    return documents[0] if documents else None

@@ -1,0 +1,1 @@
+"""Cilium: agents, operator, ConfigMap, rights and custom resources."""

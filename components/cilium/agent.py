@@ -1,0 +1,110 @@
+"""The DaemonSet of Cilium's agents."""
+
+from collections.abc import Mapping
+
+import pulumi
+from pulumi_kubernetes.apps import v1 as apps
+from pulumi_kubernetes.core import v1 as core
+
+from eyewall.components import pods
+from eyewall.components.cilium import host, shared
+from eyewall.config import ClusterConfig, cilium_options, names
+
+_CAPABILITIES = (
+    "CHOWN",  # its sockets' group
+    "DAC_OVERRIDE",  # files on the host that root does not own
+    "FOWNER",
+    "IPC_LOCK",  # the monitor's ring buffer
+    "KILL",  # its Envoy and health processes
+    "NET_ADMIN",  # routes, devices and packet filters
+    "NET_RAW",  # ARP and ICMP
+    "SETGID",
+    "SETUID",
+    "SYS_ADMIN",  # BPF, and pods' network namespaces
+    "SYS_RESOURCE",  # the limit on locked memory
+    "SYSLOG",  # kernel symbols
+)
+
+
+def daemon_set(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str]]) -> apps.DaemonSetInitArgs:
+    workload = config.cilium.agent
+    # A node without an agent has no pod network, whatever it is tainted for.
+    everywhere = [*pods.tolerate_all(), *pods.tolerate(*config.daemonset_tolerations)]
+    spec = pods.pod_spec(
+        config,
+        workload,
+        account=names.CILIUM_AGENT,
+        init_containers=host.init_containers(config),
+        containers=[_agent(config)],
+        volumes=host.volumes(config),
+        tolerations=pods.tolerate_bootstrap(config) if workload.tolerations else everywhere,
+        security_context=_pod_security(config),
+        host_network=True,
+        priority_class_name="system-node-critical",
+        # The datapath keeps forwarding without the agent, so the sooner its successor starts, the better.
+        termination_grace_period_seconds=1,
+    )
+    annotations = {
+        **annotations,
+        **pods.scrape_annotations(names.CILIUM_AGENT_METRICS_PORT),
+        "kubectl.kubernetes.io/default-container": names.CILIUM_AGENT,
+    }
+    return pods.daemon_set(
+        config,
+        names.CILIUM,
+        labels={"k8s-app": names.CILIUM},
+        selector=names.CILIUM_AGENT_SELECTOR,
+        annotations=annotations,
+        spec=spec,
+    )
+
+
+def _pod_security(config: ClusterConfig) -> core.PodSecurityContextArgs | None:
+    if config.cilium.privileged:
+        return None
+    # The default profiles deny bpf(), mounts and entering namespaces. A privileged container skips them anyway.
+    has_app_armor_field = config.kubernetes_version >= (1, 30)
+    return core.PodSecurityContextArgs(
+        seccomp_profile=core.SeccompProfileArgs(type="Unconfined"),
+        app_armor_profile=core.AppArmorProfileArgs(type="Unconfined") if has_app_armor_field else None,
+    )
+
+
+def _agent(config: ClusterConfig) -> core.ContainerArgs:
+    ports = [
+        pods.port("peer-service", names.HUBBLE_PORT),
+        pods.port("metrics", names.CILIUM_AGENT_METRICS_PORT),
+        pods.port("envoy-metrics", names.CILIUM_ENVOY_METRICS_PORT),
+        pods.port("hubble-metrics", names.HUBBLE_METRICS_PORT),
+        pods.port("health", names.CILIUM_AGENT_HEALTH_PORT),
+    ]
+    # It removes the CNI configuration only where the key `cni-uninstall` is true.
+    uninstall = core.LifecycleHandlerArgs(exec_=core.ExecActionArgs(command=["/cni-uninstall.sh"]))
+    return core.ContainerArgs(
+        name=names.CILIUM_AGENT,
+        image=config.image("cilium_agent"),
+        command=["cilium-agent"],
+        args=[shared.CONFIG_FLAG],
+        env=shared.environment(),
+        ports=ports,
+        lifecycle=core.LifecycleArgs(pre_stop=uninstall),
+        startup_probe=_probe(config, period=2, failures=300),
+        # Restarting every agent during an API server outage would turn it into a network outage.
+        liveness_probe=_probe(config, period=30, failures=10, needs_apiserver=False),
+        readiness_probe=_probe(config, period=10, failures=6),
+        resources=pods.resources(config.cilium.agent, cpu="100m", memory="200Mi"),
+        security_context=host.privileges(config, *_CAPABILITIES, *host.module_loading(config)),
+        termination_message_policy="FallbackToLogsOnError",
+        volume_mounts=host.agent_mounts(config),
+    )
+
+
+def _probe(config: ClusterConfig, *, period: int, failures: int, needs_apiserver: bool = True) -> core.ProbeArgs:
+    headers = {"brief": "true"} if needs_apiserver else {"brief": "true", "require-k8s-connectivity": "false"}
+    request = core.HTTPGetActionArgs(
+        host=cilium_options.loopback(config),
+        port=names.CILIUM_AGENT_HEALTH_PORT,
+        path="/healthz",
+        http_headers=[core.HTTPHeaderArgs(name=name, value=value) for name, value in headers.items()],
+    )
+    return core.ProbeArgs(http_get=request, period_seconds=period, failure_threshold=failures, timeout_seconds=5)

@@ -1,0 +1,24 @@
+"""What agent and operator both read: one ConfigMap, and the API server's own address."""
+
+from pulumi_kubernetes.core import v1 as core
+
+from eyewall.components import pods
+from eyewall.config import names
+
+CONFIG_FLAG = f"--config-dir={names.CILIUM_CONFIG_DIR}"
+
+
+def config_volume() -> core.VolumeArgs:
+    return pods.config_map_volume("config", names.CILIUM)
+
+
+def config_mount() -> core.VolumeMountArgs:
+    return pods.mount("config", names.CILIUM_CONFIG_DIR, read_only=True)
+
+
+def environment() -> list[core.EnvVarArgs]:
+    return [
+        pods.field_env("K8S_NODE_NAME", "spec.nodeName"),
+        pods.field_env("CILIUM_K8S_NAMESPACE", "metadata.namespace"),
+        *pods.apiserver_env(),
+    ]

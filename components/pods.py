@@ -1,0 +1,194 @@
+"""The parts that the workloads' pods share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pulumi
+from pulumi_kubernetes.apps import v1 as apps
+from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.meta import v1 as meta
+
+from eyewall.components import objects
+from eyewall.config import ClusterConfig, names, values
+from eyewall.config.workload import Workload
+
+# SELinux's type for a container that works on the host's files.
+HOST_ACCESS = core.SELinuxOptionsArgs(type="spc_t", level="s0")
+
+
+def tolerate(*keys: str) -> list[core.TolerationArgs]:
+    return [core.TolerationArgs(key=key, operator="Exists") for key in dict.fromkeys(keys)]
+
+
+def tolerate_all() -> list[core.TolerationArgs]:
+    return [core.TolerationArgs(operator="Exists")]
+
+
+def tolerate_bootstrap(config: ClusterConfig) -> list[core.TolerationArgs]:
+    return tolerate(*names.BOOTSTRAP_TAINTS, *config.daemonset_tolerations)
+
+
+def pod_spec(
+    config: ClusterConfig,
+    workload: Workload,
+    *,
+    account: str | None,
+    containers: Sequence[core.ContainerArgs],
+    tolerations: Iterable[core.TolerationArgs] = (),
+    security_context: core.PodSecurityContextArgs | None = None,
+    **fields: Any,
+) -> core.PodSpecArgs:
+    """A pod with the user's placement and pull secrets. `fields` are further arguments of `PodSpecArgs`."""
+    added = [
+        core.TolerationArgs(
+            key=item.key,
+            operator=item.operator or ("Equal" if item.value else "Exists"),
+            value=item.value,
+            effect=item.effect,
+            toleration_seconds=item.toleration_seconds,
+        )
+        for item in workload.tolerations
+    ]
+    return core.PodSpecArgs(
+        containers=containers,
+        service_account_name=account,
+        automount_service_account_token=account is not None,
+        enable_service_links=False,
+        node_selector={"kubernetes.io/os": "linux", **workload.node_selector},
+        tolerations=[*tolerations, *added] or None,
+        image_pull_secrets=[core.LocalObjectReferenceArgs(name=name) for name in config.image_pull_secrets] or None,
+        security_context=security_context or core.PodSecurityContextArgs(seccomp_profile=default_seccomp()),
+        **fields,
+    )
+
+
+def default_seccomp() -> core.SeccompProfileArgs:
+    return core.SeccompProfileArgs(type="RuntimeDefault")
+
+
+def unprivileged(*capabilities: str, user: int | None = None) -> core.SecurityContextArgs:
+    """A container with a read-only root and no capabilities but the given ones."""
+    return core.SecurityContextArgs(
+        allow_privilege_escalation=False,
+        capabilities=core.CapabilitiesArgs(add=list(capabilities) or None, drop=["ALL"]),
+        read_only_root_filesystem=True,
+        run_as_non_root=True if user else None,
+        run_as_user=user,
+        run_as_group=user,
+    )
+
+
+def resources(
+    workload: Workload, *, cpu: str, memory: str, memory_limit: str | None = None
+) -> core.ResourceRequirementsArgs:
+    """The user's amounts over the given defaults. A default gives way where it would contradict one of them."""
+    requests = workload.resources.requests.model_dump(exclude_none=True)
+    limits = workload.resources.limits.model_dump(exclude_none=True)
+    for name, default in (("cpu", cpu), ("memory", memory)):
+        requests.setdefault(name, min(default, limits.get(name, default), key=values.amount_of))
+    if memory_limit:
+        limits.setdefault("memory", max(memory_limit, requests["memory"], key=values.amount_of))
+    return core.ResourceRequirementsArgs(requests=requests, limits=limits or None)
+
+
+def init_resources() -> core.ResourceRequirementsArgs:
+    return core.ResourceRequirementsArgs(requests={"cpu": "10m", "memory": "16Mi"})
+
+
+def env(name: str, value: pulumi.Input[str]) -> core.EnvVarArgs:
+    return core.EnvVarArgs(name=name, value=value)
+
+
+def field_env(name: str, path: str) -> core.EnvVarArgs:
+    source = core.ObjectFieldSelectorArgs(api_version="v1", field_path=path)
+    return core.EnvVarArgs(name=name, value_from=core.EnvVarSourceArgs(field_ref=source))
+
+
+def config_map_env(name: str, config_map: str, key: str, *, optional: bool | None = None) -> core.EnvVarArgs:
+    source = core.ConfigMapKeySelectorArgs(name=config_map, key=key, optional=optional)
+    return core.EnvVarArgs(name=name, value_from=core.EnvVarSourceArgs(config_map_key_ref=source))
+
+
+def apiserver_env() -> list[core.EnvVarArgs]:
+    """Point a client at the API server itself, not at its Service. Only for host-network pods: it may be loopback."""
+    return [
+        config_map_env("KUBERNETES_SERVICE_HOST", names.IN_CLUSTER, names.IN_CLUSTER_HOST_KEY),
+        config_map_env("KUBERNETES_SERVICE_PORT", names.IN_CLUSTER, names.IN_CLUSTER_PORT_KEY),
+    ]
+
+
+def port(name: str, number: int, protocol: str = "TCP") -> core.ContainerPortArgs:
+    return core.ContainerPortArgs(name=name, container_port=number, protocol=protocol)
+
+
+def mount(
+    name: str, path: str, *, read_only: bool | None = None, propagation: str | None = None
+) -> core.VolumeMountArgs:
+    return core.VolumeMountArgs(name=name, mount_path=path, read_only=read_only, mount_propagation=propagation)
+
+
+def host_volume(name: str, path: str, kind: str | None = None) -> core.VolumeArgs:
+    return core.VolumeArgs(name=name, host_path=core.HostPathVolumeSourceArgs(path=path, type=kind))
+
+
+def config_map_volume(name: str, config_map: str) -> core.VolumeArgs:
+    return core.VolumeArgs(name=name, config_map=core.ConfigMapVolumeSourceArgs(name=config_map))
+
+
+def xtables_lock() -> tuple[core.VolumeArgs, core.VolumeMountArgs]:
+    """The lock that keeps two programs from writing iptables at once."""
+    path = "/run/xtables.lock"
+    return host_volume("xtables-lock", path, "FileOrCreate"), mount("xtables-lock", path)
+
+
+def scrape_annotations(metrics_port: int) -> dict[str, str]:
+    return {"prometheus.io/scrape": "true", "prometheus.io/port": str(metrics_port)}
+
+
+def template(
+    labels: Mapping[str, str], annotations: Mapping[str, pulumi.Input[str]], spec: core.PodSpecArgs
+) -> core.PodTemplateSpecArgs:
+    return core.PodTemplateSpecArgs(metadata=meta.ObjectMetaArgs(labels=labels, annotations=annotations), spec=spec)
+
+
+def daemon_set(
+    config: ClusterConfig,
+    name: str,
+    *,
+    selector: Mapping[str, str],
+    annotations: Mapping[str, pulumi.Input[str]],
+    spec: core.PodSpecArgs,
+    labels: Mapping[str, str] | None = None,
+) -> apps.DaemonSetInitArgs:
+    pace = apps.RollingUpdateDaemonSetArgs(max_unavailable=config.rollout.max_unavailable)
+    return apps.DaemonSetInitArgs(
+        metadata=objects.metadata(name, labels or selector),
+        spec=apps.DaemonSetSpecArgs(
+            selector=meta.LabelSelectorArgs(match_labels=selector),
+            update_strategy=apps.DaemonSetUpdateStrategyArgs(type="RollingUpdate", rolling_update=pace),
+            template=template(selector, annotations, spec),
+        ),
+    )
+
+
+def deployment(
+    name: str,
+    *,
+    selector: Mapping[str, str],
+    annotations: Mapping[str, pulumi.Input[str]],
+    spec: core.PodSpecArgs,
+    replicas: int | None,
+    labels: Mapping[str, str] | None = None,
+    surge: bool = True,
+) -> apps.DeploymentInitArgs:
+    """A Deployment that starts a new pod before it stops an old one, or after, without `surge`."""
+    pace = apps.RollingUpdateDeploymentArgs(max_surge=int(surge), max_unavailable=int(not surge))
+    return apps.DeploymentInitArgs(
+        metadata=objects.metadata(name, labels or selector),
+        spec=apps.DeploymentSpecArgs(
+            replicas=replicas,
+            selector=meta.LabelSelectorArgs(match_labels=selector),
+            strategy=apps.DeploymentStrategyArgs(type="RollingUpdate", rolling_update=pace),
+            template=template(selector, annotations, spec),
+        ),
+    )

@@ -1,0 +1,31 @@
+"""The two halves of the stock Pulumi program: read a stack's settings, and declare what they ask for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pulumi
+from pulumi.runtime import config as stack_config
+
+from eyewall.components.network import ClusterNetwork
+from eyewall.config import ClusterConfig, stack
+
+# Part of every resource's Pulumi name, so it never changes.
+NAME = "network"
+
+
+def read_stack(namespace: str = stack.PROJECT) -> tuple[ClusterConfig, dict[str, pulumi.Output[str]]]:
+    """Return the running stack's settings, and its secrets by the keyword that takes each."""
+    prefix = f"{namespace}:"
+    everything = {**stack_config.get_config_env(), **stack_config.CONFIG.get()}
+    own = {key.removeprefix(prefix): value for key, value in everything.items() if key.startswith(prefix)}
+    for problem in stack.misplaced_keys(key for key in everything if not key.startswith(prefix)):
+        pulumi.log.warn(str(problem))
+    secret_keys = stack_config.get_config_secret_keys_env()
+    found = stack.read_stack(own, [key for key in own if prefix + key in secret_keys])
+    secrets = {keyword: pulumi.Output.secret(own[key]) for keyword, key in found.secrets.items()}
+    return ClusterConfig.from_stack(found), secrets
+
+
+def declare(config: ClusterConfig, secrets: Mapping[str, pulumi.Input[str]]) -> dict[str, Any]:
+    """Declare one cluster's network, and return the stack outputs."""
+    return ClusterNetwork(NAME, config, karmada_kubeconfig=secrets.get("karmada_kubeconfig")).outputs
