@@ -46,7 +46,7 @@ def _platform(config: ClusterSettings) -> Iterator[Problem]:
             yield error(
                 f"images.{camel(name)}",
                 f"{image} is Kubernetes {tagged.series}, and its static pod is made for kubernetesVersion "
-                f"{config.kubernetes_version}. It may not start, or may not work with the others. Change both together.",
+                f"{config.kubernetes_version}. It may not start or work with the others. Change both together.",
                 "kubernetesVersion",
             )
 
@@ -149,6 +149,6 @@ def _ranges(config: ClusterSettings) -> Iterator[Problem]:
         if network.prefixlen > mask:
             yield error(
                 "podCidr",
-                f"{network} is smaller than one node's /{mask}, which stops the controller manager. Use a larger range.",
+                f"{network} is smaller than one node's /{mask}, which stops the controller manager. Enlarge it.",
                 "networking",
             )
