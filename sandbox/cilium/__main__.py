@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from eyewall.config import versions
-from sandbox import REPOSITORY, SandboxError
+from sandbox import SandboxError
 from sandbox.cilium import key_table, programs
 
 
@@ -16,7 +16,7 @@ def _add(version: str) -> None:
             programs.pin(version, Path(scratch))
     table = key_table.file_of(version)
     table.write_text(key_table.generate(version))
-    print(f"Wrote {table.relative_to(REPOSITORY)}. Review it with `git diff`.")
+    print(f"Wrote {table.resolve()}. Review it with `git diff`.")
     series = versions.CILIUM_SERIES.get(programs.minor_of(version))
     if series is None or str(series.newest) != version:
         print(f"Name {version} in CILIUM_SERIES (config/versions.py), then run `make generate conformance`.")

@@ -1,4 +1,4 @@
-"""Cilium's images. The Go programs are real. The datapath is C that we do not have, so no packet passes through Cilium."""
+"""Cilium's images. The Go programs are real; the datapath is C that we do not have, so it forwards no packet."""
 
 from pathlib import Path
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from eyewall.config import cilium_keys
@@ -10,6 +11,17 @@ from sandbox.processes import run
 
 # No program has a flag for these. The image's scripts read them, or a volume does.
 _READ_BY_SCRIPTS = ("clean-cilium-bpf-state", "clean-cilium-state", "cni-uninstall", "custom-cni-conf", "etcd-config")
+_OPTION_FILES = {"agent": "pkg/option/config.go", "operator": "operator/option/config.go"}
+_CLOUD_OPERATORS_ONLY = ("alibaba-cloud-", "aws-", "azure-", "ec2-", "eni-", "excess-ip-")
+
+
+def _read_directly(file: Path) -> Iterator[tuple[str, str]]:
+    """A few keys, such as bgp-secrets-namespace, have no flag and are read all the same."""
+    code = file.read_text()
+    constants = dict(re.findall(r'^\t(\w+) += "([-a-z0-9]+)"$', code, re.MULTILINE))
+    for getter, constant in re.findall(r"\bvp\.Get(\w+)\((\w+)\)", code):
+        if constant in constants and not constants[constant].startswith(_CLOUD_OPERATORS_ONLY):
+            yield constants[constant], getter[0].lower() + getter[1:]
 
 
 def file_of(version: str) -> Path:
@@ -25,6 +37,9 @@ def generate(version: str) -> str:
             entry[program] = flag["type"]
             if flag["deprecated"] or re.search(r"^\W*deprecated|\(deprecated", flag["usage"], re.IGNORECASE):
                 entry["deprecated"] = True
+    for program, file in _OPTION_FILES.items():
+        for name, go_type in _read_directly(programs.source(version) / file):
+            keys.setdefault(name, {program: go_type})
     source = f"the flags of {version}"
     # One key a line, so that a new release is easy to review.
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(keys[name], sort_keys=True)}" for name in sorted(keys))

@@ -1,6 +1,7 @@
 """Cilium's Go programs, from one committed module for each minor in sandbox/modules/."""
 
 import hashlib
+import json
 import re
 import shutil
 from collections.abc import Sequence
@@ -67,6 +68,12 @@ def build(version: str) -> Path:
     stamp = f"{_CILIUM}/pkg/version.ciliumVersion={version} 0 2026-12-01T00:00:00Z"
     options = ("-tags=ipam_provider_operator,osusergo", f'-ldflags=-s -w -X "{stamp}"')
     return go.build(staged / module.name, *options, "tool", "./flags")
+
+
+def source(version: str) -> Path:
+    """The folder of Cilium's Go source."""
+    found = run([program("go"), "mod", "download", "-json", _CILIUM], cwd=_module(version))
+    return Path(json.loads(found)["Dir"])
 
 
 def pin(version: str, scratch: Path) -> None:

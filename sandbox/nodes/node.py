@@ -62,6 +62,7 @@ class Node:
         self.directory = directory
         self.name = f"node{number}"
         self.address = f"10.99.0.{10 + number}"
+        self.ipv6_address = f"fd00:99::{10 + number}"
         # At the far end of POD_RANGE, since Cilium's operator hands out blocks from its start.
         self.pod_range = f"10.23.{200 + number}.0/24"
         self._cgroups = NodeCgroups()
@@ -112,6 +113,7 @@ class Node:
 
     def connect(self) -> None:
         self.run("ip", "addr", "add", f"{self.address}/24", "dev", "eth0")
+        self.run("ip", "addr", "add", f"{self.ipv6_address}/64", "dev", "eth0", "nodad")
         self.run("ip", "link", "set", "eth0", "up")
         # A dead end, but a Service address needs some route before it is rewritten.
         self.run("ip", "route", "add", "default", "via", HUB_ADDRESS)
