@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from eyewall.components.coredns.component import CoreDNS as CoreDNS
     from eyewall.components.flannel.component import Flannel as Flannel
     from eyewall.components.kube_proxy.component import KubeProxy as KubeProxy
+    from eyewall.components.monitors.service_map.component import ServiceMapMonitor as ServiceMapMonitor
     from eyewall.components.network import ClusterNetwork as ClusterNetwork
 
 _MODULES = {
@@ -16,6 +17,7 @@ _MODULES = {
     "CoreDNS": "coredns.component",
     "Flannel": "flannel.component",
     "KubeProxy": "kube_proxy.component",
+    "ServiceMapMonitor": "monitors.service_map.component",
 }
 __all__ = list(_MODULES)
 

@@ -1,0 +1,42 @@
+"""Admission policies that narrow what RBAC can only grant whole."""
+
+from collections.abc import Mapping, Sequence
+
+from pulumi_kubernetes.admissionregistration import v1 as admission
+
+from eyewall.components import objects
+from eyewall.config import names
+
+
+def rule(group: str, resource: str, *operations: str) -> admission.NamedRuleWithOperationsArgs:
+    return admission.NamedRuleWithOperationsArgs(
+        api_groups=[group], api_versions=["*"], resources=[resource], operations=list(operations)
+    )
+
+
+def policy(
+    name: str, account: str, rules: Sequence[admission.NamedRuleWithOperationsArgs], checks: Mapping[str, str]
+) -> admission.ValidatingAdmissionPolicyInitArgs:
+    """Binds one ServiceAccount and nobody else. `checks` maps a refusal's message to the CEL that must hold."""
+    user = f"system:serviceaccount:{names.NAMESPACE}:{account}"
+    return admission.ValidatingAdmissionPolicyInitArgs(
+        metadata=objects.metadata(name, namespaced=False),
+        spec=admission.ValidatingAdmissionPolicySpecArgs(
+            failure_policy="Fail",
+            match_constraints=admission.MatchResourcesArgs(resource_rules=rules),
+            match_conditions=[
+                admission.MatchConditionArgs(name="monitor", expression=f"request.userInfo.username == '{user}'")
+            ],
+            validations=[
+                admission.ValidationArgs(expression=expression, message=message, reason="Forbidden")
+                for message, expression in checks.items()
+            ],
+        ),
+    )
+
+
+def binding(name: str) -> admission.ValidatingAdmissionPolicyBindingInitArgs:
+    return admission.ValidatingAdmissionPolicyBindingInitArgs(
+        metadata=objects.metadata(name, namespaced=False),
+        spec=admission.ValidatingAdmissionPolicyBindingSpecArgs(policy_name=name, validation_actions=["Deny"]),
+    )

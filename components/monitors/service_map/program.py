@@ -1,0 +1,75 @@
+"""The monitor's code, and what it is told about the agents and Services that it watches."""
+
+import json
+from collections.abc import Mapping
+
+from eyewall.components.monitors import bundle
+from eyewall.config import ClusterConfig, names, versions
+from eyewall.config.cilium_options import cilium_options
+from eyewall.config.service_map import ALL_SERVICES
+
+LIST_COMMAND = ["cilium-dbg", "service", "list", "-o", "json"]
+KERNEL_COMMAND = ["cilium-dbg", "bpf", "lb", "list", "-o", "json"]
+
+
+def code() -> bundle.Bundle:
+    return bundle.build("eyewall.monitors.service_map.main", ("eyewall/monitors/service_map/*.py", "websocket/*.py"))
+
+
+def commands(config: ClusterConfig) -> dict[str, list[str]]:
+    """All that the monitor runs in an agent's pod."""
+    monitor = config.monitors.service_map
+    listing = {"list_command": LIST_COMMAND} if monitor.source == "exec" else {}
+    return listing | ({"kernel_command": KERNEL_COMMAND} if monitor.reads_kernel else {})
+
+
+def named_services(config: ClusterConfig) -> list[str]:
+    """The Services that must exist. With no DNS Service and none named, the API server's stands in."""
+    dns = [f"{names.NAMESPACE}/{config.coredns.service_name}"] if config.coredns.runs else []
+    named = [service for service in config.monitors.service_map.services if service != ALL_SERVICES]
+    return sorted({*dns, *named}) or ["default/kubernetes"]
+
+
+def environment(config: ClusterConfig) -> dict[str, str]:
+    monitor = config.monitors.service_map
+    settings: dict[str, object] = {
+        "agent_selector": ",".join(f"{key}={value}" for key, value in names.CILIUM_AGENT_SELECTOR.items()),
+        "agent_container": names.CILIUM_AGENT,
+        "agent_options": _agent_options(cilium_options(config)),
+        "services": named_services(config),
+        "all_services": monitor.watches_all,
+        "confirm_seconds": monitor.confirm_seconds,
+        "timeout_seconds": monitor.timeout_seconds,
+        "concurrency": monitor.concurrency,
+        "report_labels": names.SERVICE_MAP_SELECTOR,
+        "report_annotation": names.SERVICE_MAP_REPORT_ANNOTATION,
+        **commands(config),
+    }
+    if monitor.source == "socket":
+        settings["socket"] = names.CILIUM_SOCKET
+    if versions.version_in_tag(config.image("cilium_agent")) != config.cilium.version:
+        settings["cilium_version"] = str(config.cilium.version)
+    # The kubelet expands $(NAME) in a value. Written as JSON's escape, a dollar sign stays text.
+    text = json.dumps(settings, sort_keys=True).replace("$", r"\u0024")
+    return {"CHECK_INTERVAL_SECONDS": str(monitor.interval_seconds), "MONITOR_SETTINGS": text}
+
+
+def _agent_options(options: Mapping[str, str]) -> dict[str, object]:
+    def is_on(key: str, default: bool = False) -> bool:
+        return options[key].lower() in ("1", "t", "true") if key in options else default
+
+    return {
+        "ipv4": is_on("enable-ipv4"),
+        "ipv6": is_on("enable-ipv6"),
+        "kube_proxy_replacement": is_on("kube-proxy-replacement"),
+        "node_port": is_on("enable-node-port"),
+        "external_ips": is_on("enable-external-ips"),
+        "topology": is_on("enable-service-topology"),
+        "internal_traffic_policy": is_on("enable-internal-traffic-policy", default=True),
+        "terminating_endpoints": is_on("enable-k8s-terminating-endpoint", default=True),
+        "service_proxy_name": options.get("k8s-service-proxy-name", ""),
+    }
+
+
+def follows_topology(config: ClusterConfig) -> bool:
+    return bool(_agent_options(cilium_options(config))["topology"])
