@@ -1,0 +1,85 @@
+"""`eyewall convert`: print the stack file for a cluster that Typhoon, Helm or kubespray set up."""
+
+import argparse
+import sys
+
+from eyewall.cli import documents
+from eyewall.cli.convert import output
+from eyewall.cli.convert.draft import Draft
+from eyewall.cli.convert.validation import validated
+from eyewall.cli.convert.values import Expression, KeyPath, Ledger, Outcome, Secret, Value
+from eyewall.config import ConfigError, base
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from",
+        dest="source",
+        required=True,
+        choices=("typhoon", "helm", "kubespray"),
+        help="what the files are: Terraform modules or tfvars, Cilium's chart values, or group_vars",
+    )
+    parser.add_argument("files", metavar="FILE", nargs="+", help="read in order; a later value wins")
+    parser.add_argument(
+        "--set",
+        dest="answers",
+        metavar="SETTING=VALUE",
+        type=_answer,
+        action="append",
+        default=[],
+        help="give a setting that the files lack, or overrule them, such as serviceCidr=10.96.0.0/12",
+    )
+    parser.add_argument("--context", help="the kubeconfig context to write as kubernetes:context")
+    parser.add_argument("--module", help="with typhoon: the module to convert, where the files hold several clusters")
+
+
+def _answer(argument: str) -> tuple[KeyPath, object]:
+    setting, equals, text = argument.partition("=")
+    if not (setting and equals and text):
+        raise argparse.ArgumentTypeError(f"{argument!r} is not SETTING=VALUE, such as cilium.version=1.18.17")
+    try:
+        # `[::1]:6443` is an address, not the start of a list.
+        data = text if "]:" in text else documents.parse_yaml(text, setting)
+    except ConfigError as refusal:
+        raise argparse.ArgumentTypeError(str(refusal.problems[0])) from None
+    return tuple(map(base.camel, setting.removeprefix("eyewall:").split("."))), data
+
+
+def run(args: argparse.Namespace) -> int:
+    ledger, draft = Ledger(), Draft(dict(args.answers))
+    # Each source loads its own parser and tables.
+    if args.source == "typhoon":
+        from eyewall.cli.convert import typhoon
+
+        typhoon.convert(args.files, ledger, draft, args.module)
+    elif args.source == "helm":
+        from eyewall.cli.convert import helm
+
+        helm.convert(args.files, ledger, draft)
+    else:
+        from eyewall.cli.convert import kubespray
+
+        kubespray.convert(args.files, ledger, draft)
+    config, entries = validated(draft)
+    for value in ledger.values:
+        _settle_unread(value)
+
+    sys.stdout.write(output.stack_file(config, entries, args.context))
+    lines = [
+        *output.report(ledger.values, len({value.file for value in ledger.values}) > 1),
+        *(f"note: {note}" for note in draft.notes),
+        *(f"warning: {warning}" for warning in config.warnings),
+        *output.questions(entries, args.context),
+    ]
+    sys.stderr.writelines(f"{line}\n" for line in lines)
+    return 1 if any(value.outcome is Outcome.REFUSED for value in ledger.values) else 0
+
+
+def _settle_unread(value: Value) -> None:
+    if isinstance(value.data, Secret):
+        value.settle(Outcome.SECRET, "it is not copied")
+    elif isinstance(value.data, Expression):
+        value.settle(Outcome.UNRESOLVED, "nothing is evaluated; put the result in its place, or use --set")
+    elif not value.known or value.data == []:
+        value.settle(Outcome.BUILT_IN, "it is empty")
+    value.settle(Outcome.UNSUPPORTED, "Eyewall has no setting for it")

@@ -1,0 +1,103 @@
+"""The settings that a conversion arrives at, each with the values that it came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from eyewall.cli.convert.values import KeyPath, Outcome, Value, as_text
+from eyewall.config import versions
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One setting. With a `question`, it is a stand-in for something that the input lacks."""
+
+    data: object
+    sources: tuple[Value, ...] = ()
+    comment: str = ""
+    question: str = ""
+
+    @property
+    def stated(self) -> bool:
+        return any(source.file for source in self.sources)
+
+
+@dataclass
+class Draft:
+    # What `--set` gave. It wins over the input.
+    answers: Mapping[KeyPath, object]
+    entries: dict[KeyPath, Entry] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    # The IP families that need a pod range and a Service range, and the ranges to try first for each setting.
+    families: list[int] = field(default_factory=lambda: [4])
+    likely_ranges: dict[str, list[str]] = field(default_factory=dict)
+
+    def set(self, setting: str | KeyPath, data: object, *sources: Value, comment: str = "") -> None:
+        keys = tuple(setting.split(".")) if isinstance(setting, str) else setting
+        answered = any(keys[: len(answer)] == answer for answer in self.answers)
+        for source in sources:
+            if answered:
+                source.settle(Outcome.OVERRIDDEN, "--set wins")
+            source.settle(Outcome.CARRIED)
+        if not answered:
+            from_default = sources and not any(source.file for source in sources)
+            self.entries[keys] = Entry(data, sources, comment or ("as before" if from_default else ""))
+
+    def set_ranges(self, setting: str, values: Iterable[Value]) -> None:
+        """Write the ranges that can be read. A family that is left without one is asked for."""
+        if known := [value for value in values if value.known]:
+            self.set(setting, [word for value in known for word in value.words()], *known)
+
+    def carry(self, setting: str, value: Value) -> None:
+        """Copy a value as it is, if the input states it or the source program has a default."""
+        if value.known:
+            self.set(setting, value.data, value)
+
+    def guess(self, setting: str, data: object, question: str) -> None:
+        keys = tuple(setting.split("."))
+        if keys not in self.answers and keys not in self.entries:
+            self.entries[keys] = Entry(data, question=question)
+
+    def get(self, setting: str) -> object:
+        keys = tuple(setting.split("."))
+        return self.answers.get(keys, self.entries[keys].data if keys in self.entries else None)
+
+    def pin_cilium(self, release: object, *sources: Value) -> versions.Version:
+        """Pin the release that the input names, or the nearest that is supported. Return the pinned one."""
+        named = _release(release)
+        if named and named.series in versions.CILIUM_SERIES:
+            self.set("cilium.version", str(named), *sources)
+        else:
+            known = [series.newest for series in versions.CILIUM_SERIES.values()]
+            nearest = _nearest(as_text(release), known) if release is not None else versions.DEFAULT_CILIUM
+            reason = f"Cilium {named} is not supported" if named else "it names no single release"
+            for source in sources:
+                source.settle(Outcome.UNSUPPORTED if named else Outcome.UNRESOLVED, reason)
+            question = f"Cilium's release; upgrade from {named} first, one minor at a time" if named else ""
+            self.guess("cilium.version", str(nearest), question or "the release of Cilium that runs now")
+        pinned = _release(self.get("cilium.version"))
+        return pinned if pinned and pinned.series in versions.CILIUM_SERIES else versions.DEFAULT_CILIUM
+
+
+def _release(data: object) -> versions.Version | None:
+    return versions.version_in_tag(f"image:{as_text(data)}")
+
+
+def _nearest(written: str, known: list[versions.Version]) -> versions.Version:
+    """Pick the supported minor that is closest to a release or a range such as `1.17.x`."""
+    minor = written.partition(".")[2].partition(".")[0]
+    if not (minor.isascii() and minor.isdigit() and len(minor) < 4):
+        return versions.DEFAULT_CILIUM
+    return min(known, key=lambda version: abs(version.minor - int(minor)))
+
+
+def nested(flat: Mapping[KeyPath, object]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for (*parents, name), data in flat.items():
+        branch = tree
+        for parent in parents:
+            if not isinstance(branch.get(parent), dict):
+                branch[parent] = {}
+            branch = branch[parent]
+        branch[name] = dict(data) if isinstance(data, dict) else data
+    return tree

@@ -1,0 +1,66 @@
+"""Chart values as the chart itself reads them: with its defaults, its switches and its `extraConfig`."""
+
+from eyewall.cli.convert.draft import Draft
+from eyewall.cli.convert.helm import leftovers
+from eyewall.cli.convert.helm.options import OPTIONS
+from eyewall.cli.convert.values import Outcome, Value, Values, as_text
+from eyewall.config import versions
+
+_PATH_OF_KEY = {key: path for path, (key, _) in OPTIONS.items()}
+_TUNNELS = {"vxlan": "tunnel", "geneve": "tunnel", "disabled": "native"}
+
+
+class Chart:
+    def __init__(self, values: Values, draft: Draft, chart_version: Value) -> None:
+        self.values, self.draft = values, draft
+        self.version = self._pin_version(chart_version)
+        self._follow_renames()
+        leftovers.settle_switched_off(values)
+        self._fold_extra_config()
+
+    def get(self, path: str, default: object = None) -> Value:
+        return self.values.get(path, OPTIONS[path][1] if path in OPTIONS else default)
+
+    def flag(self, path: str, default: bool = False) -> bool:
+        return self.get(path).flag(bool(OPTIONS[path][1]) if path in OPTIONS else default)
+
+    def carry(self, setting: str, path: str) -> None:
+        self.draft.carry(setting, self.values.get(path))
+
+    def write(self, setting: str, data: object, *paths: str) -> None:
+        """Write a setting even if the input is silent, because the chart's default is not Eyewall's."""
+        self.draft.set(setting, data, *map(self.get, paths))
+
+    def _pin_version(self, chart_version: Value) -> versions.Version:
+        """The agent's image decides what runs, where it is given."""
+        override, tag = self.values.get("image.override"), self.values.get("image.tag")
+        for source, image in ((override, as_text(override.data)), (tag, f"image:{as_text(tag.data)}")):
+            if release := versions.version_in_tag(image):
+                if versions.version_in_tag(f"image:{as_text(chart_version.data)}") == release:
+                    return self.draft.pin_cilium(release, source, chart_version)
+                chart_version.settle(Outcome.OVERRIDDEN, f"{source.path} decides what runs")
+                return self.draft.pin_cilium(release, source)
+        if chart_version.known:
+            return self.draft.pin_cilium(chart_version.data, chart_version)
+        return self.draft.pin_cilium(None)
+
+    def _follow_renames(self) -> None:
+        """Read the values that charts before 1.16 had, where the chart of today would stop rather than ignore them."""
+        tunnel = self.values.get("tunnel")
+        if (mode := _TUNNELS.get(as_text(tunnel.data))) and not self.values.get("routingMode").file:
+            self.values.remove(("tunnel",))
+            self.values.put(("routingMode",), tunnel.standing_for(mode))
+            if mode == "tunnel":
+                self.values.put(("tunnelProtocol",), tunnel)
+        for family in (4, 6):
+            path = f"ipam.operator.clusterPoolIPv{family}PodCIDR"
+            if (pool := self.values.get(path)).file and not self.values.get(f"{path}List").file:
+                self.values.remove(tuple(path.split(".")))
+                self.values.put(tuple(f"{path}List".split(".")), pool)
+
+    def _fold_extra_config(self) -> None:
+        """A raw key wins over the value that writes the same key, and may belong in a typed setting."""
+        for keys, value in self.values.under("extraConfig").items():
+            if len(keys) == 1 and keys[0] in _PATH_OF_KEY:
+                self.values.remove(("extraConfig", *keys))
+                self.values.put(tuple(_PATH_OF_KEY[keys[0]].split(".")), value)

@@ -1,0 +1,54 @@
+"""Passes the chart values that have no typed setting on to `cilium.extraConfig`."""
+
+from eyewall.cli.convert.helm.chart import Chart
+from eyewall.cli.convert.helm.options import OPTIONS
+from eyewall.cli.convert.values import Outcome, Value, as_text
+from eyewall.config import cilium_keys
+from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS
+
+_RENAMED_KEYS = {"enable-egress-gateway": "enable-ipv4-egress-gateway"}
+_PARTED_BY_COMMAS = ("nodeport-addresses", "lrp-address-matcher-cidrs")
+
+
+def _differing_defaults(chart: Chart) -> dict[str, object]:
+    """The chart's defaults that neither Eyewall nor the agent has."""
+    chained = chart.get("cni.chainingMode").data != "none"
+    defaults: dict[str, object] = {
+        "bpf.lbExternalClusterIP": False,
+        "bpfClockProbe": False,
+        "operator.setNodeTaints": chart.flag("operator.removeNodeTaints"),
+    }
+    if not chained:
+        defaults["dnsProxy.enableTransparentMode"] = True
+    if chart.version >= (1, 18):
+        defaults["l2NeighDiscovery.enabled"] = False
+    return defaults
+
+
+def convert(chart: Chart) -> None:
+    differing = _differing_defaults(chart)
+    for path, (key, default) in OPTIONS.items():
+        value = chart.values.get(path, differing.get(path))
+        if value.outcome is not None or not value.known or value.data == []:
+            continue
+        if path not in differing and default is not None and as_text(value.data) == as_text(default):
+            value.settle(Outcome.BUILT_IN, "it is the default")
+        else:
+            _pass_on(chart, key, value, f"the chart ignores it too in {chart.version.series}")
+    for keys, value in chart.values.under("extraConfig").items():
+        if len(keys) == 1:
+            _pass_on(chart, keys[0], value, f"Cilium {chart.version.series} has no such key, and ignores it too")
+
+
+def _pass_on(chart: Chart, key: str, value: Value, if_unknown: str) -> None:
+    known = cilium_keys.keys_of(chart.version.series)
+    key = key if key in known else _RENAMED_KEYS.get(key, key)
+    if key not in known:
+        value.settle(Outcome.IGNORED, if_unknown)
+    elif key in OWNED_KEYS:
+        value.settle(Outcome.UNSUPPORTED, f"{OWNED_KEYS[key]} decides it")
+    elif key in FIXED_KEYS:
+        value.settle(Outcome.UNSUPPORTED, "Eyewall's probes, mounts or monitors rely on its own value")
+    else:
+        text = ",".join(value.words()) if key in _PARTED_BY_COMMAS else as_text(value.data)
+        chart.draft.set(("cilium", "extraConfig", key), text, value)

@@ -1,0 +1,191 @@
+"""Says why a chart value that no setting took is left behind."""
+
+import difflib
+
+from eyewall.cli.convert.helm.options import OPTIONS
+from eyewall.cli.convert.values import KeyPath, Outcome, Value, Values, as_text
+
+_WORKLOADS = ("", "operator.", "hubble.relay.")
+_POD_DETAILS = """affinity annotations dnsPolicy extraEnv extraHostPathMounts extraVolumeMounts extraVolumes
+    podAnnotations podDisruptionBudget podLabels podSecurityContext priorityClassName securityContext
+    terminationGracePeriodSeconds topologySpreadConstraints updateStrategy hostUsers"""
+
+
+def _each_workload(names: str) -> str:
+    return " ".join(workload + name for workload in _WORKLOADS for name in names.split())
+
+
+def _by_path(groups: dict[str, str]) -> dict[str, str]:
+    return {path: reason for reason, paths in groups.items() for path in paths.split()}
+
+
+# A path stands for everything below it too, and the longest path decides.
+_UNSUPPORTED = _by_path(
+    {
+        "Eyewall runs no Hubble UI; the chart can install it alone, with hubble.ui.standalone": "hubble.ui",
+        "Eyewall does not install Cilium's Ingress, Gateway API or Envoy configuration": """ingressController
+            gatewayAPI envoyConfig loadBalancer.l7""",
+        "Envoy runs inside the agent, with Cilium's defaults": "envoy",
+        "Eyewall does not install Cluster Mesh": "clustermesh externalWorkloads",
+        "Eyewall has no cloud provider integration": "aksbyocni alibabacloud azure eni gke nodeinit",
+        "addresses come from the cluster pool or from Kubernetes": """ipam.installUplinkRoutesForDelegatedIPAM
+            ipam.multiPoolPreAllocation ipam.nodeSpec ipam.operator.autoCreateCiliumPodIPPools
+            ipam.operator.externalAPILimitBurstSize ipam.operator.externalAPILimitQPS""",
+        "WireGuard is the only encryption": "encryption.ipsec encryption.ztunnel",
+        "it needs a workload, a mount or a ConfigMap that Eyewall does not make": """authentication.mutual
+            cni.configMap cni.configMapKey cni.confFileMountPath cni.readCniConf datapathPlugins etcd ipMasqAgent
+            hubble.export hubble.metrics.dynamic kubeConfigPath monitor preflight standaloneDnsProxy resourceQuotas
+            k8sClusterNetworkPolicy""",
+        "Eyewall makes Hubble's certificates itself, and no others": """certgen tls hubble.tls hubble.relay.tls
+            hubble.metrics.tls operator.prometheus.tls""",
+        "Eyewall ships no dashboards": "dashboards operator.dashboards hubble.metrics.dashboards",
+        "Eyewall makes no ServiceMonitor or metrics Service for Cilium; scrape the pods": """prometheus.serviceMonitor
+            prometheus.metricsService operator.prometheus.serviceMonitor operator.prometheus.metricsService
+            hubble.metrics.serviceMonitor hubble.metrics.serviceAnnotations hubble.relay.prometheus""",
+        "write each flag as a key of cilium.extraConfig": "extraArgs operator.extraArgs",
+        "Eyewall fixes this detail of its pods": _each_workload(_POD_DETAILS)
+        + """ extraContainers extraInitContainers initResources cni.resources cgroup.autoMount.resources commonLabels
+            livenessProbe readinessProbe startupProbe keepDeprecatedLabels keepDeprecatedProbes minReadySeconds
+            scheduling sleepAfterInit tmpVolume waitForKubeProxy nonIdempotentAnnotations cleanState cleanBpfState
+            cni.iptablesRemoveAWSRules k8sClientExponentialBackoff enableCriticalPriorityClass""",
+        "Eyewall fixes its objects' names, paths and ports": """name namespaceOverride serviceAccounts rbac
+            secretsNamespaceAnnotations secretsNamespaceLabels bgpControlPlane.secretsNamespace healthPort bpf.root
+            daemon.runPath cni.hostConfDirMountPath hubble.socketPath hubble.listenAddress hubble.annotations
+            hubble.hostUsers hubble.peerService hubble.metrics.port prometheus.port operator.prometheus.port
+            hubble.relay.service hubble.relay.servicePort hubble.relay.listenHost hubble.relay.listenPort""",
+        "Eyewall reads the API server's address from its own ConfigMap": """k8sServiceHostRef
+            k8sServiceLookupConfigMapName k8sServiceLookupNamespace""",
+        "Eyewall has no setting for it": _each_workload("image resources tolerations nodeSelector")
+        + """ agent bgp bpf.autoMount.enabled cgroup.autoMount.enabled ciliumEndpointSlice.rateLimits
+            ciliumEndpointSlice.sliceMode cni.binPath cni.confPath cni.customConf cni.install configDriftDetection
+            daemon.allowedConfigOverrides daemon.blockedConfigOverrides daemon.configSources encryption.enabled
+            encryption.type extraConfig hubble.relay.dialTimeout hubble.relay.enabled hubble.relay.gops
+            hubble.relay.logOptions hubble.relay.pprof hubble.relay.replicas hubble.relay.retryTimeout
+            hubble.relay.sortBufferDrainTimeout hubble.relay.sortBufferLenMax imagePullSecrets k8sServiceHost
+            k8sServicePort loadBalancer.standalone logOptions nativeRoutingCIDRFromClusterPool operator.enabled
+            operator.hostNetwork operator.pprof operator.prometheus.enabled operator.replicas
+            operator.unmanagedPodWatcher pprof.blockProfileRate pprof.mutexProfileFraction
+            prometheus.controllerGroupMetrics prometheus.enabled sysctlfix.enabled upgradeCompatibility""",
+    }
+)
+_ROLLS = ("rollOutCiliumPods", "operator.rollOutPods", "hubble.relay.rollOutPods")
+
+# Values that say what Eyewall does in any case.
+_ALREADY_SO = {
+    "agent": "true",
+    "bgpControlPlane.secretsNamespace.name": "kube-system",
+    "bpf.autoMount.enabled": "true",
+    "bpf.root": "/sys/fs/bpf",
+    "cleanBpfState": "false",
+    "cleanState": "false",
+    "cni.customConf": "false",
+    "cni.install": "true",
+    "daemon.runPath": "/var/run/cilium",
+    "enableCriticalPriorityClass": "true",
+    "envoy.enabled": "false",
+    "hubble.listenAddress": ":4244",
+    "hubble.metrics.port": "9965",
+    "hubble.socketPath": "/var/run/cilium/hubble.sock",
+    "hubble.tls.auto.enabled": "true",
+    "hubble.tls.enabled": "true",
+    "operator.enabled": "true",
+    "operator.hostNetwork": "true",
+    "operator.prometheus.port": "9963",
+    "prometheus.port": "9962",
+    "rbac.create": "true",
+    "sysctlfix.enabled": "true",
+    "updateStrategy.type": "RollingUpdate",
+    **{f"{workload}image.pullPolicy": "IfNotPresent" for workload in _WORKLOADS},
+}
+
+# Sections that the chart reads only while their `enabled` is true, which by default it is not.
+_SWITCHED_OFF = """alibabacloud authentication.mutual.spire azure bandwidthManager bgp bgpControlPlane
+    ciliumEndpointSlice dashboards datapathPlugins egressGateway encryption eni envoyConfig etcd gatewayAPI gke
+    aksbyocni externalWorkloads hubble.dropEventEmitter hubble.export.dynamic hubble.export.static
+    hubble.metrics.dashboards hubble.metrics.dynamic hubble.metrics.serviceMonitor hubble.metrics.tls hubble.redact
+    hubble.relay hubble.relay.prometheus hubble.ui ingressController ipMasqAgent l2announcements l2podAnnouncements
+    monitor nodeinit operator.dashboards operator.pprof operator.prometheus.serviceMonitor pprof preflight
+    prometheus.serviceMonitor resourceQuotas standaloneDnsProxy vtep"""
+_SWITCHES = dict.fromkeys(_SWITCHED_OFF.split(), False) | {"hubble": True}
+
+# Names that charts before 1.16 took, with today's.
+_RENAMED = {
+    "containerRuntime": "",
+    "enableCnpStatusUpdates": "",
+    "enableK8sEventHandover": "",
+    "endpointStatus": "",
+    "hostServices": "socketLB",
+    "ipam.operator.clusterPoolIPv4PodCIDR": "ipam.operator.clusterPoolIPv4PodCIDRList",
+    "ipam.operator.clusterPoolIPv6PodCIDR": "ipam.operator.clusterPoolIPv6PodCIDRList",
+    "masquerade": "enableIPv4Masquerade",
+    "nativeRoutingCIDR": "ipv4NativeRoutingCIDR",
+    "proxy": "envoy",
+    "remoteNodeIdentity": "",
+    "tunnel": "routingMode and tunnelProtocol",
+}
+_KNOWN = sorted({*OPTIONS, *_UNSUPPORTED, *_ALREADY_SO, *_ROLLS, *(f"{section}.enabled" for section in _SWITCHES)})
+_BY_LOWER_CASE = {path.lower(): path for path in _KNOWN}
+
+
+def _sections(keys: KeyPath) -> list[str]:
+    """List a path and those above it, longest first. The chart reads no key that has a dot in its own name."""
+    plain = next((size for size, key in enumerate(keys) if "." in key), len(keys))
+    return [".".join(keys[:size]) for size in range(plain, 0, -1)]
+
+
+def settle_switched_off(values: Values) -> None:
+    """Take out the values of features that are off, so that no setting is made from them."""
+    for keys, value in values:
+        path = ".".join(keys)
+        for section in reversed(_sections(keys)[1:]):
+            switch = f"{section}.enabled"
+            if section in _SWITCHES and path != switch and not values.get(switch).flag(_SWITCHES[section]):
+                if _is_known(keys):
+                    value.settle(Outcome.BUILT_IN, f"it has no effect while {switch} is false")
+                    values.remove(keys)
+                break
+
+
+def _is_known(keys: KeyPath) -> bool:
+    sections = _sections(keys)
+    return (len(sections) == len(keys) and sections[0] in _KNOWN) or any(path in _UNSUPPORTED for path in sections)
+
+
+def settle_leftover(keys: KeyPath, value: Value) -> None:
+    path, sections = ".".join(keys), _sections(keys)
+    reason = next((_UNSUPPORTED[section] for section in sections if section in _UNSUPPORTED), None)
+    is_section = any(known.startswith(f"{path}.") for known in _KNOWN)
+    if value.data in (None, "", [], {}) and (is_section or _is_known(keys)):
+        value.settle(Outcome.BUILT_IN, "it is empty")
+    elif not _is_known(keys):
+        value.settle(Outcome.IGNORED, f"the chart ignores it too{_advice(keys, is_section)}")
+    elif path in _ROLLS:
+        value.settle(Outcome.BUILT_IN, "pods always restart when their configuration changes")
+    elif _ALREADY_SO.get(path) == as_text(value.data):
+        value.settle(Outcome.BUILT_IN, "Eyewall does the same")
+    elif path.removesuffix(".enabled") in _SWITCHES and value.known and not value.flag():
+        value.settle(Outcome.BUILT_IN, "the feature is off")
+    elif reason is not None and (value.known or path not in _KNOWN or not reason.endswith("no setting for it")):
+        value.settle(Outcome.UNSUPPORTED, reason)
+
+
+def _advice(keys: KeyPath, is_section: bool) -> str:
+    path = ".".join(keys)
+    if path in _KNOWN:
+        return "; write it as nested keys, without dots"
+    for section in _sections(keys):
+        if section in _RENAMED:
+            return "; it was removed before 1.16" + (f", in favour of {new}" if (new := _RENAMED[section]) else "")
+    if is_section:
+        return f"; did you mean {path}.enabled?" if f"{path}.enabled" in _KNOWN else "; it must be a mapping"
+    # A misspelt section first, then a misspelt name, then the right name in the wrong section.
+    for size in range(len(keys), 0, -1):
+        head = ".".join(keys[:size]).lower()
+        if close := difflib.get_close_matches(head, _BY_LOWER_CASE, n=1, cutoff=0.85):
+            known = _BY_LOWER_CASE[close[0]]
+            if size == len(keys) or known in _UNSUPPORTED:
+                return f"; did you mean {'.'.join([known, *keys[size:]])}?"
+    name = "." + ".".join(keys[-2:] if keys[-1] == "enabled" else keys[-1:]).lower()
+    moved = [known for lower, known in _BY_LOWER_CASE.items() if f".{lower}".endswith(name)]
+    close = moved if len(moved) == 1 else difflib.get_close_matches(path, _KNOWN, n=1, cutoff=0.75)
+    return f"; did you mean {close[0]}?" if close else ""

@@ -1,0 +1,178 @@
+"""Turns chart values into typed settings."""
+
+from eyewall.cli.convert.helm import extra_config, leftovers, workloads
+from eyewall.cli.convert.helm.chart import Chart
+from eyewall.cli.convert.values import Outcome, as_text
+from eyewall.config import names
+
+_SAME_MEANING = {
+    "cluster.name": "clusterName",
+    "cluster.id": "cilium.clusterId",
+    "routingMode": "cilium.routingMode",
+    "tunnelProtocol": "cilium.tunnelProtocol",
+    "loadBalancer.mode": "cilium.loadBalancer.mode",
+    "loadBalancer.algorithm": "cilium.loadBalancer.algorithm",
+    "k8sClientRateLimit.qps": "cilium.apiClientQps",
+    "k8sClientRateLimit.burst": "cilium.apiClientBurst",
+    "cni.binPath": "cilium.cniBinDir",
+    "cni.confPath": "cilium.cniConfDir",
+    "hubble.relay.replicas": "cilium.hubble.relay.replicas",
+    "hubble.peerService.clusterDomain": "clusterDomainSuffix",
+}
+_SAME_SWITCH = {
+    "autoDirectNodeRoutes": "cilium.autoDirectNodeRoutes",
+    "socketLB.hostNamespaceOnly": "cilium.socketLbHostNamespaceOnly",
+    "l2announcements.enabled": "cilium.l2Announcements.enable",
+    "bgpControlPlane.enabled": "cilium.bgpControlPlane",
+    "cni.exclusive": "cilium.cniExclusive",
+    "hubble.enabled": "cilium.hubble.enable",
+    "hubble.relay.enabled": "cilium.hubble.relay.enable",
+}
+_ZERO_IS_AUTOMATIC = {"MTU": "cilium.mtu", "tunnelPort": "cilium.tunnelPort"}
+_RETIRED_MODES = {"strict": True, "partial": False, "probe": False, "disabled": False}
+_SINGLE_FEATURES = (
+    "socketLB.enabled",
+    "nodePort.enabled",
+    "hostPort.enabled",
+    "externalIPs.enabled",
+    "sessionAffinity",
+)
+
+
+def convert_chart(chart: Chart) -> None:
+    for path, setting in _SAME_MEANING.items():
+        chart.carry(setting, path)
+    for path, setting in _SAME_SWITCH.items():
+        if chart.values.get(path).known:
+            chart.write(setting, chart.flag(path), path)
+    for path, setting in _ZERO_IS_AUTOMATIC.items():
+        if as_text(chart.get(path).data) == "0":
+            chart.get(path).settle(Outcome.BUILT_IN, "0 leaves the choice to Cilium")
+        else:
+            chart.carry(setting, path)
+    for path, setting in (("devices", "cilium.devices"), ("k8s.apiServerURLs", "cilium.apiServerUrls")):
+        if words := chart.get(path).words():
+            chart.write(setting, words, path)
+    if chart.flag("l2announcements.enabled"):
+        chart.draft.set("cilium.l2Announcements.policy", False, comment="the chart has none; your own stays in force")
+    for step in (_endpoint, _addresses, _services, _masquerade, _encryption, _hubble_metrics):
+        step(chart)
+    workloads.convert(chart)
+    extra_config.convert(chart)
+    for keys, value in chart.values:
+        leftovers.settle_leftover(keys, value)
+
+
+def _endpoint(chart: Chart) -> None:
+    host, port = chart.get("k8sServiceHost"), chart.get("k8sServicePort")
+    if host.data == "auto":
+        host.settle(Outcome.UNRESOLVED, "the chart looks the address up in the cluster")
+    else:
+        chart.draft.carry("apiserver.host", host)
+    chart.draft.carry("apiserver.port", port)
+
+
+def _addresses(chart: Chart) -> None:
+    draft = chart.draft
+    draft.families = [family for family in (4, 6) if chart.flag(f"ipv{family}.enabled")] or [4]
+    for family in (4, 6):
+        switch = chart.get(f"ipv{family}.enabled")
+        if chart.flag(f"ipv{family}.enabled") != (family in draft.families):
+            switch.refuse("Cilium does not start with both IP families off")
+        switch.settle(Outcome.CARRIED)
+    mode = chart.get("ipam.mode")
+    if mode.file or draft.get("distribution") == "talos":
+        chart.write("cilium.ipam", mode.data, "ipam.mode")
+
+    pools, routed = [], []
+    for family, mask_setting in ((4, "cilium.nodeMaskSize"), (6, "cilium.nodeMaskSizeIpv6")):
+        pool_path, mask_path = (f"ipam.operator.clusterPoolIPv{family}{name}" for name in ("PodCIDRList", "MaskSize"))
+        pool, mask, native = chart.get(pool_path), chart.get(mask_path), chart.get(f"ipv{family}NativeRoutingCIDR")
+        required = chart.get(f"k8s.requireIPv{family}PodCIDR")
+        if family not in draft.families:
+            for value in (pool, mask, native, required):
+                value.settle(Outcome.BUILT_IN, f"it has no effect while IPv{family} is off")
+            continue
+        routed += [native] if native.file else []
+        if mode.data != "cluster-pool":
+            draft.likely_ranges.setdefault("podCidr", []).extend(pool.words() if pool.file else [])
+            for value in (pool, mask):
+                value.settle(Outcome.IGNORED, "the chart ignores it too, since ipam.mode is not cluster-pool")
+            required.settle(Outcome.BUILT_IN, "with Kubernetes IPAM the agent always waits for its node's range")
+            continue
+        if not chart.values.is_unreadable(pool_path):
+            pools.append(pool)
+        if mask.file or family == 6:
+            chart.write(mask_setting, mask.data, mask_path)
+    draft.set_ranges("podCidr", pools)
+    if not routed and chart.flag("nativeRoutingCIDRFromClusterPool") and pools:
+        chart.write("cilium.nativeRoutingCidr", draft.get("podCidr"), "nativeRoutingCIDRFromClusterPool")
+    elif routed:
+        draft.set("cilium.nativeRoutingCidr", [as_text(value.data) for value in routed], *routed)
+
+
+def _services(chart: Chart) -> None:
+    replacement, word = chart.get("kubeProxyReplacement"), as_text(chart.get("kubeProxyReplacement").data)
+    full = _RETIRED_MODES[word] if word in _RETIRED_MODES else replacement.flag()
+    live = _SINGLE_FEATURES[: 1 if chart.version >= (1, 19) else 2]
+    mode = "full" if full else "hybrid" if any(map(chart.flag, live)) else "off"
+    chart.write("cilium.kubeProxyReplacement", mode, "kubeProxyReplacement")
+    for path in _SINGLE_FEATURES:
+        value = chart.get(path)
+        if mode == "full":
+            value.settle(Outcome.BUILT_IN, "full replacement turns it on in any case")
+        elif path != "socketLB.enabled" and chart.version >= (1, 19):
+            value.settle(Outcome.IGNORED, "the chart ignores it too, from 1.19")
+        elif chart.flag(path) == (mode == "hybrid"):
+            value.settle(Outcome.CARRIED)
+        else:
+            value.settle(Outcome.UNSUPPORTED, "hybrid replacement turns these features on together")
+    if mode == "hybrid" and chart.version < (1, 19) and not all(map(chart.flag, _SINGLE_FEATURES[:4])):
+        chart.draft.notes.append("Hybrid replacement turns on socket LB, NodePort, HostPort and external IPs together.")
+
+    health_address = chart.get("kubeProxyReplacementHealthzBindAddr")
+    if as_text(health_address.data).endswith(f":{names.NODE_HEALTH_PORT}"):
+        health_address.settle(
+            Outcome.BUILT_IN, f"Cilium serves port {names.NODE_HEALTH_PORT} where kube-proxy does not"
+        )
+    if chart.flag("nodePort.enableHealthCheck"):
+        chart.get("nodePort.enableHealthCheck").settle(Outcome.BUILT_IN, "Cilium does so where kube-proxy does not")
+    dispatch = chart.get("loadBalancer.dsrDispatch")
+    if dispatch.data == "geneve" == chart.get("tunnelProtocol").data:
+        dispatch.settle(Outcome.BUILT_IN, "it follows from Geneve")
+
+
+def _masquerade(chart: Chart) -> None:
+    paths = {family: f"enableIPv{family}Masquerade" for family in (4, 6)}
+    on = {family: chart.flag(paths[family]) for family in chart.draft.families}
+    for family in paths.keys() - on.keys():
+        chart.get(paths[family]).settle(Outcome.BUILT_IN, f"it has no effect while IPv{family} is off")
+    if on.get(6) and on.get(4) is False:
+        chart.get(paths[6]).settle(Outcome.UNSUPPORTED, "IPv6 cannot be masqueraded without IPv4")
+        chart.draft.notes.append("IPv6 was masqueraded and IPv4 was not. Eyewall masquerades neither.")
+        on[6] = False
+    mode = "off" if not any(on.values()) else "bpf" if chart.flag("bpf.masquerade") else "iptables"
+    chart.write("cilium.masquerade", mode, "bpf.masquerade", paths[chart.draft.families[0]])
+    if 6 in on:
+        chart.write("cilium.masqueradeIpv6", on[6], paths[6])
+    legacy = chart.get("bpf.hostLegacyRouting")
+    chained = chart.get("cni.chainingMode").data != "none"
+    if legacy.file or chained or chart.draft.get("distribution") == "talos":
+        chart.write("cilium.legacyHostRouting", legacy.flag(chained), "bpf.hostLegacyRouting")
+
+
+def _encryption(chart: Chart) -> None:
+    switch, kind = chart.get("encryption.enabled"), chart.get("encryption.type", "ipsec")
+    if switch.flag() and kind.data == "wireguard":
+        chart.write("cilium.encryption", "wireguard", "encryption.enabled", "encryption.type")
+    elif switch.flag():
+        for value in (switch, kind):
+            value.refuse("WireGuard is the only encryption, so this file would send pod traffic in the clear")
+
+
+def _hubble_metrics(chart: Chart) -> None:
+    metrics = chart.get("hubble.metrics.enabled")
+    if chart.flag("hubble.enabled"):
+        # A metric's options may hold commas, so only spaces part them.
+        listed = as_text(metrics.data).split() if metrics.known and metrics.data is not False else []
+        chart.write("cilium.hubble.metrics", listed, "hubble.metrics.enabled")

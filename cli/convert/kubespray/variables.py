@@ -1,0 +1,54 @@
+"""Reads group_vars as Ansible does: `all` first, and a later variable replaces an earlier one whole."""
+
+import pathlib
+
+from eyewall.cli.convert.values import Expression, Ledger, Outcome, Value, Values
+from eyewall.cli.convert.yaml_files import read_file
+from eyewall.cli.documents import refusal
+
+_LONGEST_CHAIN = 8
+
+
+def read_variables(arguments: list[str], ledger: Ledger) -> Values:
+    variables = Values()
+    for file in sorted(_files(arguments), key=lambda file: not _is_for_all(file)):
+        for document in read_file(file):
+            for name in document:
+                variables.drop((str(name),), f"{file} wins")
+            variables.update(ledger.read(file, document))
+    for _, value in variables:
+        _look_up(value, variables)
+    return variables
+
+
+def _files(arguments: list[str]) -> list[str]:
+    files = []
+    for argument in arguments:
+        folder = pathlib.Path(argument)
+        inside = [str(path) for path in sorted(folder.rglob("*")) if path.suffix in (".yml", ".yaml", ".json")]
+        if folder.is_dir() and not inside:
+            raise refusal(argument, "holds no YAML files. Give the inventory's group_vars.")
+        files += inside if folder.is_dir() else [argument]
+    return files
+
+
+def _is_for_all(file: str) -> bool:
+    path = pathlib.Path(file)
+    return "all" in (path.stem, path.parent.name)
+
+
+def _look_up(value: Value, variables: Values) -> None:
+    """Follow a bare `{{ name }}` to a literal in the same files."""
+    target: Value | None = value
+    for _ in range(_LONGEST_CHAIN):
+        if target is None or not isinstance(target.data, Expression) or target.data.reference is None:
+            break
+        target = variables.stated(target.data.reference)
+    if target is not None and target is not value and target.known:
+        value.data = target.data
+
+
+def settle_unused(variables: Values, prefixes: tuple[str, ...], reason: str) -> None:
+    for keys, value in variables:
+        if keys[0].startswith(prefixes):
+            value.settle(Outcome.IGNORED, f"kubespray ignores it too, since {reason}")

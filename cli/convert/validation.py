@@ -1,0 +1,58 @@
+"""Makes a draft valid, by leaving out what the model refuses and saying so."""
+
+from eyewall.cli.convert.draft import Draft, Entry, nested
+from eyewall.cli.convert.gaps import fill_gaps
+from eyewall.cli.convert.values import KeyPath
+from eyewall.config import ClusterConfig, ConfigError, Problem
+from eyewall.config.problems import errors_in
+
+_RANGES = (("podCidr",), ("serviceCidr",))
+_PINNED = (("cilium", "version"), ("distribution",), ("networking",))
+
+
+def validated(draft: Draft) -> tuple[ClusterConfig, dict[KeyPath, Entry]]:
+    """Return the valid settings and their entries. Raises `ConfigError` where only `--set` can be at fault."""
+    while True:
+        entries = fill_gaps(draft)
+        try:
+            return ClusterConfig(**nested({keys: entry.data for keys, entry in entries.items()})), entries
+        except ConfigError as refusal:
+            if not _leave_out(draft, errors_in(refusal.problems)):
+                raise
+
+
+def _leave_out(draft: Draft, errors: list[Problem]) -> bool:
+    """Take the causes of some errors out of the draft. Return whether anything went."""
+    size, relied_on = len(draft.entries), {name for problem in errors for name in problem.related}
+    for problem in errors:
+        culprits = _culprits(draft, problem)
+        for keys in culprits:
+            entry = draft.entries.pop(keys)
+            for source in entry.sources:
+                source.refuse(str(problem))
+            if not entry.stated:
+                draft.notes.append(f"The source's default for {'.'.join(keys)} was left out. {problem}")
+        # Once a setting has gone that other findings rest on, those must be looked at again.
+        if any(_is_about(name, keys) for keys in culprits for name in relied_on):
+            break
+    return len(draft.entries) < size
+
+
+def _culprits(draft: Draft, problem: Problem) -> list[KeyPath]:
+    if problem.setting.partition("[")[0] in map(".".join, draft.answers):
+        named = [name for name in problem.related if (name,) in _RANGES]
+    else:
+        named = [problem.setting, *problem.related]
+    groups = [group for name in named if (group := [keys for keys in draft.entries if _is_about(name, keys)])]
+    # A range that nobody wrote down gives way to an address that somebody did.
+    for group in groups:
+        if group[0] in _RANGES and not draft.entries[group[0]].stated and "nativeRouting" not in problem.setting:
+            return group
+    return groups[0] if groups else []
+
+
+def _is_about(setting: str, keys: KeyPath) -> bool:
+    path = ".".join(keys)
+    return keys not in _PINNED and (
+        setting.startswith((f"{path}.", f"{path}[")) or f"{path}.".startswith(f"{setting}.")
+    )

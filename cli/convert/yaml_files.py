@@ -1,0 +1,51 @@
+"""Reads YAML as Helm and Ansible do, within the limits of a stack file."""
+
+import re
+
+import yaml
+
+from eyewall.cli import documents
+from eyewall.cli.convert.values import Expression, Secret
+from eyewall.config import ConfigError
+
+Document = dict[object, object]
+
+
+class _Loader(documents.Loader):
+    def construct_mapping_or_template(self, node: yaml.MappingNode) -> object:
+        """An unquoted `{{ name }}` parses as a mapping whose key is a mapping."""
+        if any(isinstance(key, yaml.MappingNode) for key, _ in node.value):
+            return Expression()
+        return self.construct_mapping(node, deep=True)
+
+    def construct_tagged(self, node: yaml.Node) -> object:
+        return Secret() if node.tag.startswith(("!vault", "!secret", "!encrypted")) else Expression()
+
+    def construct_number(self, node: yaml.ScalarNode) -> int:
+        return self.construct_yaml_int(node) if node.value.isdigit() else super().construct_number(node)
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile(r"(?i:yes|no|on|off)\Z"), None)
+_Loader.add_constructor("tag:yaml.org,2002:map", _Loader.construct_mapping_or_template)
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
+_Loader.add_constructor(None, _Loader.construct_tagged)  # type: ignore[arg-type]
+
+
+def read_file(file: str) -> list[Document]:
+    return read_documents(documents.read_text(file), file)
+
+
+def read_documents(text: str, name: str) -> list[Document]:
+    if text.startswith("$ANSIBLE_VAULT"):
+        return [{"the whole file": Secret()}]
+    try:
+        found = documents.parse_documents(text, name, _Loader)
+    except ConfigError as refusal:
+        if re.search(r"\{[{%]", text):
+            raise documents.refusal(
+                name, f"{refusal.problems[0].message} If the file is a template, render it first."
+            ) from None
+        raise
+    if not all(isinstance(document, dict) for document in found):
+        raise documents.refusal(name, "holds no mapping of keys to values. Check that it is the right file.")
+    return found
