@@ -10,8 +10,7 @@ from eyewall.config.workload import Workload
 
 # What Karmada's code writes and its Remedy objects match.
 KARMADA_CONDITION = "ServiceDomainNameResolutionReady"
-# The first release with admission policies, and with the node's name in a pod's token.
-CONFINED_FROM_KUBERNETES = (1, 30)
+KARMADA_SECRET = "karmadaKubeconfig"
 
 ConditionType = Annotated[
     str,

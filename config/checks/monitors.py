@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from eyewall.config import values
-from eyewall.config.dns_detector import CONFINED_FROM_KUBERNETES, KARMADA_CONDITION
+from eyewall.config.dns_detector import KARMADA_CONDITION, KARMADA_SECRET
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
+from eyewall.config.service_map import ADMISSION_POLICIES_SINCE
 
 _DNS = "monitors.dns"
 _KUBERNETES_CONDITIONS = ("Ready", "MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable")
@@ -21,6 +22,24 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
     if config.monitors.dns.enable:
         for topic in (_timing, _condition, _outside_name, _fallback_resolvers, _pod):
             yield from topic(config)
+
+
+def require_karmada_secret(config: ClusterSettings, *, given: bool) -> Iterator[Problem]:
+    """The secret is outside the model, so whoever knows whether it is set asks for this check."""
+    dns = config.monitors.dns
+    if dns.enable and dns.karmada.enable and not given:
+        yield error(
+            f"{_DNS}.karmada.enable",
+            f"is true, but {KARMADA_SECRET} is not set, so the detector cannot reach Karmada. Run `pulumi config set "
+            f"--secret {KARMADA_SECRET} < FILE`, or pass karmada_kubeconfig in your own program.",
+            f"{_DNS}.enable",
+        )
+    if given and not dns.karmada.enable:
+        yield warning(
+            KARMADA_SECRET,
+            f"is set, but not used. Set {_DNS}.karmada.enable, or remove it.",
+            f"{_DNS}.karmada.enable",
+        )
 
 
 def _timing(config: ClusterSettings) -> Iterator[Problem]:
@@ -113,7 +132,7 @@ def _pod(config: ClusterSettings) -> Iterator[Problem]:
             "coredns.external.",
             "coredns",
         )
-    if config.kubernetes_version < CONFINED_FROM_KUBERNETES:
+    if config.kubernetes_version < ADMISSION_POLICIES_SINCE:
         yield warning(
             f"{_DNS}.enable",
             f"is true, and Kubernetes {config.kubernetes_version} cannot confine a detector to its own node's "

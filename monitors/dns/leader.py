@@ -117,7 +117,7 @@ class Leader:
         service = self._directory.service
         if service is None:
             return
-        node = verdict.only_node(service, found.nodes) if self._settings.expect_spread else ""
+        node = verdict.only_node(service, found.nodes)
         self._crowded.observe(bool(node), time.monotonic())
         before, self.only_node = self.only_node, (node or self.only_node) if self._crowded.on else ""
         if self.only_node == before:

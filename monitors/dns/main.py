@@ -45,7 +45,9 @@ class Detector:
         resolver = queries.pod_resolver(pod.resolv_conf, settings.timeout_seconds)
         fallbacks = [queries.resolver_at(*server) for server in settings.fallback_resolvers]
         names = addresses.HostNames([resolver, *fallbacks], settings.timeout_seconds)
-        client = Client.in_cluster(_API_TIMEOUT_SECONDS, addresses.direct_addresses(pod.api_host, pod.api_port, names))
+        endpoints = [(pod.api_host, pod.api_port), *settings.control_plane]
+        direct = [address for host, port in endpoints for address in addresses.direct_addresses(host, port, names)]
+        client = Client.in_cluster(_API_TIMEOUT_SECONDS, list(dict.fromkeys(direct)))
         memory = addresses.AddressMemory(client, pod.memory_dir)
         memory.learn()
 

@@ -20,9 +20,10 @@ class Settings:
     record_type: str
     # The DNS Service is the first of these that exists.
     service_names: list[str]
-    expect_spread: bool
     outside_name: str | None
     fallback_resolvers: list[tuple[str, int]]
+    # Further ways to the API server, as host and port.
+    control_plane: list[tuple[str, int]]
     # The nodes that run a detector, as a label selector.
     node_selector: str
     lease: str

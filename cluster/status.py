@@ -1,0 +1,168 @@
+"""The health of a cluster's network, node by node, from its pods and from what the monitors have published."""
+
+import dataclasses
+import datetime
+from collections.abc import Mapping
+
+from eyewall.cluster import status_reports as reports
+from eyewall.cluster.client import Client, Json, path_of
+from eyewall.cluster.status_reports import DnsVerdict, Finding
+from eyewall.config import names
+from eyewall.config.model import ClusterSettings
+
+OFF = Finding("off")
+_IF_ON_PURPOSE = "If it is off on purpose, pass the stack file."
+
+
+@dataclasses.dataclass(frozen=True)
+class NodeStatus:
+    name: str
+    ready: bool
+    agent: Finding
+    dns: Finding
+    drift: Finding
+    # Where the drift is: api-to-agent, agent-to-kernel or both.
+    steps: tuple[str, ...]
+    kernel_checked: bool
+
+    @property
+    def causes(self) -> list[str]:
+        if not self.ready:
+            return ["the node is not Ready"]
+        return [finding.cause for finding in (self.agent, self.dns, self.drift) if finding.cause]
+
+
+@dataclasses.dataclass
+class Status:
+    context: str
+    server: str
+    nodes: list[NodeStatus] = dataclasses.field(default_factory=list)
+    dns: DnsVerdict | None = None
+    # About the whole cluster. A problem makes it unhealthy; a warning does not.
+    problems: list[str] = dataclasses.field(default_factory=list)
+    warnings: list[str] = dataclasses.field(default_factory=list)
+
+    @property
+    def healthy(self) -> bool:
+        return not self.problems and not any(node.causes for node in self.nodes)
+
+
+def gather(client: Client, config: ClusterSettings | None, now: datetime.datetime) -> Status:
+    """Read the cluster. `config` says what should run; without it, everything that is on by default should."""
+    status = Status(client.context, client.server)
+    agents = _Agents(client, config, status)
+    detector = _Detector(client, config, status, now)
+    watched = config.uses_cilium and config.monitors.service_map.enable if config else agents.name == names.CILIUM
+    service_map = _ServiceMap(client, status, now, expected=watched, hint="" if config else _IF_ON_PURPOSE)
+    for node in client.items(path_of("v1", "Node"), labelSelector="kubernetes.io/os!=windows"):
+        name = node["metadata"]["name"]
+        ready = reports.condition(node, "Ready").get("status") == "True"
+        agent = agents.on(node)
+        drift = (OFF, (), False) if agent is OFF and agents.name else service_map.on(name)
+        status.nodes.append(NodeStatus(name, ready, agent, detector.on(node), *drift))
+    if not status.nodes:
+        status.problems.append("The cluster has no nodes.")
+    return status
+
+
+class _Agents:
+    """The pods of the CNI."""
+
+    def __init__(self, client: Client, config: ClusterSettings | None, status: Status) -> None:
+        wanted = [config.networking] if config else [names.CILIUM, names.FLANNEL]
+        found = (_daemon_set(client, name) for name in wanted if name != "none")
+        self._daemon_set = next(filter(None, found), None)
+        self._expected = wanted != ["none"]
+        self._pods: dict[str, Finding] = {}
+        self.name = self._daemon_set["metadata"]["name"] if self._daemon_set else ""
+        if self._daemon_set:
+            selector = _selector(self._daemon_set["spec"]["selector"].get("matchLabels") or {})
+            for pod in client.items(path_of("v1", "Pod", names.NAMESPACE), labelSelector=selector):
+                self._add(pod)
+        elif self._expected:
+            hint = "" if config else " If another CNI runs, pass the stack file."
+            status.problems.append(f"{names.NAMESPACE} has no DaemonSet named {' or '.join(wanted)}.{hint}")
+
+    def on(self, node: Json) -> Finding:
+        if not self._expected or (self._daemon_set and not _selects(self._daemon_set, node)):
+            return OFF
+        return self._pods.get(node["metadata"]["name"]) or Finding("missing", "no CNI pod runs here")
+
+    def _add(self, pod: Json) -> None:
+        node, state = pod["spec"].get("nodeName", ""), pod.get("status") or {}
+        if reports.condition(pod, "Ready").get("status") == "True" and not pod["metadata"].get("deletionTimestamp"):
+            self._pods[node] = Finding("ok")
+            return
+        containers = (*state.get("initContainerStatuses", ()), *state.get("containerStatuses", ()))
+        reasons = ((container.get("state") or {}).get("waiting", {}).get("reason") for container in containers)
+        reason = next(filter(None, reasons), None)
+        cause = f"{pod['metadata']['name']} is not ready" + (f" ({reason})" if reason else "")
+        self._pods.setdefault(node, Finding("not-ready", cause))
+
+
+class _Detector:
+    def __init__(self, client: Client, config: ClusterSettings | None, status: Status, now: datetime.datetime) -> None:
+        self._now = now
+        self._daemon_set = _daemon_set(client, names.DNS_DETECTOR)
+        self._settings = reports.detector_settings(self._daemon_set) if self._daemon_set else None
+        self._expected = config is None or config.monitors.dns.enable
+        if self._settings:
+            lease = client.find(path_of("coordination.k8s.io/v1", "Lease", names.NAMESPACE, names.DNS_DETECTOR_LEASE))
+            status.dns = reports.dns_verdict(lease, now)
+            _add_notes(status)
+        elif self._expected:
+            status.problems.append(
+                f"Eyewall's DNS detector is not installed. {'' if config else _IF_ON_PURPOSE}".strip()
+            )
+
+    def on(self, node: Json) -> Finding:
+        if not self._daemon_set or not self._settings:
+            return Finding("unknown", "no DNS detector runs here") if self._expected else OFF
+        return reports.dns_of(node, self._settings, self._now) if _selects(self._daemon_set, node) else OFF
+
+
+def _add_notes(status: Status) -> None:
+    verdict = status.dns
+    if verdict is None:
+        status.problems.append("No DNS detector has published a current verdict for the cluster.")
+        return
+    if verdict.karmada and verdict.karmada.error:
+        status.problems.append(f"The verdict does not reach Karmada: {verdict.karmada.error}")
+    if verdict.only_core_dns_node:
+        status.warnings.append(f"Every ready CoreDNS pod runs on {verdict.only_core_dns_node}.")
+
+
+class _ServiceMap:
+    def __init__(self, client: Client, status: Status, now: datetime.datetime, *, expected: bool, hint: str) -> None:
+        path = path_of("coordination.k8s.io/v1", "Lease", names.NAMESPACE)
+        leases = client.items(path, labelSelector=_selector(names.SERVICE_MAP_SELECTOR))
+        current = reports.service_map_reports(leases, now)
+        self._runs = expected or bool(current)
+        self._newest = {node: report for report in current for node in report.nodes}
+        if expected and not current:
+            status.problems.append(f"The service-map monitor has published no current report. {hint}".strip())
+        status.problems += dict.fromkeys(problem for report in current for problem in report.problems)
+        status.warnings += dict.fromkeys(warning for report in current for warning in report.warnings)
+        if not all(report.kernel_checked for report in current):
+            status.warnings.append("The kernel is not checked: drift covers only the step from API server to agent.")
+
+    def on(self, node: str) -> tuple[Finding, tuple[str, ...], bool]:
+        if not (report := self._newest.get(node)):
+            unknown = Finding("unknown", "the service-map monitor has no current report on this node")
+            return unknown if self._runs else OFF, (), False
+        agent = report.nodes[node]
+        cause = "" if agent.state == "ok" else agent.cause or "the service-map monitor gives no cause"
+        return Finding(agent.state, cause), agent.steps, report.kernel_checked
+
+
+def _daemon_set(client: Client, name: str) -> Json | None:
+    return client.find(path_of("apps/v1", "DaemonSet", names.NAMESPACE, name))
+
+
+def _selector(labels: Mapping[str, str]) -> str:
+    return ",".join(f"{key}={value}" for key, value in labels.items())
+
+
+def _selects(daemon_set: Json, node: Json) -> bool:
+    wanted = daemon_set["spec"]["template"]["spec"].get("nodeSelector") or {}
+    return bool(wanted.items() <= (node["metadata"].get("labels") or {}).items())

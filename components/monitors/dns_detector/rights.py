@@ -1,0 +1,63 @@
+"""What a DNS detector may do."""
+
+import json
+
+from pulumi_kubernetes.admissionregistration import v1 as admissionregistration
+from pulumi_kubernetes.rbac import v1 as rbac
+
+from eyewall.components import objects
+from eyewall.components.monitors import admission
+from eyewall.config import ClusterConfig, names
+
+_NODE_OF_TOKEN = "authentication.kubernetes.io/node-name"
+
+
+def cluster_role() -> rbac.ClusterRoleInitArgs:
+    return objects.cluster_role(
+        names.DNS_DETECTOR,
+        [
+            # Each detector reads its own node's condition when it starts, and the leader reads all of them.
+            objects.rule("", "nodes", "get list"),
+            # The admission policy narrows this to one condition of one node.
+            objects.rule("", "nodes/status", "patch"),
+            # The API servers' own addresses, for when Services fail.
+            objects.rule("discovery.k8s.io", "endpointslices", "get", ["kubernetes"]),
+        ],
+    )
+
+
+def role(service_names: list[str]) -> rbac.RoleInitArgs:
+    return objects.role(
+        names.DNS_DETECTOR,
+        [
+            objects.rule("", "services", "get", service_names),
+            objects.rule("discovery.k8s.io", "endpointslices", "list"),
+            objects.rule("coordination.k8s.io", "leases", "get create update", [names.DNS_DETECTOR_LEASE]),
+            objects.rule("", "events", "create"),
+        ],
+    )
+
+
+def policy(config: ClusterConfig) -> admissionregistration.ValidatingAdmissionPolicyInitArgs:
+    """RBAC cannot say "its own node" or "one condition". A write to a node's status can also change its labels."""
+    condition_type = config.monitors.dns.condition_type
+    rules = {
+        "A DNS detector may write only to the node that it runs on.": (
+            f"request.userInfo.?extra[?'{_NODE_OF_TOKEN}'].orValue([]) == [object.metadata.name]"
+        ),
+        "A DNS detector may not change a node's metadata.": _same("metadata", but="managedFields"),
+        "A DNS detector may change nothing in a node's status but its condition.": _same("status", but="conditions"),
+        f"A DNS detector may change no condition but {condition_type}.": " == ".join(
+            f"{node}.status.?conditions.orValue([]).filter(c, c.type != {json.dumps(condition_type)})"
+            for node in ("object", "oldObject")
+        ),
+    }
+    return admission.policy(
+        names.DNS_DETECTOR, names.DNS_DETECTOR, [admission.rule("", "nodes/status", "UPDATE")], rules
+    )
+
+
+def _same(part: str, *, but: str) -> str:
+    """Compare key by key, so that the fields of later Kubernetes releases are covered too."""
+    new, old = f"dyn(object.{part})", f"dyn(oldObject.{part})"
+    return f"{new}.all(k, k == '{but}' || (k in {old} && {new}[k] == {old}[k])) && {old}.all(k, k == '{but}' || k in {new})"
