@@ -1,0 +1,1 @@
+"""Taking over a running install: what is there, and the one write to each object that hands it to Pulumi."""
