@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from eyewall.components.coredns.component import CoreDNS as CoreDNS
     from eyewall.components.flannel.component import Flannel as Flannel
     from eyewall.components.kube_proxy.component import KubeProxy as KubeProxy
+    from eyewall.components.monitors.alerts import MonitorAlerts as MonitorAlerts
+    from eyewall.components.monitors.dns_detector.component import DnsDetector as DnsDetector
     from eyewall.components.monitors.service_map.component import ServiceMapMonitor as ServiceMapMonitor
     from eyewall.components.network import ClusterNetwork as ClusterNetwork
 
@@ -15,8 +17,10 @@ _MODULES = {
     "Cilium": "cilium.component",
     "ClusterNetwork": "network",
     "CoreDNS": "coredns.component",
+    "DnsDetector": "monitors.dns_detector.component",
     "Flannel": "flannel.component",
     "KubeProxy": "kube_proxy.component",
+    "MonitorAlerts": "monitors.alerts",
     "ServiceMapMonitor": "monitors.service_map.component",
 }
 __all__ = list(_MODULES)

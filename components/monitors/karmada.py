@@ -50,7 +50,7 @@ def secret_files(text: str, context: str | None) -> dict[str, str]:
     except (ValueError, TypeError, ssl.SSLError, UnsupportedAlgorithm):
         # The library's own message could quote a key.
         reason = "its server, a certificate or the key cannot be read."
-    fix = f"The detector could not report to Karmada. Set a working one with `pulumi config set --secret {KARMADA_SECRET}`."
+    fix = f"Karmada would hear nothing. Set a working one with `pulumi config set --secret {KARMADA_SECRET}`."
     raise ConfigError([error(KARMADA_SECRET, f"{reason} {fix}")])
 
 
@@ -58,10 +58,10 @@ def _files(access: kubeconfig.Access) -> dict[str, str]:
     url = urllib.parse.urlsplit(access.server)
     host = url.hostname or ""
     address = addresses.as_address(host)
+    is_local = address.is_loopback if address else host == "localhost"
     refusals = {
         "its server is not an https URL.": url.scheme != "https" or not host,
-        f"its server is {host}, which in a pod is the pod itself.": host == "localhost"
-        or (address and address.is_loopback),
+        f"its server is {host}, which in a pod is the pod itself.": is_local,
         "it uses a proxy or impersonation, and the detector does neither.": access.proxy or access.impersonate,
         "its user has neither a token nor a client certificate.": not (access.token or access.certificate),
     }

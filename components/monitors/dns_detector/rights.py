@@ -60,4 +60,6 @@ def policy(config: ClusterConfig) -> admissionregistration.ValidatingAdmissionPo
 def _same(part: str, *, but: str) -> str:
     """Compare key by key, so that the fields of later Kubernetes releases are covered too."""
     new, old = f"dyn(object.{part})", f"dyn(oldObject.{part})"
-    return f"{new}.all(k, k == '{but}' || (k in {old} && {new}[k] == {old}[k])) && {old}.all(k, k == '{but}' || k in {new})"
+    none_added_or_changed = f"{new}.all(k, k == '{but}' || (k in {old} && {new}[k] == {old}[k]))"
+    none_removed = f"{old}.all(k, k == '{but}' || k in {new})"
+    return f"{none_added_or_changed} && {none_removed}"
