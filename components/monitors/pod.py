@@ -1,6 +1,6 @@
 """The pod that both monitors run in: a stock Python image, with the code mounted from a ConfigMap."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from pulumi_kubernetes.core import v1 as core
 
