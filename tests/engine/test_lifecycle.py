@@ -1,0 +1,205 @@
+"""One stack's life, from `up` to `destroy`. The tests run in order, and each leaves a working network."""
+
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from sandbox.api import path
+from sandbox.processes import run
+
+PLURALS = (
+    "clusterrolebindings clusterroles configmaps daemonsets deployments poddisruptionbudgets rolebindings roles "
+    "secrets serviceaccounts services validatingadmissionpolicies validatingadmissionpolicybindings"
+).split()
+AGENTS, OPERATOR, KUBE_PROXY, COREDNS = WORKLOADS = (
+    path("daemonsets", "cilium"),
+    path("deployments", "cilium-operator"),
+    path("daemonsets", "kube-proxy"),
+    path("deployments", "coredns"),
+)
+
+
+def inventory(api):
+    """The UID of every object of a kind that Eyewall installs, by URL path."""
+    return {
+        path(plural, item["metadata"]["name"]): item["metadata"]["uid"]
+        for plural in PLURALS
+        for item in api.items(path(plural))
+    }
+
+
+def rendered(stack):
+    return list(yaml.safe_load_all(run([Path(sys.executable).with_name("eyewall"), "render", stack.file])))
+
+
+def pods_of(api, workload):
+    labels = api.get(workload)["spec"]["selector"]["matchLabels"]
+    pods = api.items(path("pods"), ",".join(f"{key}={value}" for key, value in labels.items()))
+    return [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+
+
+def running_pods(api):
+    return {workload: {pod["metadata"]["uid"] for pod in pods_of(api, workload)} for workload in WORKLOADS}
+
+
+def rolled(before, after):
+    """The workloads whose pods were all replaced. No workload may be left half way."""
+    changed = {workload for workload in WORKLOADS if before[workload] != after[workload]}
+    for workload in changed:
+        assert len(after[workload]) == len(before[workload]) and not before[workload] & after[workload]
+    return changed
+
+
+def object_steps(result):
+    return {
+        (step.op, step.inputs["kind"], step.inputs["metadata"]["name"])
+        for step in result.steps
+        if step.type.startswith("kubernetes:") and step.op not in ("same", "read")
+    }
+
+
+def cilium_option(api, key):
+    return api.get(path("configmaps", "cilium"))["data"].get(key)
+
+
+@pytest.fixture(scope="module")
+def bare_cluster(api, nodes):
+    return inventory(api)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def first_up(stack, bare_cluster):
+    return stack.up(preview=True)
+
+
+def test_up_returns_with_every_workload_ready_on_nodes_that_had_no_cni(api, first_up):
+    assert set(first_up.changes) == {"create"}
+    for workload, count in {AGENTS: 2, OPERATOR: 1, KUBE_PROXY: 2, COREDNS: 2}.items():
+        assert [pod["status"]["phase"] for pod in pods_of(api, workload)] == ["Running"] * count
+    assert len({pod["spec"]["nodeName"] for pod in pods_of(api, COREDNS)}) == 2
+
+
+def test_no_object_was_there_before(api, stack, bare_cluster):
+    assert not {api.path_of(manifest) for manifest in rendered(stack)} & bare_cluster.keys()
+
+
+def test_outputs_describe_what_runs(api, plane, stack):
+    outputs = stack.outputs()
+
+    assert outputs["clusterDnsIp"] == api.get(path("services", "coredns"))["spec"]["clusterIP"] == "10.3.0.10"
+    assert outputs["clusterDomain"] == "cluster.local"
+    assert (outputs["apiserverEndpoint"], outputs["apiserverEndpointSource"]) == (plane.url, "apiserver.host")
+    assert outputs["kubeProxyReplacement"] == "hybrid"
+    assert outputs["nodeCapacity"] == 1024
+    assert int(cilium_option(api, "tunnel-port")) in [port.get("port") for port in outputs["firewallPorts"]]
+
+
+def test_a_second_up_changes_nothing(stack):
+    assert stack.up("--expect-no-changes").changes == {}
+
+
+def test_render_is_what_was_applied(api, stack, bare_cluster):
+    manifests = {api.path_of(manifest): manifest for manifest in rendered(stack)}
+    declared = [
+        resource["inputs"]
+        for resource in stack.state()["resources"]
+        if resource["type"].startswith("kubernetes:") and not resource.get("external")
+    ]
+
+    assert manifests == {api.path_of(inputs): inputs for inputs in declared}
+    assert inventory(api).keys() - bare_cluster.keys() <= manifests.keys()
+    for url, manifest in manifests.items():
+        # Under the same manager, the server would add, change or drop any field that differed.
+        assert api.apply(manifest, manager="eyewall", dry_run=True) == api.get(url)
+
+
+def test_coredns_goes_off_and_on_with_one_setting_and_one_up(api, stack):
+    pods = running_pods(api)
+
+    stack.config_set("coredns.enable", "false")
+    off = object_steps(stack.up())
+    assert {("delete", "Deployment", "coredns"), ("delete", "Service", "coredns")} <= off
+    assert [url for url in inventory(api) if "coredns" in url] == []
+
+    stack.config_set("coredns.enable", "true")
+    on = object_steps(stack.up())
+    assert {step[1:] for step in on if step[0] == "create"} == {step[1:] for step in off if step[0] == "delete"}
+    assert api.get(path("services", "coredns"))["spec"]["clusterIP"] == "10.3.0.10"
+    assert rolled(pods, running_pods(api)) == {COREDNS}
+
+
+def test_kube_proxy_goes_off_and_on_with_one_setting_and_one_up(api, stack):
+    before = inventory(api)
+
+    stack.config_set("kubeProxy.enable", "false")
+    stack.up()
+    assert not api.find(KUBE_PROXY)
+    assert cilium_option(api, "kube-proxy-replacement") == "true"
+
+    stack.config_set("kubeProxy.enable", "true")
+    stack.up()
+    assert api.get(KUBE_PROXY)["status"]["numberReady"] == 2
+    assert cilium_option(api, "kube-proxy-replacement") == "false"
+    after = inventory(api)
+    assert after.keys() == before.keys()
+    assert all("kube-proxy" in url for url in after if after[url] != before[url])
+
+
+def test_a_cilium_setting_updates_in_place_and_rolls_agents_and_operator(api, stack):
+    objects, pods = inventory(api), running_pods(api)
+
+    stack.config_set("cilium.mtu", "1400")
+    result = stack.up()
+
+    assert cilium_option(api, "mtu") == "1400"
+    assert object_steps(result) == {
+        ("update", "ConfigMap", "cilium"),
+        ("update", "Deployment", "cilium-operator"),
+        ("update", "DaemonSet", "cilium"),
+    }
+    assert inventory(api) == objects
+    assert rolled(pods, running_pods(api)) == {AGENTS, OPERATOR}
+
+
+def test_a_corefile_change_rolls_coredns_alone(api, stack):
+    objects, pods = inventory(api), running_pods(api)
+
+    stack.config_set("coredns.upstreams[0]", "192.0.2.53")
+    stack.up()
+
+    assert "192.0.2.53" in api.get(path("configmaps", "coredns"))["data"]["Corefile"]
+    assert inventory(api) == objects
+    assert rolled(pods, running_pods(api)) == {COREDNS}
+
+
+def test_a_changed_endpoint_rolls_its_readers(api, stack):
+    objects, pods = inventory(api), running_pods(api)
+
+    stack.config_set("apiserver.host", "localhost")
+    stack.up()
+
+    assert api.get(path("configmaps", "in-cluster"))["data"]["apiserver-host"] == "localhost"
+    assert "https://localhost:" in api.get(path("configmaps", "kubeconfig-in-cluster"))["data"]["kubeconfig"]
+    assert inventory(api) == objects
+    assert rolled(pods, running_pods(api)) == {AGENTS, OPERATOR, KUBE_PROXY}
+
+
+def test_a_misspelt_stack_key_is_refused_with_nothing_written(stack):
+    settings = stack.file.read_text()
+    stack.config_set("corednss.enable", "false")
+
+    result = stack.up(check=False)
+    stack.file.write_text(settings)
+
+    assert not result.ok and result.changes == {}
+    assert "corednss" in result.output and "coredns?" in result.output.replace("`", "")
+    assert "Traceback" not in result.output
+
+
+def test_destroy_leaves_the_cluster_as_it_was(api, stack, bare_cluster):
+    assert set(stack.destroy().changes) <= {"delete", "discard"}
+    assert inventory(api) == bare_cluster
+    assert api.items(path("ciliumnetworkpolicies")) == []
+    assert api.items(path("pods")) == []
