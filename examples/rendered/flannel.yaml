@@ -1,0 +1,704 @@
+# Written by `make generate` from ../flannel.yaml.
+---
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: coredns
+  namespace: kube-system
+---
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: flannel
+  namespace: kube-system
+---
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: kube-proxy
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: flannel
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - nodes
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - nodes/status
+  verbs:
+  - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: system:coredns
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - endpoints
+  - namespaces
+  - pods
+  - services
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: flannel
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: flannel
+subjects:
+- kind: ServiceAccount
+  name: flannel
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: kube-proxy
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: system:node-proxier
+subjects:
+- kind: ServiceAccount
+  name: kube-proxy
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: system:coredns
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: system:coredns
+subjects:
+- kind: ServiceAccount
+  name: coredns
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  Corefile: |
+    .:53 {
+        errors
+        health :8080 {
+            lameduck 5s
+        }
+        ready :8181
+        log . {
+            class error
+        }
+        kubernetes cluster.local in-addr.arpa ip6.arpa {
+            pods insecure
+        }
+        prometheus :9153
+        cache 30
+        loadbalance
+    }
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: coredns
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  cni-conf.json: |
+    {
+      "name": "cbr0",
+      "cniVersion": "0.3.1",
+      "plugins": [
+        {
+          "type": "flannel",
+          "delegate": {
+            "hairpinMode": true,
+            "isDefaultGateway": true
+          }
+        },
+        {
+          "type": "portmap",
+          "capabilities": {
+            "portMappings": true
+          }
+        }
+      ]
+    }
+  net-conf.json: |
+    {
+      "Network": "10.20.0.0/14",
+      "Backend": {
+        "Type": "vxlan",
+        "Port": 8472
+      }
+    }
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    k8s-app: flannel
+  name: flannel-config
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  apiserver-host: 127.0.0.1
+  apiserver-port: '6443'
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: in-cluster
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  kubeconfig: |
+    apiVersion: v1
+    kind: Config
+    current-context: local
+    clusters:
+    - name: local
+      cluster:
+        server: "https://127.0.0.1:6443"
+        certificate-authority: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
+    users:
+    - name: service-account
+      user:
+        tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+    contexts:
+    - name: local
+      context:
+        cluster: local
+        user: service-account
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: kubeconfig-in-cluster
+  namespace: kube-system
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    prometheus.io/port: '9153'
+    prometheus.io/scrape: 'true'
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    k8s-app: coredns
+    kubernetes.io/name: CoreDNS
+  name: coredns
+  namespace: kube-system
+spec:
+  clusterIP: 10.3.0.10
+  ports:
+  - name: dns
+    port: 53
+    protocol: UDP
+  - name: dns-tcp
+    port: 53
+    protocol: TCP
+  - name: metrics
+    port: 9153
+    protocol: TCP
+  selector:
+    k8s-app: coredns
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    k8s-app: coredns
+    kubernetes.io/name: CoreDNS
+  name: coredns
+  namespace: kube-system
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      k8s-app: coredns
+      tier: control-plane
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        eyewall.io/config-hash: 6a534ebd16aac1f9
+      labels:
+        k8s-app: coredns
+        tier: control-plane
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - args:
+        - -conf
+        - /etc/coredns/Corefile
+        image: mirror.example.com/k8s/coredns/coredns:v1.13.1
+        livenessProbe:
+          failureThreshold: 5
+          httpGet:
+            path: /health
+            port: 8080
+          initialDelaySeconds: 60
+          timeoutSeconds: 5
+        name: coredns
+        ports:
+        - containerPort: 53
+          name: dns
+          protocol: UDP
+        - containerPort: 53
+          name: dns-tcp
+          protocol: TCP
+        - containerPort: 9153
+          name: metrics
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /ready
+            port: 8181
+          periodSeconds: 5
+          timeoutSeconds: 3
+        resources:
+          limits:
+            memory: 170Mi
+          requests:
+            cpu: 100m
+            memory: 70Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            add:
+            - NET_BIND_SERVICE
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 65532
+          runAsNonRoot: true
+          runAsUser: 65532
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /etc/coredns
+          name: config
+          readOnly: true
+      dnsPolicy: Default
+      enableServiceLinks: false
+      imagePullSecrets:
+      - name: mirror-login
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-cluster-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+        sysctls:
+        - name: net.ipv4.ip_unprivileged_port_start
+          value: '53'
+      serviceAccountName: coredns
+      tolerations:
+      - key: node-role.kubernetes.io/controller
+        operator: Exists
+      - key: node-role.kubernetes.io/control-plane
+        operator: Exists
+      - key: node-role.kubernetes.io/master
+        operator: Exists
+      - key: CriticalAddonsOnly
+        operator: Exists
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            k8s-app: coredns
+            tier: control-plane
+        matchLabelKeys:
+        - pod-template-hash
+        maxSkew: 1
+        nodeTaintsPolicy: Honor
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: DoNotSchedule
+      volumes:
+      - configMap:
+          name: coredns
+        name: config
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    k8s-app: flannel
+  name: flannel
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      k8s-app: flannel
+  template:
+    metadata:
+      annotations:
+        eyewall.io/config-hash: 7c0bdcc892621bc6
+        eyewall.io/endpoint-hash: 876dc0b302432694
+      labels:
+        k8s-app: flannel
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - /opt/bin/flanneld
+        - --ip-masq
+        - --kube-subnet-mgr
+        - --iface=$(POD_IP)
+        env:
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIP
+        - name: KUBERNETES_SERVICE_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: KUBERNETES_SERVICE_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        image: mirror.example.com/k8s/flannel/flannel:v0.28.5
+        name: flannel
+        resources:
+          requests:
+            cpu: 100m
+            memory: 50Mi
+        securityContext:
+          capabilities:
+            add:
+            - NET_ADMIN
+            - NET_RAW
+          seLinuxOptions:
+            level: s0
+            type: spc_t
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /etc/kube-flannel
+          name: flannel-config
+          readOnly: true
+        - mountPath: /run/flannel
+          name: run-flannel
+        - mountPath: /run/xtables.lock
+          name: xtables-lock
+      enableServiceLinks: false
+      hostNetwork: true
+      imagePullSecrets:
+      - name: mirror-login
+      initContainers:
+      - command:
+        - /install-cni.sh
+        env:
+        - name: CNI_NETWORK_CONFIG
+          valueFrom:
+            configMapKeyRef:
+              key: cni-conf.json
+              name: flannel-config
+        image: mirror.example.com/k8s/poseidon/flannel-cni:v0.4.2
+        name: install-cni
+        resources:
+          requests:
+            cpu: 10m
+            memory: 16Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          seLinuxOptions:
+            level: s0
+            type: spc_t
+        volumeMounts:
+        - mountPath: /host/opt/cni/bin
+          name: cni-bin-dir
+        - mountPath: /host/etc/cni/net.d
+          name: cni-conf-dir
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-node-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: flannel
+      tolerations:
+      - key: node-role.kubernetes.io/controller
+        operator: Exists
+      - key: node-role.kubernetes.io/control-plane
+        operator: Exists
+      - key: node-role.kubernetes.io/master
+        operator: Exists
+      - key: CriticalAddonsOnly
+        operator: Exists
+      - key: node.kubernetes.io/not-ready
+        operator: Exists
+      - key: node.kubernetes.io/network-unavailable
+        operator: Exists
+      - key: node.cloudprovider.kubernetes.io/uninitialized
+        operator: Exists
+      - key: node.cluster.x-k8s.io/uninitialized
+        operator: Exists
+      - key: node.cilium.io/agent-not-ready
+        operator: Exists
+      volumes:
+      - configMap:
+          name: flannel-config
+        name: flannel-config
+      - hostPath:
+          path: /run/flannel
+          type: DirectoryOrCreate
+        name: run-flannel
+      - hostPath:
+          path: /opt/cni/bin
+          type: DirectoryOrCreate
+        name: cni-bin-dir
+      - hostPath:
+          path: /etc/cni/net.d
+          type: DirectoryOrCreate
+        name: cni-conf-dir
+      - hostPath:
+          path: /run/xtables.lock
+          type: FileOrCreate
+        name: xtables-lock
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    k8s-app: kube-proxy
+    tier: node
+  name: kube-proxy
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      k8s-app: kube-proxy
+      tier: node
+  template:
+    metadata:
+      annotations:
+        eyewall.io/endpoint-hash: 876dc0b302432694
+      labels:
+        k8s-app: kube-proxy
+        tier: node
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - kube-proxy
+        - --cluster-cidr=10.20.0.0/14
+        - --hostname-override=$(NODE_NAME)
+        - --kubeconfig=/etc/kubernetes/kubeconfig
+        - --bind-address=0.0.0.0
+        - --healthz-bind-address=0.0.0.0:10256
+        - --metrics-bind-address=0.0.0.0:10249
+        - --proxy-mode=nftables
+        env:
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        image: mirror.example.com/k8s/kube-proxy:v1.34.3
+        livenessProbe:
+          httpGet:
+            path: /livez
+            port: 10256
+          initialDelaySeconds: 15
+          timeoutSeconds: 15
+        name: kube-proxy
+        ports:
+        - containerPort: 10249
+          name: metrics
+          protocol: TCP
+        - containerPort: 10256
+          name: health
+          protocol: TCP
+        readinessProbe:
+          httpGet:
+            path: /livez
+            port: 10256
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          requests:
+            cpu: 50m
+            memory: 50Mi
+        securityContext:
+          privileged: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /etc/kubernetes
+          name: kubeconfig
+          readOnly: true
+        - mountPath: /lib/modules
+          name: lib-modules
+          readOnly: true
+        - mountPath: /etc/ssl/certs
+          name: etc-ssl
+          readOnly: true
+        - mountPath: /etc/pki
+          name: etc-pki
+          readOnly: true
+        - mountPath: /run/xtables.lock
+          name: xtables-lock
+      enableServiceLinks: false
+      hostNetwork: true
+      imagePullSecrets:
+      - name: mirror-login
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-node-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: kube-proxy
+      tolerations:
+      - key: node-role.kubernetes.io/controller
+        operator: Exists
+      - key: node-role.kubernetes.io/control-plane
+        operator: Exists
+      - key: node-role.kubernetes.io/master
+        operator: Exists
+      - key: CriticalAddonsOnly
+        operator: Exists
+      - key: node.kubernetes.io/not-ready
+        operator: Exists
+      - key: node.kubernetes.io/network-unavailable
+        operator: Exists
+      - key: node.cloudprovider.kubernetes.io/uninitialized
+        operator: Exists
+      - key: node.cluster.x-k8s.io/uninitialized
+        operator: Exists
+      - key: node.cilium.io/agent-not-ready
+        operator: Exists
+      volumes:
+      - configMap:
+          name: kubeconfig-in-cluster
+        name: kubeconfig
+      - hostPath:
+          path: /lib/modules
+        name: lib-modules
+      - hostPath:
+          path: /etc/ssl/certs
+        name: etc-ssl
+      - hostPath:
+          path: /etc/pki
+        name: etc-pki
+      - hostPath:
+          path: /run/xtables.lock
+          type: FileOrCreate
+        name: xtables-lock
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    k8s-app: coredns
+    kubernetes.io/name: CoreDNS
+  name: coredns
+  namespace: kube-system
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      k8s-app: coredns
+      tier: control-plane
+  unhealthyPodEvictionPolicy: AlwaysAllow
