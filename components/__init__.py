@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from eyewall.components.bootstrap.component import ControlPlaneAssets as ControlPlaneAssets
     from eyewall.components.cilium.component import Cilium as Cilium
     from eyewall.components.coredns.component import CoreDNS as CoreDNS
     from eyewall.components.flannel.component import Flannel as Flannel
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Cilium": "cilium.component",
     "ClusterNetwork": "network",
+    "ControlPlaneAssets": "bootstrap.component",
     "CoreDNS": "coredns.component",
     "DnsDetector": "monitors.dns_detector.component",
     "Flannel": "flannel.component",

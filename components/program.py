@@ -8,9 +8,11 @@ from pulumi.runtime import config as stack_config
 
 from eyewall.components.network import ClusterNetwork
 from eyewall.config import ClusterConfig, stack
+from eyewall.config.base import camel
 
-# Part of every resource's Pulumi name, so it never changes.
+# Part of every resource's Pulumi name, so they never change.
 NAME = "network"
+ASSETS_NAME = "control-plane"
 
 
 def read_stack(namespace: str = stack.PROJECT) -> tuple[ClusterConfig, dict[str, pulumi.Output[str]]]:
@@ -27,5 +29,16 @@ def read_stack(namespace: str = stack.PROJECT) -> tuple[ClusterConfig, dict[str,
 
 
 def declare(config: ClusterConfig, secrets: Mapping[str, pulumi.Input[str]]) -> dict[str, Any]:
-    """Declare one cluster's network, and return the stack outputs."""
-    return ClusterNetwork(NAME, config, karmada_kubeconfig=secrets.get("karmada_kubeconfig")).outputs
+    """Declare one cluster's network and, if asked for, its control plane's assets. Return the stack outputs."""
+    karmada_kubeconfig = secrets.get("karmada_kubeconfig")
+    keys = {keyword: secret for keyword, secret in secrets.items() if keyword != "karmada_kubeconfig"}
+    if not config.bootstrap.enable:
+        for keyword in keys:
+            pulumi.log.warn(f"{camel(keyword)}: is set while bootstrap.enable is false, so nothing uses it.")
+        return ClusterNetwork(NAME, config, karmada_kubeconfig=karmada_kubeconfig).outputs
+
+    from eyewall.components.bootstrap.component import ControlPlaneAssets
+
+    assets = ControlPlaneAssets(ASSETS_NAME, config, opts=None, **keys)
+    network = ClusterNetwork(NAME, config, assets=assets, karmada_kubeconfig=karmada_kubeconfig)
+    return {**network.outputs, **assets.outputs}
