@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from eyewall.config import values
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.service_map import ADMISSION_POLICIES_SINCE, ServiceMapSettings
@@ -9,6 +10,7 @@ from eyewall.config.service_map import ADMISSION_POLICIES_SINCE, ServiceMapSetti
 _SECTION = "monitors.serviceMap"
 _RELATED = (f"{_SECTION}.enable", f"{_SECTION}.source", "networking")
 _MANY_NODES = 500
+_LEAST_MEMORY = "48Mi"
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
@@ -27,6 +29,13 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
             f"is exec, which sends the listings of up to {config.max_nodes} nodes through the API server at every "
             "sweep. Use socket, or raise intervalSeconds.",
             "maxNodes",
+            *_RELATED,
+        )
+    limit = monitor.resources.limits.memory
+    if limit and 0 < values.amount_of(limit) < values.amount_of(_LEAST_MEMORY):
+        yield error(
+            f"{_SECTION}.resources.limits.memory",
+            f"is {limit}, so the monitor may be killed. Use {_LEAST_MEMORY} or more.",
             *_RELATED,
         )
     if monitor.source == "socket":
@@ -64,6 +73,19 @@ def _socket(monitor: ServiceMapSettings) -> Iterator[Problem]:
             f"{_SECTION}.checkKernel",
             "is true, but the agent's socket does not show the kernel's maps, so they go unchecked. "
             "Set source to exec, or remove it.",
+            *_RELATED,
+        )
+    if monitor.tolerations:
+        yield warning(
+            f"{_SECTION}.tolerations",
+            "has no effect, since with source socket the monitor tolerates every taint. Remove it.",
+            *_RELATED,
+        )
+    if monitor.node_selector:
+        yield warning(
+            f"{_SECTION}.nodeSelector",
+            "leaves the other nodes unchecked with source socket, and `eyewall status` calls them unknown. "
+            "Remove it, or set source to exec.",
             *_RELATED,
         )
     if _changed(monitor, "concurrency"):

@@ -22,7 +22,7 @@ _VOLATILE = re.compile(r"[0-9a-f-]*\d[0-9a-f-]*")
 
 
 @dataclass
-class NodeState:
+class AgentState:
     agent: Agent
     # Includes what an earlier sweep found in a step that the last one could not read.
     findings: Findings = field(default_factory=dict)
@@ -45,25 +45,32 @@ class Alarms:
     def __init__(self, settings: Settings, sink: events.Events) -> None:
         self._events = sink
         self._own_pod = events.namespaced("Pod", settings.namespace, settings.pod_name, settings.pod_uid)
-        self.nodes: dict[str, NodeState] = {}
+        # By pod name.
+        self.agents: dict[str, AgentState] = {}
         self.blindness: Blindness = {}
         self.unused: Findings = {}
+
+    def by_node(self) -> dict[str, list[AgentState]]:
+        """A node has two agents while one replaces the other."""
+        nodes: dict[str, list[AgentState]] = {}
+        for state in self.agents.values():
+            nodes.setdefault(state.agent.node, []).append(state)
+        return dict(sorted(nodes.items()))
 
     def update(self, sweep: Sweep) -> None:
         if sweep.looks is None:
             self._update_blindness(self.blindness | sweep.blindness)
-            for state in self.nodes.values():
+            for state in self.agents.values():
                 state.failure = "the API server could not be asked"
             return
         self._update_blindness(sweep.blindness)
-        for node in self.nodes.keys() - sweep.looks.keys():
-            gone = self.nodes.pop(node)
+        for pod in self.agents.keys() - sweep.looks.keys():
+            gone = self.agents.pop(pod)
             if gone.drift or gone.reported_failure:
-                self._recovered(gone.agent, "the node no longer has an agent, so its alarms are dropped")
-        for node, look in sweep.looks.items():
-            state = self.nodes.setdefault(node, NodeState(look.agent))
-            state.agent = look.agent
-            self._update_failure(state, look, confirmed=node in sweep.unreadable)
+                self._recovered(gone.agent, "the agent's pod is gone, and its alarms with it")
+        for pod, look in sweep.looks.items():
+            state = self.agents.setdefault(pod, AgentState(look.agent))
+            self._update_failure(state, look, confirmed=pod in sweep.unreadable)
             self._update_findings(state, look)
         self._update_unused()
 
@@ -78,7 +85,7 @@ class Alarms:
                 self._events.emit(self._own_pod, "ServiceMapRecovered", f"no longer so: {text}", warning=False)
         self.blindness = blindness
 
-    def _update_failure(self, state: NodeState, look: Look, confirmed: bool) -> None:
+    def _update_failure(self, state: AgentState, look: Look, confirmed: bool) -> None:
         agent = look.agent
         state.failure = look.failure
         if not look.failure and state.reported_failure:
@@ -90,7 +97,7 @@ class Alarms:
                 self._events.emit(events.node(agent.node), "ServiceMapCheckFailed", f"{agent.pod}: {look.failure}")
             state.reported_failure = look.failure
 
-    def _update_findings(self, state: NodeState, look: Look) -> None:
+    def _update_findings(self, state: AgentState, look: Look) -> None:
         agent, before = look.agent, state.drift
         unseen = {subject: old for subject, old in state.findings.items() if subject.step not in look.compared}
         state.findings = unseen | look.findings
@@ -115,7 +122,7 @@ class Alarms:
         """These are about a Service and not a node, so all the agents together give one report."""
         unused = {
             subject: finding
-            for state in self.nodes.values()
+            for state in self.agents.values()
             for subject, finding in state.findings.items()
             if subject.step == UNUSED
         }

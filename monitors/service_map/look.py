@@ -47,7 +47,7 @@ class Inspector:
         workers = max(1, min(settings.concurrency, _SERVICES_IN_FLIGHT // max(1, len(services))))
         with ThreadPoolExecutor(workers) as pool:
             looks = pool.map(lambda agent: self._look(agent, services, wanted), agents)
-            return {look.agent.node: look for look in looks}
+            return {look.agent.pod: look for look in looks}
 
     def _look(self, agent: Agent, services: dict[str, Service], wanted: Callable[[str, str], bool]) -> Look:
         settings = self._settings

@@ -26,20 +26,21 @@ class Metrics(Collector):
 
     def update(self, alarms: Alarms, seconds: float) -> None:
         steps = STEPS if self._kernel_checked else STEPS[:1]
-        drift = Counter((node, subject.step) for node, state in alarms.nodes.items() for subject in state.findings)
+        nodes = alarms.by_node()
+        drift = Counter((each.agent.node, subject.step) for each in alarms.agents.values() for subject in each.findings)
         blind = {reason for reason, _ in alarms.blindness}
         self._families = [
             _gauge(
                 "drift",
                 "Frontends that differ at this step on this node.",
                 ["node", "step"],
-                {(node, step): drift[node, step] for node in alarms.nodes for step in steps},
+                {(node, step): drift[node, step] for node in nodes for step in steps},
             ),
             _gauge(
                 "check_failed",
                 "1 while this node's agent cannot be read.",
                 ["node"],
-                {(node,): bool(state.reported_failure) for node, state in alarms.nodes.items()},
+                {(node,): any(state.reported_failure for state in states) for node, states in nodes.items()},
             ),
             _gauge(
                 "blind",

@@ -5,7 +5,7 @@ import math
 
 from eyewall.monitors.runtime.kube import ApiError, Client, Json
 from eyewall.monitors.runtime.process import log, timestamp
-from eyewall.monitors.service_map.alarms import CHECK_FAILED, RECOVERED, Alarms, NodeState, describe_unused, summary
+from eyewall.monitors.service_map.alarms import CHECK_FAILED, RECOVERED, AgentState, Alarms, describe_unused, summary
 from eyewall.monitors.service_map.findings import STEPS
 from eyewall.monitors.service_map.settings import Settings
 from eyewall.monitors.service_map.sweep import FURTHER_LOOKS
@@ -18,7 +18,7 @@ _WARNINGS_AT_MOST = 20
 
 
 def build_report(alarms: Alarms, settings: Settings, sweep_seconds: float) -> Json:
-    nodes = {node: _verdict(state) for node, state in sorted(alarms.nodes.items())}
+    nodes = {node: _verdict(states) for node, states in alarms.by_node().items()}
     for verdict in [each for each in nodes.values() if "cause" in each][_CAUSES_AT_MOST:]:
         verdict["cause"] = "see the log"
     # The next sweep may meet a hung agent at every look, and one report may be lost.
@@ -37,7 +37,8 @@ def build_report(alarms: Alarms, settings: Settings, sweep_seconds: float) -> Js
     }
 
 
-def _verdict(state: NodeState) -> Json:
+def _verdict(states: list[AgentState]) -> Json:
+    state = max(states, key=lambda each: (bool(each.drift), bool(each.failure)))
     if drift := state.drift:
         steps = [step for step in STEPS if any(subject.step == step for subject in drift)]
         cause = "; now ".join(filter(None, [summary(drift), state.failure]))

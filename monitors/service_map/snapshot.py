@@ -22,6 +22,7 @@ Blindness = dict[tuple[str, str], str]
 
 @dataclass(frozen=True)
 class Snapshot:
+    # By pod name.
     agents: dict[str, Agent]
     services: dict[str, Service]
     blindness: Blindness
@@ -32,9 +33,9 @@ def read_snapshot(client: Client, settings: Settings) -> Snapshot:
     services = read_services(client, settings)
     if settings.agent_options.topology and any(e.for_zones for each in services.values() for e in each.endpoints):
         here = {"fieldSelector": f"metadata.name={settings.node_name}"} if settings.socket else {}
-        for node in client.items("/api/v1/nodes", **here):
-            if agent := agents.get(node["metadata"]["name"]):
-                agents[agent.node] = agent._replace(zone=node["metadata"].get("labels", {}).get(_ZONE_LABEL, ""))
+        nodes = (node["metadata"] for node in client.items("/api/v1/nodes", limit="100", **here))
+        zones = {node["name"]: node.get("labels", {}).get(_ZONE_LABEL, "") for node in nodes}
+        agents = {pod: agent._replace(zone=zones.get(agent.node, "")) for pod, agent in agents.items()}
 
     blindness: Blindness = {}
     if not agents:
@@ -80,10 +81,5 @@ def _read_agents(client: Client, settings: Settings) -> dict[str, Agent]:
         labelSelector=settings.agent_selector,
         fieldSelector=f"spec.nodeName={settings.node_name}" if settings.socket else "spec.nodeName!=",
     )
-    now = time.time()
-    found = [
-        (pod["metadata"]["creationTimestamp"], agent_of(pod, settings.agent_container, settings.cilium_version, now))
-        for pod in pods
-    ]
-    # A node's newest pod is its agent; an older one is on its way out.
-    return {agent.node: agent for _, agent in sorted(found)}
+    agents = [agent_of(pod, settings.agent_container, settings.cilium_version, time.time()) for pod in pods]
+    return {agent.pod: agent for agent in agents}

@@ -25,7 +25,7 @@ class Sweep:
 
     blindness: Blindness
     looks: dict[str, Look] | None = None
-    # The nodes whose look failed twice.
+    # The pods whose look failed twice.
     unreadable: set[str] = field(default_factory=set)
 
 
@@ -59,7 +59,7 @@ class Sweeper:
             snapshot = read_snapshot(client, settings)
         blindness = snapshot.blindness
         looks = self._inspector.look_at(snapshot.agents.values(), snapshot.services)
-        doubts = {node: _signs(look) - self._known.get(node, set()) for node, look in looks.items()}
+        doubts = {pod: _signs(look) - self._known.get(pod, set()) for pod, look in looks.items()}
 
         for _ in range(FURTHER_LOOKS):
             if not any(doubts.values()):
@@ -67,21 +67,21 @@ class Sweeper:
             before = _revisions(snapshot.services, doubts)
             time.sleep(settings.confirm_seconds)
             snapshot = read_snapshot(client, settings)
-            doubted = [node for node in doubts if doubts[node]]
+            doubted = [pod for pod in doubts if doubts[pod]]
             again = self._inspector.look_at(filter(None, map(snapshot.agents.get, doubted)), snapshot.services)
-            for node in doubted:
-                looks[node] = again.get(node) or Look(looks[node].agent._replace(restarting=True), failure=GONE)
-                doubts[node] &= _signs(looks[node])
+            for pod in doubted:
+                looks[pod] = again.get(pod) or Look(looks[pod].agent._replace(restarting=True), failure=GONE)
+                doubts[pod] &= _signs(looks[pod])
             doubted_services = _revisions(snapshot.services, doubts)
             if not doubted_services or _revisions(read_services(client, settings), doubts).items() <= before.items():
                 break
 
-        self._known = {node: self._settle(look, doubts[node]) for node, look in looks.items()}
-        return Sweep(blindness, looks, {node for node, signs in self._known.items() if UNREADABLE in signs})
+        self._known = {pod: self._settle(look, doubts[pod]) for pod, look in looks.items()}
+        return Sweep(blindness, looks, {pod for pod, signs in self._known.items() if UNREADABLE in signs})
 
     def _settle(self, look: Look, confirmed: Signs) -> Signs:
-        """Strips the look of what is unconfirmed, and returns what is now known about its node."""
-        known = self._known.get(look.agent.node, set())
+        """Strips the look of what is unconfirmed, and returns what is now known about its pod."""
+        known = self._known.get(look.agent.pod, set())
         standing = _signs(look) & (known | confirmed)
         limited = {
             subject: finding.limited_to(frozenset(each for each in finding.symptoms if (subject, each) in standing))

@@ -231,6 +231,15 @@ def test_an_agent_may_take_a_while_to_restart(cluster, start, pod, alarm):
     assert cluster.report["nodes"]["node1"]["state"] == "unknown"
 
 
+def test_two_agents_on_one_node_are_both_read_and_the_worse_counts(cluster, start):
+    cluster.objects["pods"][1]["spec"]["nodeName"] = "node1"
+    cluster.set_agent("node2", A)
+    sweep = start()
+    assert [fields["pod"] for _, fields in sweep()] == ["cilium-node2"]
+    assert {node: verdict["state"] for node, verdict in cluster.report["nodes"].items()} == {"node1": "drift"}
+    assert sweep.metric("drift", node="node1", step="api-to-agent") == 1
+
+
 def test_a_node_that_leaves_takes_its_alarm_and_metrics_along(cluster, start):
     sweep = start()
     cluster.set_agent("node2", A)
