@@ -3,13 +3,10 @@
 import argparse
 import datetime
 import json
-import sys
 from collections.abc import Iterator
 from typing import Any
 
-from eyewall.cli import files, output
-from eyewall.cluster.client import connect
-from eyewall.cluster.errors import ClusterError
+from eyewall.cli import connection, files
 from eyewall.cluster.status import NodeStatus, Status, gather
 
 JSON_FORMAT = 1
@@ -20,34 +17,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", nargs="?", help=f"names the cluster and what should run there: {files.HELP}"
     )
-    parser.add_argument("--context", help="the kubeconfig's context, in place of the file's")
-    parser.add_argument("--kubeconfig", metavar="PATH", help="the kubeconfig, in place of the file's")
+    connection.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def run(args: argparse.Namespace) -> int:
     stack = files.load(args.file) if args.file else None
-    kubeconfig = args.kubeconfig or (stack.kubeconfig if stack else None)
-    context = args.context or (stack.context if stack else None)
-    if stack:
-        output.report(stack.warnings)
-    # The file's context is a name in its own kubeconfig, and may mean another cluster in the user's.
-    if stack and stack.kubeconfig_is_encrypted and not (args.kubeconfig or args.context):
-        return _fail(f"the kubeconfig in {args.file} is encrypted. Pass --kubeconfig or --context.", 2)
-    if not (kubeconfig or context):
-        return _fail("no cluster is chosen. Pass --context, --kubeconfig, or a stack file that sets one of them.", 2)
-    try:
-        with connect(kubeconfig, context) as client:
-            status = gather(client, stack.config if stack else None, datetime.datetime.now(datetime.UTC))
-    except ClusterError as error:
-        return _fail(str(error), 1)
+    with connection.connected(args, stack) as client:
+        status = gather(client, stack.config if stack else None, datetime.datetime.now(datetime.UTC))
     print(json.dumps(as_json(status), indent=2) if args.json else "\n".join(map(_printable, as_lines(status))))
     return 0 if status.healthy else 1
-
-
-def _fail(message: str, exit_status: int) -> int:
-    print(f"error: {_printable(message)}", file=sys.stderr)
-    return exit_status
 
 
 def as_json(status: Status) -> dict[str, Any]:

@@ -1,0 +1,166 @@
+"""DNS detectors as plain processes, beside a real API server and CoreDNS in one network namespace. Needs root.
+
+Each runs the shipped bundle with the rendered settings and rights. With no kubelet or kube-proxy involved, this is
+cheap enough to measure and works over IPv6 alone. A second CoreDNS stands in for the Service address.
+"""
+
+import contextlib
+import ipaddress
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from eyewall.components import recorder
+from eyewall.components.monitors.dns_detector import DnsDetector, workload
+from eyewall.config import ClusterConfig, addresses, names
+from sandbox.api import ApiError, Json, KubeApi, path
+from sandbox.control_plane import CONTEXT, ControlPlane
+from sandbox.nodes.namespaces import NetworkNamespace
+from sandbox.nodes.node import ENVIRONMENT
+from sandbox.processes import Process, run
+from sandbox.toolchain import program
+from sandbox.waiting import wait_for
+
+# The API server's address, the pod range and the Service range.
+_ADDRESSES = {4: ("10.99.0.1", "10.20.0.0/14", "10.3.0.0/16"), 6: ("fd00:99::1", "fd00:20::/56", "fd00:3::/112")}
+
+
+def install_detector(api: KubeApi, config: ClusterConfig) -> Json:
+    """Apply the detector's objects, and return its DaemonSet."""
+    manifests = [found.inputs for found in recorder.record(lambda: DnsDetector("dns", config)) if found.is_object]
+    applied = {manifest["kind"]: api.apply(manifest) for manifest in manifests}
+    return applied["DaemonSet"]
+
+
+def add_node(api: KubeApi, name: str, *, ready: bool = True, **status: object) -> None:
+    metadata = {"name": name, "labels": {"kubernetes.io/os": "linux"}}
+    conditions = [{"type": "Ready", "status": str(ready)}]
+    api.create(path("nodes"), {"metadata": metadata, "status": {"conditions": conditions, **status}})
+
+
+def pod_token(api: KubeApi, node: str) -> str:
+    """The token that the kubelet would give a detector on `node`, bound to a pod that never runs."""
+    spec = {"nodeName": node, "serviceAccountName": names.DNS_DETECTOR, "containers": [{"name": "a", "image": "a"}]}
+    pod = api.create(path("pods"), {"metadata": {"name": f"detector-{node}"}, "spec": spec})
+    request = {"spec": {"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": pod["metadata"]["name"]}}}
+    return str(api.create(path("serviceaccounts", f"{names.DNS_DETECTOR}/token"), request)["status"]["token"])
+
+
+def node_condition(api: KubeApi, node: str, condition_type: str) -> Json:
+    conditions = api.get(path("nodes", node))["status"]["conditions"]
+    return next((condition for condition in conditions if condition["type"] == condition_type), {})
+
+
+def published_verdict(api: KubeApi) -> Json:
+    annotations = api.get(path("leases", names.DNS_DETECTOR_LEASE))["metadata"].get("annotations", {})
+    return dict(json.loads(annotations.get(names.DNS_VERDICT_ANNOTATION, "{}")))
+
+
+class DetectorRig:
+    """A `Network`, and a context manager. `dns` holds the settings under `monitors.dns`."""
+
+    def __init__(self, directory: Path, *, family: int = 4, dns: Mapping[str, Any] = {}) -> None:
+        self.directory = directory
+        self.address, pods, services = _ADDRESSES[family]
+        self.config = ClusterConfig(
+            apiserver={"host": self.address},
+            networking="none",
+            podCidr=pods,
+            serviceCidr=services,
+            monitors={"dns": dns},
+        )
+        self.detectors: dict[str, Process] = {}
+        self.metrics_urls: dict[str, str] = {}
+        self._pod_address = str(ipaddress.ip_network(pods)[2])
+
+    def __enter__(self) -> Self:
+        coredns = program("coredns")
+        self._cleanup = contextlib.ExitStack()
+        with self._cleanup:
+            self._namespace = NetworkNamespace.create()
+            self._cleanup.callback(self._namespace.close)
+            own = (self.address, self._pod_address, self.config.dns_service_ip)
+            commands = ["link set lo up", *(f"addr add {address} dev lo" for address in own)]
+            run(["ip", "-batch", "-"], stdin="\n".join(commands), env=ENVIRONMENT, network=self)
+            services = [str(self.config.service_cidr[0])]
+            self.plane = ControlPlane(
+                self.directory / "plane", network=self, service_cidrs=services, controllers=False, audit=True
+            )
+            self.api = self._cleanup.enter_context(self.plane).api
+            self._declare_dns_service()
+            self.service = self._start_coredns(coredns, "service", str(self.config.dns_service_ip))
+            self._start_coredns(coredns, "pod", self._pod_address)
+            self._daemon_set = install_detector(self.api, self.config)
+            self._cleanup = self._cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def entered(self) -> contextlib.AbstractContextManager[None]:
+        return self._namespace.entered()
+
+    def add_detector(self, node: str) -> None:
+        folder = self.directory / node
+        folder.mkdir()
+        add_node(self.api, node)
+        (folder / "token").write_text(pod_token(self.api, node))
+        (folder / "ca.crt").write_bytes(self.plane.ca_file.read_bytes())
+        search = "kube-system.svc.cluster.local svc.cluster.local cluster.local"
+        resolv_conf = f"search {search}\nnameserver {self.config.dns_service_ip}\noptions ndots:5\n"
+        (folder / "resolv.conf").write_text(resolv_conf)
+        container = self._daemon_set["spec"]["template"]["spec"]["containers"][0]
+        port = names.DNS_DETECTOR_PORT + len(self.detectors)
+        env = {variable["name"]: variable.get("value", "") for variable in container["env"]} | {
+            "NODE_NAME": node,
+            "POD_NAMESPACE": names.NAMESPACE,
+            "POD_IPS": self._pod_address,
+            "PORT": str(port),
+            # Nothing routes the API server's Service here, so the detector has to use the direct address.
+            "KUBERNETES_SERVICE_HOST": str(self.config.service_cidr[0][1]),
+            "KUBERNETES_SERVICE_PORT": "443",
+            "APISERVER_HOST": self.address,
+            "APISERVER_PORT": str(self.plane.port),
+            "SERVICE_ACCOUNT_DIR": str(folder),
+            "MEMORY_DIR": str(folder),
+            "RESOLV_CONF": str(folder / "resolv.conf"),
+        }
+        command = [sys.executable, *container["command"][1:-1], workload.code().write(folder)]
+        self.detectors[node] = self._start(command, folder / "log", env)
+        self.metrics_urls[node] = f"http://{addresses.join_host_port(self._pod_address, port)}/metrics"
+
+    def condition(self, node: str) -> Json:
+        self.detectors[node].require_running()
+        return node_condition(self.api, node, self.config.monitors.dns.condition_type)
+
+    def _declare_dns_service(self) -> None:
+        ports = [{"name": "dns", "port": names.DNS_PORT, "protocol": "UDP"}]
+        spec = {"clusterIP": str(self.config.dns_service_ip), "ports": ports}
+
+        def created() -> Json | None:
+            # A new API server refuses addresses until it has set up its Service range.
+            with contextlib.suppress(ApiError):
+                return self.api.create(path("services"), {"metadata": {"name": names.COREDNS}, "spec": spec})
+            return None
+
+        wait_for("the DNS Service", created)
+        endpoint_slice = {
+            "metadata": {"name": names.COREDNS, "labels": {"kubernetes.io/service-name": names.COREDNS}},
+            "addressType": f"IPv{self.config.families[0]}",
+            "ports": ports,
+            "endpoints": [{"addresses": [self._pod_address]}],
+        }
+        self.api.create(path("endpointslices"), endpoint_slice)
+
+    def _start_coredns(self, coredns: Path, name: str, address: str) -> Process:
+        corefile = self.directory / f"Corefile.{name}"
+        kubernetes = f"kubernetes cluster.local {{\n kubeconfig {self.plane.kubeconfig} {CONTEXT}\n }}"
+        corefile.write_text(f".:{names.DNS_PORT} {{\n bind {address}\n {kubernetes}\n}}\n")
+        return self._start([coredns, "-conf", corefile], self.directory / f"{name}.log", ENVIRONMENT)
+
+    def _start(self, command: list[Any], log: Path, env: Mapping[str, str]) -> Process:
+        process = Process(command, cwd=self.directory, log=log, env=env, network=self)
+        self._cleanup.callback(process.kill)
+        return process
