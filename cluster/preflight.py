@@ -3,7 +3,7 @@
 import concurrent.futures
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from eyewall.cluster import errors, ownership
 from eyewall.cluster.client import CONNECTIONS, Client, Json, path_of, selector_of
@@ -17,12 +17,14 @@ from eyewall.config.problems import ConfigError, error
 _PODS = path_of("v1", "Pod", names.NAMESPACE)
 
 
-def gather(client: Client, config: ClusterSettings, objects: Iterable[ObjectRef]) -> Facts:
+def gather(
+    client: Client, config: ClusterSettings, objects: Collection[ObjectRef], undeclared: Iterable[ObjectRef] = ()
+) -> Facts:
     """`objects` are the ones that the settings declare. Raises `ClusterError` if the cluster cannot be read."""
     # Alone and first, so that a cluster that is down costs one deadline.
     cluster_id = client.get(path_of("v1", "Namespace", name=names.NAMESPACE))["metadata"]["uid"]
     with concurrent.futures.ThreadPoolExecutor(CONNECTIONS) as pool:
-        nodes = pool.submit(read_nodes, client)
+        nodes = pool.submit(_nodes, client)
         version = pool.submit(client.get, "/version")
         service_cidrs = pool.submit(_service_cidrs, client)
         apiserver = pool.submit(client.find, path_of("v1", "Service", "default", "kubernetes"))
@@ -30,10 +32,11 @@ def gather(client: Client, config: ClusterSettings, objects: Iterable[ObjectRef]
         dns_services = pool.submit(lambda: list(_dns_services(client)))
         endpoint_config_maps = pool.submit(_endpoint_config_maps, client, config)
         kube_proxy_pods = pool.submit(_kube_proxy_pods, client, config)
+        custom_kinds = pool.submit(_custom_kinds, client, config)
         finished = pool.submit(_finished, client)
         blocks_in_use = pool.submit(_cilium_blocks, client, config)
         agents = pool.submit(_rolling_agents, client)
-        owners = owners_of(client, objects, pool)
+        owners = _owners(client, dict.fromkeys([*objects, *undeclared]), pool)
     reachable = {node.name for node in nodes.result() if node.reachable}
     return Facts(
         cluster_id=cluster_id,
@@ -43,19 +46,19 @@ def gather(client: Client, config: ClusterSettings, objects: Iterable[ObjectRef]
         nodes=nodes.result(),
         daemonsets=daemonsets.result(),
         dns_services=dns_services.result(),
-        objects=owners,
+        objects={ref: owner for ref, owner in owners.items() if ref in objects},
+        undeclared={ref: owner for ref, owner in owners.items() if ref not in objects},
         endpoint_config_maps=endpoint_config_maps.result(),
         kube_proxy_nodes=sorted(reachable & {node for node, _ in kube_proxy_pods.result()}),
         kube_proxy_is_static=any(is_static for _, is_static in kube_proxy_pods.result()),
+        custom_kinds=custom_kinds.result(),
         finished=finished.result(),
         blocks_in_use=blocks_in_use.result(),
         cilium_versions=sorted({str(found) for node, found in agents.result() if found and node in reachable}),
     )
 
 
-def owners_of(
-    client: Client, objects: Iterable[ObjectRef], pool: concurrent.futures.Executor
-) -> dict[ObjectRef, Owner]:
+def _owners(client: Client, objects: Iterable[ObjectRef], pool: concurrent.futures.Executor) -> dict[ObjectRef, Owner]:
     """The owner of each object that exists. Only metadata is read, so no Secret's content is."""
     found = {ref: pool.submit(client.find, path_of(*ref), metadata_only=True) for ref in objects}
     return {ref: _owner(live) for ref, answer in found.items() if (live := answer.result())}
@@ -66,10 +69,10 @@ def _owner(live: Json) -> Owner:
 
 
 def _ref(api_version: str, kind: str, live: Json) -> ObjectRef:
-    return ObjectRef(api_version, kind, live["metadata"].get("namespace"), live["metadata"]["name"])
+    return ObjectRef.of({"apiVersion": api_version, "kind": kind, **live})
 
 
-def read_nodes(client: Client) -> list[Node]:
+def _nodes(client: Client) -> list[Node]:
     return list(map(_node, client.items(path_of("v1", "Node"))))
 
 
@@ -135,6 +138,14 @@ def _kube_proxy_pods(client: Client, config: ClusterSettings) -> list[tuple[str,
             is_static = "kubernetes.io/config.mirror" in pod["metadata"].get("annotations", {})
             found.append((pod["spec"].get("nodeName", ""), is_static))
     return found
+
+
+def _custom_kinds(client: Client, config: ClusterSettings) -> list[str]:
+    groups = [] if config.wait else [*names.CILIUM_API_VERSIONS]
+    if config.monitors.prometheus.enable:
+        groups.append("monitoring.coreos.com/v1")
+    listings = (client.find(f"/apis/{group}") for group in groups)
+    return [resource["kind"] for listing in listings if listing for resource in listing["resources"]]
 
 
 def _finished(client: Client) -> Snapshot | None:

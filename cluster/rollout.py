@@ -1,5 +1,6 @@
 """Waits for a workload where Pulumi's provider cannot, because it would also wait for unreachable nodes."""
 
+import asyncio
 import time
 from collections.abc import Collection
 
@@ -14,13 +15,13 @@ class RolloutError(errors.ClusterError):
     """A workload was not ready in time."""
 
 
-def wait_for(client: Client, workload: ObjectRef, skipped: Collection[str], timeout: float) -> None:
+async def wait_for(client: Client, workload: ObjectRef, skipped: Collection[str], timeout: float) -> None:
     """Return once the workload's new pods are ready, apart from those that only the `skipped` nodes could run."""
     deadline = time.monotonic() + timeout
     while True:
         expired = time.monotonic() >= deadline
         try:
-            lacking = _lacking(client, workload, skipped, name_nodes=expired)
+            lacking = await asyncio.to_thread(_lacking, client, workload, skipped, expired)
         except errors.ClusterError as error:
             lacking = str(error).rstrip(".")
         if not lacking:
@@ -30,7 +31,7 @@ def wait_for(client: Client, workload: ObjectRef, skipped: Collection[str], time
                 f"{workload} was not ready after {timeout:g} s: {lacking}. Nothing was rolled back. Mend the pods or "
                 "raise rollout.timeoutSeconds, then run `pulumi up` again."
             )
-        time.sleep(POLL_SECONDS)
+        await asyncio.sleep(POLL_SECONDS)
 
 
 def _lacking(client: Client, workload: ObjectRef, skipped: Collection[str], name_nodes: bool) -> str | None:
@@ -40,7 +41,9 @@ def _lacking(client: Client, workload: ObjectRef, skipped: Collection[str], name
         return "its controller has not seen the change"
     if workload.kind == "Deployment":
         wanted = max(1, live["spec"]["replicas"] - len(skipped))
-        is_done = status.get("updatedReplicas") == status.get("replicas") and status.get("availableReplicas", 0) >= wanted
+        is_done = (
+            status.get("updatedReplicas") == status.get("replicas") and status.get("availableReplicas", 0) >= wanted
+        )
         return None if is_done else f"fewer than {wanted} new pods are ready"
     desired = status.get("desiredNumberScheduled", 0)
     done = min(status.get("updatedNumberScheduled", 0), status.get("numberAvailable", 0))
@@ -62,7 +65,9 @@ def _node_of(pod: Json) -> str:
     if node := spec.get("nodeName"):
         return str(node)
     # A DaemonSet's pod is tied to its node by name before it is scheduled.
-    affinity = spec.get("affinity", {}).get("nodeAffinity", {}).get("requiredDuringSchedulingIgnoredDuringExecution", {})
+    affinity = (
+        spec.get("affinity", {}).get("nodeAffinity", {}).get("requiredDuringSchedulingIgnoredDuringExecution", {})
+    )
     fields = (field for term in affinity.get("nodeSelectorTerms", []) for field in term.get("matchFields", []))
     return str(next((field["values"][0] for field in fields), pod["metadata"]["name"]))
 
@@ -70,8 +75,5 @@ def _node_of(pod: Json) -> str:
 def _is_current(pod: Json, generation: str | None) -> bool:
     metadata, conditions = pod["metadata"], pod.get("status", {}).get("conditions", [])
     is_ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
-    return is_ready and "deletionTimestamp" not in metadata and _generation_of(metadata) == generation
-
-
-def _generation_of(metadata: Json) -> str | None:
-    return str(metadata["labels"].get("pod-template-generation"))
+    is_new: bool = metadata["labels"].get("pod-template-generation") == generation
+    return is_ready and "deletionTimestamp" not in metadata and is_new

@@ -80,7 +80,12 @@ def record(declare: Callable[[], object]) -> list[Registration]:
 
 def record_stack(config: ClusterConfig) -> list[Registration]:
     """Record the stock program, with placeholders for its secrets."""
-    return record(lambda: program.declare(config, {}))
+    secrets = {}
+    if config.monitors.dns.karmada.enable:
+        from eyewall.components.monitors.karmada import PLACEHOLDER_KUBECONFIG
+
+        secrets["karmada_kubeconfig"] = PLACEHOLDER_KUBECONFIG
+    return record(lambda: program.declare(config, secrets))
 
 
 def render(config: ClusterConfig) -> list[Manifest]:

@@ -16,6 +16,7 @@ KUBECONFIG_KEY = "kubeconfig"
 APISERVER_PORT = 6443
 
 CILIUM = "cilium"
+CILIUM_API_VERSIONS = ("cilium.io/v2alpha1", "cilium.io/v2")
 CILIUM_AGENT = "cilium-agent"
 CILIUM_AGENT_SELECTOR = {"k8s-app": CILIUM_AGENT}
 CILIUM_OPERATOR = "cilium-operator"

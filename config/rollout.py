@@ -22,3 +22,8 @@ class Rollout(Settings):
         1, description="How many nodes restart a DaemonSet's pod at once: a number, or a share such as `10%`."
     )
     timeout_seconds: values.Seconds | None = Field(None, description="How long to wait for each workload. Unset: 600.")
+
+    @property
+    def timeout(self) -> int:
+        """The provider's own limit, unless one is set."""
+        return self.timeout_seconds or 600

@@ -24,10 +24,15 @@ class Cilium(Component):
         endpoint_hash: pulumi.Input[str] | None = None,
     ) -> None:
         super().__init__("Cilium", name, config, opts, protect=config.protect != "none")
-        options = cilium_options(config)
-        config_map = self.declare(core.ConfigMap, objects.config_map(names.CILIUM, options))
+        # The health ports pass to Cilium only once kube-proxy has let go of them. Cilium 1.17 exits on a taken one.
+        options = self._site.fact(
+            lambda facts: cilium_options(config, serve_node_health=not (facts and facts.has_kube_proxy))
+        )
+        config_map = self.declare(
+            core.ConfigMap, core.ConfigMapInitArgs(metadata=objects.metadata(names.CILIUM), data=options)
+        )
         restart_on = {
-            names.CONFIG_HASH_ANNOTATION: objects.digest(options),
+            names.CONFIG_HASH_ANNOTATION: options.apply(objects.digest),
             names.ENDPOINT_HASH_ANNOTATION: endpoint_hash or endpoint.hash_of(config.endpoint),
         }
         operator_rights = self._account(
@@ -44,7 +49,7 @@ class Cilium(Component):
             apps.DaemonSet, agent.daemon_set(config, restart_on), depends_on=[self.operator, *agent_rights]
         )
         for custom in announcements.custom_objects(config):
-            self.declare_custom(custom, depends_on=[self.agent])
+            self.declare_for_cilium(custom, depends_on=[self.agent])
         self.register_outputs({})
 
     def _account(

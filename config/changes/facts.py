@@ -2,8 +2,9 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from eyewall.config import names
 from eyewall.config.changes.snapshot import Snapshot
 
 
@@ -18,6 +19,11 @@ class ObjectRef(NamedTuple):
     namespace: str | None
     name: str
 
+    @classmethod
+    def of(cls, manifest: Mapping[str, Any]) -> "ObjectRef":
+        metadata = manifest["metadata"]
+        return cls(manifest["apiVersion"], manifest["kind"], metadata.get("namespace"), metadata["name"])
+
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
 
@@ -27,6 +33,11 @@ class Owner(NamedTuple):
 
     ours: bool = False
     marked: bool = False
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether a stack holds the object, and so deletes it when it is no longer declared."""
+        return self.ours and not self.marked
 
 
 class Node(NamedTuple):
@@ -66,13 +77,16 @@ class Facts:
     nodes: Sequence[Node] = ()
     daemonsets: Sequence[DaemonSet] = ()
     dns_services: Sequence[DnsService] = ()
-    # Those of the objects that were asked about that exist.
+    # The objects that exist, among those that the settings declare and those that they leave to someone else.
     objects: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
+    undeclared: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
     # The data of those `existing` ConfigMaps that exist.
     endpoint_config_maps: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
     # Read only when the settings want no kube-proxy: the reachable nodes that still have its pod.
     kube_proxy_nodes: Sequence[str] = ()
     kube_proxy_is_static: bool = False
+    # Prometheus's kinds where the settings use them, and Cilium's where nothing waits for its operator.
+    custom_kinds: Sequence[str] = ()
     finished: Snapshot | None = None
     # The nodes' blocks, read only when a range is about to go.
     blocks_in_use: Sequence[str] = ()
@@ -82,6 +96,13 @@ class Facts:
     @property
     def unreachable_nodes(self) -> list[Node]:
         return [node for node in self.nodes if not node.reachable]
+
+    @property
+    def has_kube_proxy(self) -> bool:
+        """Whether our kube-proxy, or the last of its pods, is still there."""
+        return bool(self.kube_proxy_nodes) or any(
+            each.ref.name == names.KUBE_PROXY and each.owner.ours for each in self.daemonsets
+        )
 
     @property
     def marked(self) -> list[ObjectRef]:

@@ -55,9 +55,7 @@ def other_cnis(config: ClusterSettings, facts: Facts) -> Iterator[Refusal]:
         return
     found = [(cni, each) for each in facts.daemonsets for cni, pattern in _CNIS.items() if _is(each, pattern)]
     # Our own CNI is the guard's to judge, and one under our name is a matter of ownership.
-    running = {
-        cni: str(each.ref) for cni, each in found if not _is_managed(each.owner) and each.ref not in facts.objects
-    }
+    running = {cni: str(each.ref) for cni, each in found if not each.owner.is_managed and each.ref not in facts.objects}
     # k3s runs flannel inside its own process. The nodes' annotation outlives it, so it counts only before an install.
     if not found and not facts.finished and config.uses_cilium:
         embedded = [node.name for node in facts.nodes if node.ran_flannel]
@@ -72,11 +70,6 @@ def other_cnis(config: ClusterSettings, facts: Facts) -> Iterator[Refusal]:
         )
 
 
-def _is_managed(owner: Owner) -> bool:
-    """Whether a stack holds the object, and so deletes it when it is no longer declared."""
-    return owner.ours and not owner.marked
-
-
 def check_addons(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from _kube_proxy(config, facts)
     yield from _cluster_dns(config, facts)
@@ -84,7 +77,7 @@ def check_addons(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
 
 def _is_foreign(addon: str, ref: ObjectRef, owner: Owner, facts: Facts) -> bool:
     handed_over = facts.finished is not None and facts.finished.values.get(addon) == EXTERNAL
-    return ref not in facts.objects and (handed_over or not _is_managed(owner))
+    return ref not in facts.objects and (handed_over or not owner.is_managed)
 
 
 def _kube_proxy(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:

@@ -21,6 +21,12 @@ def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from _existing_config_maps(config, facts)
     yield from _placement(config, facts)
     yield from _version_skew(config, facts)
+    if config.monitors.prometheus.enable and not {"PodMonitor", "PrometheusRule"} <= set(facts.custom_kinds):
+        yield error(
+            "monitors.prometheus.enable",
+            "is true, but the cluster lacks the Prometheus operator's CRDs, so the update would fail halfway. Install "
+            "them first, or turn this on in a later update.",
+        )
     if skipped := [node.name for node in facts.unreachable_nodes]:
         yield warning(
             "",
@@ -85,10 +91,9 @@ def _service_range(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
 def _existing_config_maps(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     if config.apiserver.config_maps != "existing":
         return
-    needed = {
-        names.IN_CLUSTER: (names.IN_CLUSTER_HOST_KEY, names.IN_CLUSTER_PORT_KEY),
-        names.KUBECONFIG_IN_CLUSTER: (names.KUBECONFIG_KEY,),
-    }
+    needed = {names.IN_CLUSTER: [names.IN_CLUSTER_HOST_KEY, names.IN_CLUSTER_PORT_KEY]}
+    if config.kube_proxy.declared:
+        needed[names.KUBECONFIG_IN_CLUSTER] = [names.KUBECONFIG_KEY]
     for name, keys in needed.items():
         data = facts.endpoint_config_maps.get(name)
         if missing := [key for key in keys if not (data or {}).get(key)]:

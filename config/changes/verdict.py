@@ -92,7 +92,7 @@ def _continuity(last: Run | None, new: Run, findings: Findings) -> Iterator[Prob
     elif not new.names_a_cluster:
         yield error(
             "kubernetes:context",
-            "is no longer set, nor is kubernetes:kubeconfig, so this update would delete the network. Name the cluster.",
+            "is no longer set, nor is kubernetes:kubeconfig, so the network would be deleted. Name the cluster.",
         )
     elif findings.blind_because:
         before, after = last.settings.values, new.settings.values
