@@ -37,6 +37,13 @@ class _Agent:
     def off(self, key: str) -> bool:
         return self.text(key) in cilium_keys.FALSE_WORDS
 
+    def number(self, key: str) -> float:
+        """0 for a value of another type, which is reported as that."""
+        try:
+            return float(self.text(key))
+        except ValueError:
+            return 0
+
     def lacks_native_range(self, family: int) -> bool:
         needed = not self.tunnels and self.config.masquerades(family) and not self.on("enable-ip-masq-agent")
         return needed and not self.text(f"ipv{family}-native-routing-cidr")
@@ -84,6 +91,16 @@ def _egress_gateway(key: str) -> Rule:
         "is true without BPF masquerade of IPv4",
         "Set cilium.masquerade to bpf.",
         _MASQUERADE,
+    )
+
+
+def _one_of(key: str, values: str, unlisted: str = "") -> Rule:
+    """The agent also takes the `unlisted` values, at least in some minors."""
+    return Rule(
+        f"{_RAW}.{key}",
+        lambda agent: agent.text(key).lower() not in ("", *values.split(), *unlisted.split()),
+        "has a value that Cilium does not know",
+        f"Use one of {', '.join(values.split())}.",
     )
 
 
@@ -205,19 +222,6 @@ RULES = {
         "Remove it.",
         _MASQUERADE,
     ),
-    "ipsec-with-wireguard": Rule(
-        f"{_RAW}.enable-ipsec",
-        lambda agent: agent.on("enable-ipsec") and agent.on("enable-wireguard"),
-        "is true beside WireGuard",
-        "Keep one of them.",
-        ("cilium.encryption",),
-    ),
-    "ipsec-with-the-host-firewall": Rule(
-        f"{_RAW}.enable-ipsec",
-        lambda agent: agent.on("enable-ipsec") and agent.on("enable-host-firewall"),
-        "is true beside the host firewall",
-        "Keep one of them.",
-    ),
     "skip-unreachable-without-direct-routes": Rule(
         f"{_RAW}.direct-routing-skip-unreachable",
         lambda agent: agent.on("direct-routing-skip-unreachable") and not agent.cilium.auto_direct_node_routes,
@@ -225,6 +229,27 @@ RULES = {
         "Remove it, or set cilium.autoDirectNodeRoutes.",
         ("cilium.autoDirectNodeRoutes",),
     ),
+    "ipv6-underlay-without-ipv6": Rule(
+        f"{_RAW}.underlay-protocol",
+        lambda agent: (
+            agent.text("underlay-protocol") == "ipv6" and 6 not in agent.config.families and agent.version >= (1, 20)
+        ),
+        "is ipv6 while pods have no IPv6 range",
+        "Remove it.",
+        ("podCidr",),
+    ),
+    "map-ratio-out-of-range": Rule(
+        f"{_RAW}.bpf-map-dynamic-size-ratio",
+        lambda agent: not 0 <= agent.number("bpf-map-dynamic-size-ratio") <= 1,
+        "is not a share of the node's memory",
+        'Use a number from 0 to 1, such as "0.0025".',
+    ),
+    "unknown-aggregation": _one_of("monitor-aggregation", "none low medium maximum", "disabled lowest max 0 1 2 3 4"),
+    "unknown-datapath-mode": _one_of("datapath-mode", "veth netkit netkit-l2", "auto lb-only"),
+    "unknown-identity-mode": _one_of(
+        "identity-allocation-mode", "crd kvstore doublewrite-readcrd doublewrite-readkvstore"
+    ),
+    "unknown-maglev-size": _one_of("bpf-lb-maglev-table-size", "251 509 1021 2039 4093 8191 16381 32749 65521 131071"),
 }
 
 

@@ -3,10 +3,10 @@
 import difflib
 from collections.abc import Iterator
 
-from eyewall.config import cilium_keys, versions
+from eyewall.config import cilium_keys, names, versions
 from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS
 from eyewall.config.model import ClusterSettings
-from eyewall.config.problems import Problem, error, show, warning
+from eyewall.config.problems import Problem, error, errors_in, show, warning
 
 # Keys that went before 1.16 and still circulate, with what took their place.
 _LONG_GONE = {
@@ -17,12 +17,35 @@ _LONG_GONE = {
     "disable-cnp-status-updates": "Remove it.",
     "enable-remote-node-identity": "Remove it; it is always on.",
 }
+# Features that start, and then lack something that Cilium's chart would add.
+_ENVOY_ROUTES = "rights, a class and a namespace for its secrets"
+_NEEDS = {
+    "enable-gateway-api": _ENVOY_ROUTES,
+    "enable-ingress-controller": _ENVOY_ROUTES,
+    "enable-k8s-cluster-network-policy": "rights to read those policies",
+    "enable-policy-secrets-sync": "rights and a namespace for its secrets",
+    "enable-standalone-dns-proxy": "the DNS proxy's DaemonSet",
+    "enable-ztunnel": "ztunnel's DaemonSet and rights",
+    "external-envoy-proxy": "Envoy's DaemonSet",
+    "mesh-auth-mutual-enabled": "a SPIRE server",
+    "skip-crd-creation": "Cilium's CRDs",
+}
+_WIPES_STATE = "so every restart of an agent wipes its node's state and cuts connections. Remove it after one rollout."
+_SURPRISES = {
+    "clean-cilium-bpf-state": _WIPES_STATE,
+    "clean-cilium-state": _WIPES_STATE,
+    "enable-ip-masq-agent": "and no configuration is mounted, so only its built-in private ranges are spared "
+    "masquerading. For one range of your own, use cilium.nativeRoutingCidr.",
+}
 _ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost", "k8sServicePort")
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     for key, value in config.cilium.extra_config.items():
-        yield from _check_key(key, value, config.cilium.version)
+        problems = list(_check_key(key, value, config.cilium.version))
+        yield from problems
+        if not errors_in(problems):
+            yield from _check_effect(key, value.strip())
     yield from _bbr(config)
 
 
@@ -57,6 +80,28 @@ def _check_key(key: str, value: str, version: versions.Version) -> Iterator[Prob
         )
     elif known[key].deprecated:
         yield warning(setting, f"is deprecated in Cilium {version.series}, and will block a later upgrade. Remove it.")
+
+
+def _check_effect(key: str, value: str) -> Iterator[Problem]:
+    setting, on = f"cilium.extraConfig.{key}", value in cilium_keys.TRUE_WORDS
+    if key == "enable-ipsec" and on:
+        yield error(
+            setting, "is true, and the agents have no IPsec key to start with. Set cilium.encryption to wireguard."
+        )
+    elif key in _NEEDS and on:
+        yield warning(setting, f"is true, and works only with {_NEEDS[key]}. Declare that yourself, or remove the key.")
+    elif key in _SURPRISES and on:
+        yield warning(setting, f"is true, {_SURPRISES[key]}")
+    elif key == "enable-policy" and value.lower() == "always":
+        yield warning(setting, "is always, which denies all traffic, DNS included. Declare your policies first.")
+    elif key == "enable-policy" and value.lower() not in ("default", "never"):
+        yield error(setting, f"is {show(value)}, which Cilium would not understand. Use default, always or never.")
+    elif key == "write-cni-conf-when-ready" and value and not value.startswith(f"{names.CILIUM_CNI_CONF_MOUNT}/"):
+        yield error(
+            setting,
+            f"is {show(value)}, which the node does not see, so it would never get a pod network. Use a file in "
+            f"{names.CILIUM_CNI_CONF_MOUNT}, which is cilium.cniConfDir on the node.",
+        )
 
 
 def _bbr(config: ClusterSettings) -> Iterator[Problem]:

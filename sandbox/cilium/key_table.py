@@ -28,11 +28,15 @@ def file_of(version: str) -> Path:
     return cilium_keys.TABLES / f"{programs.minor_of(version)}.json"
 
 
+def flags(version: str, program: str) -> dict[str, dict[str, str]]:
+    """The lister only registers the program's flags. It starts nothing."""
+    return dict(json.loads(run([programs.build(version) / "flags", program], env={})))
+
+
 def generate(version: str) -> str:
     keys: dict[str, dict[str, object]] = {name: {} for name in _READ_BY_SCRIPTS}
     for program in cilium_keys.PROGRAMS:
-        # The lister only registers the flags; it starts nothing.
-        for name, flag in json.loads(run([programs.build(version) / "flags", program], env={})).items():
+        for name, flag in flags(version, program).items():
             entry = keys.setdefault(name, {})
             entry[program] = flag["type"]
             if flag["deprecated"] or re.search(r"^\W*deprecated|\(deprecated", flag["usage"], re.IGNORECASE):

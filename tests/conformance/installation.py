@@ -13,6 +13,10 @@ from sandbox.stack import Stack
 
 VERSIONS = programs.chosen(os.environ.get("EYEWALL_CILIUM", "").split())
 AGENT, OPERATOR = "k8s-app=cilium-agent", "name=cilium-operator"
+# The API server's warning when Cilium watches an old kind of its own. No key avoids it.
+_OLD_KIND = re.compile(r"Warning: (cilium\.io/)?v\w+ \w+ is deprecated")
+# With L2 announcements off, an agent looks once for leases left from earlier, and takes a refusal to mean none.
+_LEASE_PROBE = ("cilium-agent", "list", "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases")
 
 
 @dataclasses.dataclass
@@ -53,13 +57,36 @@ def log_of(api, pod, container=None):
 
 def complaints(log):
     """The lines about a forbidden request or a deprecated key."""
-    return [line for line in log.splitlines() if re.search("forbidden|deprecated", line, re.IGNORECASE)]
+    lines = [line for line in log.splitlines() if re.search("forbidden|deprecated", line, re.IGNORECASE)]
+    return [line for line in lines if not _OLD_KIND.search(line)]
+
+
+def invalid_resources(api):
+    """Return {name: status} for each policy or custom resource that Cilium has not accepted, or not yet."""
+    policies = api.items(path("ciliumnetworkpolicies", namespace=None))
+    pools, announcements = (_served(api, kind) for kind in ("loadbalancerippools", "l2announcementpolicies"))
+    invalid = [
+        *(found for found in policies if _conditions(found).get("Valid") != "True"),
+        *(found for found in pools if _conditions(found).get("cilium.io/PoolConflict") != "False"),
+        # Cilium gives an announcement policy a condition only for what is wrong with it.
+        *(found for found in announcements if "True" in _conditions(found).values()),
+    ]
+    return {f"{found['kind']}/{found['metadata']['name']}": found.get("status", "no status") for found in invalid}
+
+
+def _served(api, kind):
+    return (api.find(f"/apis/cilium.io/v2alpha1/cilium{kind}") or api.get(f"/apis/cilium.io/v2/cilium{kind}"))["items"]
+
+
+def _conditions(found):
+    return {item["type"]: item["status"] for item in found.get("status", {}).get("conditions", [])}
 
 
 def forbidden_requests(cluster):
-    """Those that the API server refused, whether or not their sender logged it."""
-    return {
-        (event["user"]["username"], event["verb"], event["requestURI"].partition("?")[0])
+    """Those that the API server refused, in order, whether or not their sender logged it."""
+    refused = [
+        (event["user"]["username"].rpartition(":")[2], event["verb"], event["requestURI"].partition("?")[0])
         for event in cluster.plane.audit_events()
         if event.get("responseStatus", {}).get("code") == 403
-    }
+    ]
+    return [request for request in refused if request != _LEASE_PROBE]
