@@ -1,6 +1,7 @@
 """The two ConfigMaps that tell pods where the API server is before Services work."""
 
 import json
+from typing import Any
 
 import pulumi
 from pulumi_kubernetes.core import v1 as core
@@ -15,20 +16,31 @@ _ACCOUNT_DIR = "/var/run/secrets/kubernetes.io/serviceaccount"
 _ARGUMENT = "apiserver_host"
 
 
+def resolve(config: ClusterConfig, host: pulumi.Input[str] | None) -> pulumi.Output[Any]:
+    """The `Endpoint`, or None where only existing ConfigMaps know it. A `host` wins over every setting."""
+    return pulumi.Output.from_input(host).apply(lambda at: config.endpoint if at is None else from_argument(config, at))
+
+
 def from_argument(config: ClusterConfig, host: str) -> Endpoint:
-    """Check the `apiserver_host` argument as `apiserver.host` would be. It wins over every setting."""
+    """Check the `apiserver_host` argument as `apiserver.host` would be."""
     try:
         endpoint = config.apiserver.endpoint_at(addresses.parse_server(host), _ARGUMENT)
+        problems = list(endpoint_checks.check_host(config, endpoint.host, _ARGUMENT))
     except ValueError as refusal:
-        raise ConfigError([error(_ARGUMENT, str(refusal))]) from None
-    if problems := list(endpoint_checks.check_host(config, endpoint.host, _ARGUMENT)):
-        raise ConfigError(problems)
+        problems = [error(_ARGUMENT, str(refusal))]
+    if problems:
+        # Pulumi prints this kind of error without a traceback.
+        raise pulumi.RunError(str(ConfigError(problems)))
     return endpoint
 
 
 def hash_of(endpoint: Endpoint | None) -> str:
     """The annotation that restarts the endpoint's readers when it changes."""
-    return objects.digest(endpoint.url) if endpoint else "unknown"
+    return hash_of_url(endpoint.url if endpoint else None)
+
+
+def hash_of_url(url: str | None) -> str:
+    return objects.digest(url) if url else "unknown"
 
 
 def in_cluster(host: pulumi.Input[str], port: pulumi.Input[str]) -> core.ConfigMapInitArgs:

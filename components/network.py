@@ -1,6 +1,6 @@
 """A cluster's whole network layer."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pulumi
 from pulumi_kubernetes.core import v1 as core
@@ -14,9 +14,12 @@ from eyewall.components.flannel.component import Flannel
 from eyewall.components.guard import Guard
 from eyewall.components.kube_proxy.component import KubeProxy
 from eyewall.config import ClusterConfig, ConfigError, names
-from eyewall.config.apiserver import Endpoint
 from eyewall.config.changes import effective
 from eyewall.config.checks import endpoint as endpoint_checks
+from eyewall.config.problems import error
+
+if TYPE_CHECKING:
+    from eyewall.components.bootstrap.component import ControlPlaneAssets
 
 
 class ClusterNetwork(Component):
@@ -31,43 +34,47 @@ class ClusterNetwork(Component):
         context: pulumi.Input[str] | None = None,
         apiserver_host: pulumi.Input[str] | None = None,
         karmada_kubeconfig: pulumi.Input[str] | None = None,
+        assets: "ControlPlaneAssets | None" = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
         if apiserver_host is None and (missing := list(endpoint_checks.require(config))):
             raise ConfigError(missing)
+        if config.bootstrap.enable and assets is None:
+            fix = "Pass assets=ControlPlaneAssets(name, config)."
+            raise ConfigError([error("bootstrap.enable", f"is true with no assets, so no kubelet could join. {fix}")])
         super().__init__("ClusterNetwork", name, config, opts, protect=config.protect != "none")
         for warning in config.warnings:
             pulumi.log.warn(str(warning), self)
         self._settings = effective.take(config)
-        self._endpoint: pulumi.Output[Any] = pulumi.Output.from_input(apiserver_host).apply(self._resolve_endpoint)
+        self._endpoint = endpoint.resolve(config, apiserver_host)
+        self._assets, self._karmada_kubeconfig = assets, karmada_kubeconfig
         passed = self.get_provider("kubernetes:core/v1:ConfigMap")
         if target := provider.choose(provider.Target(kubeconfig, context), passed):
             self._connect(target, passed)
-            self._declare_network(karmada_kubeconfig)
+            self._declare_network()
         elif config.bootstrap.enable:
             pulumi.log.info("No cluster is named, so only the control plane assets are declared.", self)
             self._guard(names_a_cluster=False)
         else:
             raise provider.unnamed_cluster()
 
+        url, source = self._endpoint_url(names.IN_CLUSTER), self._endpoint.apply(lambda at: at.source if at else None)
         self.outputs: dict[str, Any] = {
             **outputs.of_settings(config),
-            "apiserverEndpoint": self._endpoint.apply(lambda at: at.url if at else None),
-            "apiserverEndpointSource": self._endpoint.apply(lambda at: at.source if at else "apiserver.configMaps"),
+            "apiserverEndpoint": url,
+            "apiserverEndpointSource": source if config.apiserver.config_maps == "managed" else "apiserver.configMaps",
         }
         self.register_outputs(self.outputs)
 
-    def _resolve_endpoint(self, host: str | None) -> Endpoint | None:
-        try:
-            return self._config.endpoint if host is None else endpoint.from_argument(self._config, host)
-        except ConfigError as refusal:
-            # Pulumi prints this kind of error without a traceback.
-            raise pulumi.RunError(str(refusal)) from None
-
     def _guard(self, *, names_a_cluster: bool) -> Guard:
         findings = self._site.survey.apply(lambda found: found.findings) if names_a_cluster else None
-        # A refused endpoint must stop the run before the first write too.
-        opts = pulumi.ResourceOptions(parent=self, depends_on=self._endpoint.apply(lambda _: []))
+        # These are checked when they become known, and a refusal must come before the first write too.
+        checked: list[Any] = [self._endpoint]
+        if self._config.monitors.dns.karmada.enable and self._karmada_kubeconfig is not None:
+            from eyewall.components.monitors import karmada
+
+            checked.append(karmada.secret(self._config, self._karmada_kubeconfig).data)
+        opts = pulumi.ResourceOptions(parent=self, depends_on=pulumi.Output.all(*checked).apply(lambda _: []))
         return Guard(self._prefix, self._settings, self._config.allow_changes, findings, opts)
 
     def _connect(self, target: provider.Target, passed: pulumi.ProviderResource | None) -> None:
@@ -94,8 +101,13 @@ class ClusterNetwork(Component):
         depends_on = self._site.after([*self._before, *needs])
         return pulumi.ResourceOptions(parent=self, providers=[self.provider], depends_on=depends_on)
 
-    def _declare_network(self, karmada_kubeconfig: pulumi.Input[str] | None) -> None:
+    def _declare_network(self) -> None:
         name, config = self._prefix, self._config
+        if config.bootstrap.enable and self._assets:
+            from eyewall.components.bootstrap.component import BootstrapObjects
+
+            # No node joins without these, so they come ahead of anything that waits for one.
+            self._before += BootstrapObjects(name, config, self._assets, self._after()).objects
         if config.apiserver.config_maps == "managed":
             self._before += self._endpoint_config_maps()
 
@@ -106,19 +118,31 @@ class ClusterNetwork(Component):
         restart_on = self._endpoint_hash(names.IN_CLUSTER)
         if config.networking == "cilium":
             # kube-proxy comes first, so it serves before Cilium stops. It goes last, since Pulumi deletes last.
-            serving.append(Cilium(name, config, self._after(*serving), endpoint_hash=restart_on).agent)
+            opts = self._after(*serving, *self._hubble_certificates())
+            serving.append(Cilium(name, config, opts, endpoint_hash=restart_on).agent)
         elif config.networking == "flannel":
             serving.append(Flannel(name, config, self._after(), endpoint_hash=restart_on).daemon_set)
         if config.coredns.declared:
             serving.append(CoreDNS(name, config, self._after(*serving)).deployment)
-        self._declare_observers(serving, karmada_kubeconfig)
+        self._declare_observers(serving)
         self._record_rollout(serving)
         if not pulumi.runtime.is_dry_run():
             pulumi.Output.all(self._site.survey, self._site.applied()).apply(lambda done: survey.clear_marks(done[0]))
 
-    def _declare_observers(self, serving: list[pulumi.Resource], karmada_kubeconfig: pulumi.Input[str] | None) -> None:
+    def _hubble_certificates(self) -> list[pulumi.Resource]:
+        if not self._config.cilium.hubble.relay.enable:
+            return []
+        from eyewall.components.hubble.component import HubbleCertificates
+
+        return list(HubbleCertificates(self._prefix, self._config, self._after()).secrets)
+
+    def _declare_observers(self, serving: list[pulumi.Resource]) -> None:
         """Declare what needs a working network. Each loads only when it is on."""
         name, config = self._prefix, self._config
+        if config.uses_cilium and config.cilium.hubble.relay.enable:
+            from eyewall.components.hubble.component import HubbleRelay
+
+            HubbleRelay(name, config, self._after(*serving))
         if config.uses_cilium and config.monitors.service_map.enable:
             from eyewall.components.monitors.service_map.component import ServiceMapMonitor
 
@@ -128,7 +152,11 @@ class ClusterNetwork(Component):
 
             restart_on = self._endpoint_hash(names.IN_CLUSTER)
             DnsDetector(
-                name, config, self._after(*serving), karmada_kubeconfig=karmada_kubeconfig, endpoint_hash=restart_on
+                name,
+                config,
+                self._after(*serving),
+                karmada_kubeconfig=self._karmada_kubeconfig,
+                endpoint_hash=restart_on,
             )
         if config.monitors.prometheus.enable:
             from eyewall.components.monitors.alerts import MonitorAlerts
@@ -142,11 +170,16 @@ class ClusterNetwork(Component):
             config_maps.append(endpoint.kubeconfig_in_cluster(found.apply(endpoint.kubeconfig)))
         return [self.declare(core.ConfigMap, args) for args in config_maps]
 
+    def _endpoint_url(self, config_map: str) -> pulumi.Output[str | None]:
+        """The URL that the readers of one endpoint ConfigMap use."""
+        url = self._endpoint.apply(lambda at: at.url if at else None)
+        if self._config.apiserver.config_maps == "managed":
+            return url
+        live = self._site.survey.apply(lambda found: found.existing_urls.get(config_map))
+        return pulumi.Output.all(live, url).apply(lambda both: both[0] or both[1])
+
     def _endpoint_hash(self, config_map: str) -> pulumi.Output[str]:
-        """The annotation that restarts the readers of one endpoint ConfigMap."""
-        from_settings = self._endpoint.apply(endpoint.hash_of)
-        live_url = self._site.survey.apply(lambda found: found.existing_urls.get(config_map))
-        return live_url.apply(lambda url: pulumi.Output.from_input(objects.digest(url)) if url else from_settings)
+        return self._endpoint_url(config_map).apply(endpoint.hash_of_url)
 
     def _record_rollout(self, workloads: list[pulumi.Resource]) -> None:
         """Write the settings to the cluster once they run. The next change is judged against them."""

@@ -54,7 +54,9 @@ def _plain(value: Any) -> Any:
     """Turn the engine's wire form into plain data. It carries every number as a float."""
     if hasattr(value, "keys"):
         if rpc._special_sig_key in value:
-            return HIDDEN
+            # The SDK wraps a Secret's data whole. Its keys are no secret, and a manifest needs them.
+            hidden = value["value"]
+            return dict.fromkeys(sorted(hidden.keys()), HIDDEN) if hasattr(hidden, "keys") else HIDDEN
         return {key: _plain(value[key]) for key in sorted(value.keys())}
     if hasattr(value, "items"):
         return [_plain(item) for item in value]
