@@ -50,11 +50,12 @@ def make_plan(client: Client, config: ClusterSettings, objects: Sequence[Json]) 
 
 def _judge(client: Client, config: ClusterSettings, objects: Iterable[Json]) -> list[Problem]:
     """The guard and preflight, as in `pulumi up`, with the running configuration for the old settings."""
-    facts = preflight.gather(client, config, map(reference, objects))
+    facts = preflight.gather(client, config, list(map(reference, objects)))
     live = read_running(client, config)
     other_cnis = neighbours.other_cnis(config, facts)
+    old = running.snapshot_of(live, config, facts.finished)
     return [
-        *rules.judge(running.snapshot_of(live, config), take(config), config.allow_changes, also=other_cnis),
+        *rules.judge(old, take(config), config.allow_changes, also=other_cnis),
         *running.unverified(live, config),
         *neighbours.check_addons(config, facts),
         *check_cluster(config, facts),

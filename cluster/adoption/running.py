@@ -22,5 +22,5 @@ def read_running(client: Client, config: ClusterSettings) -> Running:
     )
 
 
-def running_snapshot(client: Client, config: ClusterSettings) -> Snapshot:
-    return snapshot_of(read_running(client, config), config)
+def running_snapshot(client: Client, config: ClusterSettings, finished: Snapshot | None = None) -> Snapshot:
+    return snapshot_of(read_running(client, config), config, finished)

@@ -27,7 +27,8 @@ class Running(NamedTuple):
     dns_config: Json | None = None
 
 
-def snapshot_of(running: Running, config: ClusterSettings) -> Snapshot:
+def snapshot_of(running: Running, config: ClusterSettings, finished: Snapshot | None = None) -> Snapshot:
+    """`finished` is Eyewall's last whole rollout here. It wins where it speaks, since what runs may be half updated."""
     values = _kube_proxy(running.kube_proxy) | _dns(running, config)
     if running.flannel:
         values |= {"networking": "flannel", **_flannel(dig(running.flannel_config, "data", "net-conf.json") or "")}
@@ -36,7 +37,10 @@ def snapshot_of(running: Running, config: ClusterSettings) -> Snapshot:
     if config.networking == "none":
         # That leaves a CNI of someone else's running, so it is no change.
         values.pop("networking", None)
-    return Snapshot(values)
+    recorded = dict(finished.values) if finished else {}
+    if recorded.get("networking") == "none" and "networking" in values:
+        del recorded["networking"]
+    return Snapshot(values | recorded)
 
 
 def unverified(running: Running, config: ClusterSettings) -> Iterator[Problem]:

@@ -1,7 +1,7 @@
 """A Typhoon cluster's network objects, cut down to what adoption meets.
 
 Names, selectors, roles and the guarded Cilium keys are Typhoon's. So are the fields that Eyewall drops or gives another
-shape: dead keys, the `preStop` hook, `exec` probes and the operator's `--debug` argument.
+shape: dead keys, `exec` probes, narrow tolerations and CoreDNS's `reload`.
 """
 
 import json

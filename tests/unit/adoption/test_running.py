@@ -109,6 +109,17 @@ def test_the_default_modes_are_announced_as_changes():
     assert [each.setting for each in problems(on_flannel(), networking="flannel")] == ["kubeProxy.mode"]
 
 
+def test_a_cni_that_is_adopted_later_is_judged_by_what_runs():
+    config, finished = configured(), take(configured(networking="none"))
+    old = snapshot_of(on_cilium(**{"tunnel-port": "4789"}), config, finished)
+    assert [problem.setting for problem in errors_in(judge(old, take(config)))] == ["cilium.tunnelPort"]
+
+
+def test_a_half_done_change_may_be_taken_back():
+    config = configured()
+    assert errors_in(judge(snapshot_of(on_cilium(**{"tunnel-port": "4789"}), config, take(config)), take(config))) == []
+
+
 def test_what_cannot_be_read_is_said():
     running = on_cilium()._replace(cilium_config=None, dns_config={"data": {"Corefile": "import other"}})
     running.cilium["spec"]["template"]["spec"]["containers"][0]["image"] = "cilium@sha256:" + "0" * 64
