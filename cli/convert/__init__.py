@@ -7,7 +7,7 @@ from eyewall.cli import documents
 from eyewall.cli.convert import output
 from eyewall.cli.convert.draft import Draft
 from eyewall.cli.convert.validation import validated
-from eyewall.cli.convert.values import Expression, KeyPath, Ledger, Outcome, Secret, Value
+from eyewall.cli.convert.values import NO_SETTING, Expression, KeyPath, Ledger, Outcome, Secret, Value
 from eyewall.config import ConfigError, base
 
 
@@ -82,4 +82,4 @@ def _settle_unread(value: Value) -> None:
         value.settle(Outcome.UNRESOLVED, "nothing is evaluated; put the result in its place, or use --set")
     elif not value.known or value.data == []:
         value.settle(Outcome.BUILT_IN, "it is empty")
-    value.settle(Outcome.UNSUPPORTED, "Eyewall has no setting for it")
+    value.settle(Outcome.UNSUPPORTED, NO_SETTING)

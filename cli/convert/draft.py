@@ -39,7 +39,9 @@ class Draft:
             if answered:
                 source.settle(Outcome.OVERRIDDEN, "--set wins")
             source.settle(Outcome.CARRIED)
-        if not answered:
+        if not answered and any(source.doubtful for source in sources):
+            self.entries[keys] = Entry(data, sources, question="what the input's expression for it comes to")
+        elif not answered:
             from_default = sources and not any(source.file for source in sources)
             self.entries[keys] = Entry(data, sources, comment or ("as before" if from_default else ""))
 

@@ -30,10 +30,12 @@ def fill_gaps(draft: Draft) -> dict[KeyPath, Entry]:
         Entry(str(versions.DEFAULT_KUBERNETES), question="the cluster's release, from `kubectl version`"),
     )
     preset = distributions.PRESETS.get(str(draft.get("distribution")), {})
-    names_endpoint = any(keys[0] == "apiserver" and keys[-1] != "port" for keys in entries)
-    if not names_endpoint and "apiserver" not in preset:
-        question = "where nodes reach the API server without Services: a load balancer, or 127.0.0.1 with a local proxy"
-        entries["apiserver", "host"] = Entry(PLACEHOLDER_HOST, question=question)
+    if not any(keys[0] == "apiserver" and keys != ("apiserver", "port") for keys in entries):
+        question = "where nodes reach the API server without Services"
+        if "apiserver" in preset and ("apiserver", "port") not in entries:
+            entries["apiserver", "localProxy"] = Entry(preset["apiserver"]["localProxy"], question=question)
+        else:
+            entries["apiserver", "host"] = Entry(PLACEHOLDER_HOST, question=question)
     families = draft.families
     if ("podCidr",) in draft.answers:
         families = list(dict.fromkeys(block.first.version for block in _blocks(draft.get("podCidr"))))

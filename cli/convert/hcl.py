@@ -10,6 +10,7 @@ from lark.exceptions import LarkError, UnexpectedInput
 
 from eyewall.cli.convert.values import Expression
 from eyewall.cli.documents import refusal
+from eyewall.config import ConfigError
 
 _Node = Tree[Token]
 _KEYWORDS = {"true": True, "false": False, "null": None}
@@ -34,6 +35,8 @@ def parse_hcl(text: str, file: str) -> Block:
     try:
         tree = hcl2.parses_to_tree(text + "\n")
         return _fill(Block(), _children(tree)[0], file)
+    except ConfigError:
+        raise
     except UnexpectedInput as error:
         # Lark's own message quotes the text, which may hold a secret.
         raise refusal(file, f"line {error.line}, column {error.column} is not valid HCL.") from None

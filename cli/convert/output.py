@@ -38,7 +38,7 @@ def _look_up(tree: Any, keys: KeyPath, written: object) -> object:
 
 
 def _lines(tree: dict[str, Any], parent: KeyPath, entries: Mapping[KeyPath, Entry]) -> Iterator[str]:
-    for name in sorted(tree, key=lambda name: (_ORDER.get((*parent, name), len(_ORDER)), name)):
+    for name in sorted(tree, key=lambda name: (name != "enable", _ORDER.get((*parent, name), len(_ORDER)), name)):
         keys, data = (*parent, name), tree[name]
         entry = entries.get(keys, Entry(None))
         remark = f"SET THIS: {entry.question}" if entry.question else entry.comment

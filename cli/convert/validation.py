@@ -25,6 +25,8 @@ def _leave_out(draft: Draft, errors: list[Problem]) -> bool:
     """Take the causes of some errors out of the draft. Return whether anything went."""
     size, relied_on = len(draft.entries), {name for problem in errors for name in problem.related}
     for problem in errors:
+        if _turn_monitor_off(draft, problem):
+            return True
         culprits = _culprits(draft, problem)
         for keys in culprits:
             entry = draft.entries.pop(keys)
@@ -36,6 +38,16 @@ def _leave_out(draft: Draft, errors: list[Problem]) -> bool:
         if any(_is_about(name, keys) for keys in culprits for name in relied_on):
             break
     return len(draft.entries) < size
+
+
+def _turn_monitor_off(draft: Draft, problem: Problem) -> bool:
+    """The monitors are Eyewall's addition, so one that does not suit the cluster gives way to it."""
+    switch = (*problem.setting.split(".")[:2], "enable")
+    if switch[0] != "monitors" or switch in draft.entries or any(keys[0] == "monitors" for keys in draft.answers):
+        return False
+    draft.set(switch, False, comment="it does not work on this cluster as it is")
+    draft.notes.append(f"A monitor is turned off. {problem}")
+    return True
 
 
 def _culprits(draft: Draft, problem: Problem) -> list[KeyPath]:

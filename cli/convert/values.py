@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 KeyPath = tuple[str, ...]
+NO_SETTING = "Eyewall has no setting for it"
 
 
 class Outcome(enum.Enum):
@@ -79,6 +80,8 @@ class Value:
     outcome: Outcome | None = None
     reason: str = ""
     origin: "Value | None" = None
+    # A default that takes the place of a value which the input gives, but which cannot be read.
+    doubtful: bool = False
 
     def standing_for(self, data: object) -> "Value":
         """Return this value in another form. What becomes of that form becomes of this one."""
@@ -134,7 +137,7 @@ class Values:
     def get(self, path: str, default: object = None) -> Value:
         """Return the value at a dotted path, or else the source program's default."""
         value = self._leaves.get(tuple(path.split(".")))
-        return value if value is not None and value.known else Value(default)
+        return value if value is not None and value.known else Value(default, doubtful=self.is_unreadable(path))
 
     def stated(self, path: str) -> Value | None:
         """Return the value at a dotted path even if it is empty or cannot be read."""

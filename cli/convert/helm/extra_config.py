@@ -13,6 +13,7 @@ _PARTED_BY_COMMAS = ("nodeport-addresses", "lrp-address-matcher-cidrs")
 def _differing_defaults(chart: Chart) -> dict[str, object]:
     """The chart's defaults that neither Eyewall nor the agent has."""
     chained = chart.get("cni.chainingMode").data != "none"
+    native = chart.get("routingMode").data == "native"
     defaults: dict[str, object] = {
         "bpf.lbExternalClusterIP": False,
         "bpfClockProbe": False,
@@ -20,6 +21,8 @@ def _differing_defaults(chart: Chart) -> dict[str, object]:
     }
     if not chained:
         defaults["dnsProxy.enableTransparentMode"] = True
+    if chart.get("loadBalancer.mode").data != "snat" and chart.get("tunnelProtocol").data == "geneve" and native:
+        defaults["loadBalancer.dsrDispatch"] = "opt"
     if chart.version >= (1, 18):
         defaults["l2NeighDiscovery.enabled"] = False
     return defaults

@@ -3,7 +3,7 @@
 import difflib
 
 from eyewall.cli.convert.helm.options import OPTIONS
-from eyewall.cli.convert.values import KeyPath, Outcome, Value, Values, as_text
+from eyewall.cli.convert.values import NO_SETTING, KeyPath, Outcome, Value, Values, as_text
 
 _WORKLOADS = ("", "operator.", "hubble.relay.")
 _POD_DETAILS = """affinity annotations dnsPolicy extraEnv extraHostPathMounts extraVolumeMounts extraVolumes
@@ -31,6 +31,7 @@ _UNSUPPORTED = _by_path(
         "addresses come from the cluster pool or from Kubernetes": """ipam.installUplinkRoutesForDelegatedIPAM
             ipam.multiPoolPreAllocation ipam.nodeSpec ipam.operator.autoCreateCiliumPodIPPools
             ipam.operator.externalAPILimitBurstSize ipam.operator.externalAPILimitQPS""",
+        "this older BGP left Cilium in 1.17; use cilium.bgpControlPlane": "bgp",
         "WireGuard is the only encryption": "encryption.ipsec encryption.ztunnel",
         "it needs a workload, a mount or a ConfigMap that Eyewall does not make": """authentication.mutual
             cni.configMap cni.configMapKey cni.confFileMountPath cni.readCniConf datapathPlugins etcd ipMasqAgent
@@ -55,8 +56,8 @@ _UNSUPPORTED = _by_path(
             hubble.relay.service hubble.relay.servicePort hubble.relay.listenHost hubble.relay.listenPort""",
         "Eyewall reads the API server's address from its own ConfigMap": """k8sServiceHostRef
             k8sServiceLookupConfigMapName k8sServiceLookupNamespace""",
-        "Eyewall has no setting for it": _each_workload("image resources tolerations nodeSelector")
-        + """ agent bgp bpf.autoMount.enabled cgroup.autoMount.enabled ciliumEndpointSlice.rateLimits
+        NO_SETTING: _each_workload("image resources tolerations nodeSelector")
+        + """ agent bpf.autoMount.enabled cgroup.autoMount.enabled ciliumEndpointSlice.rateLimits
             ciliumEndpointSlice.sliceMode cni.binPath cni.confPath cni.customConf cni.install configDriftDetection
             daemon.allowedConfigOverrides daemon.blockedConfigOverrides daemon.configSources encryption.enabled
             encryption.type extraConfig hubble.relay.dialTimeout hubble.relay.enabled hubble.relay.gops
@@ -92,7 +93,11 @@ _ALREADY_SO = {
     "operator.hostNetwork": "true",
     "operator.prometheus.port": "9963",
     "prometheus.port": "9962",
+    "nativeRoutingCIDRFromClusterPool": "false",
     "rbac.create": "true",
+    "sleepAfterInit": "false",
+    "terminationGracePeriodSeconds": "1",
+    "waitForKubeProxy": "false",
     "sysctlfix.enabled": "true",
     "updateStrategy.type": "RollingUpdate",
     **{f"{workload}image.pullPolicy": "IfNotPresent" for workload in _WORKLOADS},
@@ -124,7 +129,18 @@ _RENAMED = {
     "tunnel": "routingMode and tunnelProtocol",
 }
 _KNOWN = sorted({*OPTIONS, *_UNSUPPORTED, *_ALREADY_SO, *_ROLLS, *(f"{section}.enabled" for section in _SWITCHES)})
-_BY_LOWER_CASE = {path.lower(): path for path in _KNOWN}
+
+
+def _names_by_section() -> dict[KeyPath, dict[str, str]]:
+    """Each section's names, by their lower-case spelling."""
+    sections: dict[KeyPath, dict[str, str]] = {}
+    for keys in (tuple(path.split(".")) for path in _KNOWN):
+        for depth, name in enumerate(keys):
+            sections.setdefault(keys[:depth], {})[name.lower()] = name
+    return sections
+
+
+_NAMES_BELOW = _names_by_section()
 
 
 def _sections(keys: KeyPath) -> list[str]:
@@ -154,7 +170,7 @@ def _is_known(keys: KeyPath) -> bool:
 def settle_leftover(keys: KeyPath, value: Value) -> None:
     path, sections = ".".join(keys), _sections(keys)
     reason = next((_UNSUPPORTED[section] for section in sections if section in _UNSUPPORTED), None)
-    is_section = any(known.startswith(f"{path}.") for known in _KNOWN)
+    is_section = keys in _NAMES_BELOW
     if value.data in (None, "", [], {}) and (is_section or _is_known(keys)):
         value.settle(Outcome.BUILT_IN, "it is empty")
     elif not _is_known(keys):
@@ -165,7 +181,7 @@ def settle_leftover(keys: KeyPath, value: Value) -> None:
         value.settle(Outcome.BUILT_IN, "Eyewall does the same")
     elif path.removesuffix(".enabled") in _SWITCHES and value.known and not value.flag():
         value.settle(Outcome.BUILT_IN, "the feature is off")
-    elif reason is not None and (value.known or path not in _KNOWN or not reason.endswith("no setting for it")):
+    elif reason is not None and (value.known or reason != NO_SETTING):
         value.settle(Outcome.UNSUPPORTED, reason)
 
 
@@ -178,14 +194,26 @@ def _advice(keys: KeyPath, is_section: bool) -> str:
             return "; it was removed before 1.16" + (f", in favour of {new}" if (new := _RENAMED[section]) else "")
     if is_section:
         return f"; did you mean {path}.enabled?" if f"{path}.enabled" in _KNOWN else "; it must be a mapping"
-    # A misspelt section first, then a misspelt name, then the right name in the wrong section.
-    for size in range(len(keys), 0, -1):
-        head = ".".join(keys[:size]).lower()
-        if close := difflib.get_close_matches(head, _BY_LOWER_CASE, n=1, cutoff=0.85):
-            known = _BY_LOWER_CASE[close[0]]
-            if size == len(keys) or known in _UNSUPPORTED:
-                return f"; did you mean {'.'.join([known, *keys[size:]])}?"
+    meant = _respelt(keys, 0.8) or _moved(keys) or _respelt(keys, 0.6)
+    return f"; did you mean {meant}?" if meant else ""
+
+
+def _respelt(keys: KeyPath, cutoff: float) -> str | None:
+    """Put the nearest of the chart's names at each level in the place of one that it does not have."""
+    meant: KeyPath = ()
+    for key in keys:
+        names = _NAMES_BELOW.get(meant)
+        if names is None or (key.lower() not in names and ".".join(meant) in _UNSUPPORTED):
+            meant += (key,)
+        elif close := difflib.get_close_matches(key.lower(), names, n=1, cutoff=cutoff):
+            meant += (names[close[0]],)
+        else:
+            return None
+    return ".".join(meant) if _is_known(meant) else None
+
+
+def _moved(keys: KeyPath) -> str | None:
+    """Find the right name in another section."""
     name = "." + ".".join(keys[-2:] if keys[-1] == "enabled" else keys[-1:]).lower()
-    moved = [known for lower, known in _BY_LOWER_CASE.items() if f".{lower}".endswith(name)]
-    close = moved if len(moved) == 1 else difflib.get_close_matches(path, _KNOWN, n=1, cutoff=0.75)
-    return f"; did you mean {close[0]}?" if close else ""
+    places = [known for known in _KNOWN if f".{known.lower()}".endswith(name)]
+    return next(iter(difflib.get_close_matches(".".join(keys), places, n=1, cutoff=0)), None)

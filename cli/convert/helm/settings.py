@@ -50,9 +50,10 @@ def convert_chart(chart: Chart) -> None:
             chart.get(path).settle(Outcome.BUILT_IN, "0 leaves the choice to Cilium")
         else:
             chart.carry(setting, path)
-    for path, setting in (("devices", "cilium.devices"), ("k8s.apiServerURLs", "cilium.apiServerUrls")):
-        if words := chart.get(path).words():
-            chart.write(setting, words, path)
+    if devices := chart.get("devices").words():
+        chart.write("cilium.devices", devices, "devices")
+    if chart.values.is_unreadable("cluster.name"):
+        chart.draft.guess("clusterName", "unnamed", "Cilium's name for the cluster")
     if chart.flag("l2announcements.enabled"):
         chart.draft.set("cilium.l2Announcements.policy", False, comment="the chart has none; your own stays in force")
     for step in (_endpoint, _addresses, _services, _masquerade, _encryption, _hubble_metrics):
@@ -70,6 +71,11 @@ def _endpoint(chart: Chart) -> None:
     else:
         chart.draft.carry("apiserver.host", host)
     chart.draft.carry("apiserver.port", port)
+    urls = chart.get("k8s.apiServerURLs")
+    if chart.version < (1, 18):
+        urls.settle(Outcome.IGNORED, "the chart ignores it too, before 1.18")
+    elif urls.words():
+        chart.write("cilium.apiServerUrls", urls.words(), "k8s.apiServerURLs")
 
 
 def _addresses(chart: Chart) -> None:
@@ -138,7 +144,10 @@ def _services(chart: Chart) -> None:
     if chart.flag("nodePort.enableHealthCheck"):
         chart.get("nodePort.enableHealthCheck").settle(Outcome.BUILT_IN, "Cilium does so where kube-proxy does not")
     dispatch = chart.get("loadBalancer.dsrDispatch")
-    if dispatch.data == "geneve" == chart.get("tunnelProtocol").data:
+    protocol = chart.get("tunnelProtocol")
+    if dispatch.data == "geneve" and not protocol.file and chart.get("routingMode").data == "native":
+        chart.write("cilium.tunnelProtocol", "geneve", "loadBalancer.dsrDispatch")
+    elif dispatch.data == "geneve" == protocol.data:
         dispatch.settle(Outcome.BUILT_IN, "it follows from Geneve")
 
 

@@ -27,6 +27,14 @@ _READ = """cilium_config_extra_vars cilium_enable_portmap cilium_extra_values ci
     kube_proxy_remove kube_service_addresses kube_service_addresses_ipv6 kube_version skydns_server
     upstream_dns_servers"""
 _VARIABLES = frozenset((*_READ.split(), *cilium.CHART_VALUES, *endpoint.VARIABLES, *_FLANNEL, *_MIRRORS))
+_SWITCHES = (
+    "enable_coredns_k8s_endpoint_pod_names",
+    "enable_coredns_k8s_external",
+    "enable_nodelocaldns",
+    "enable_nodelocaldns_secondary",
+    "kube_proxy_strict_arp",
+)
+_FOLLOW_HUBBLE = ("cilium_enable_hubble_metrics", "cilium_hubble_install", "cilium_hubble_tls_generate")
 _OUR_SUBJECTS = ("cilium_", "flannel_", "coredns_", "enable_coredns_", "dns_", "kube_proxy_")
 _LEFT_TO_KUBESPRAY = (
     "calico_",
@@ -137,7 +145,11 @@ def _mirror(variables: Values, draft: Draft) -> None:
 
 def _settle_rest(variables: Values) -> None:
     for (name, *_), value in variables:
-        if name.startswith(_LEFT_TO_KUBESPRAY):
+        if name in _SWITCHES and value.known and not value.flag():
+            value.settle(Outcome.BUILT_IN, "the feature is off")
+        elif name in _FOLLOW_HUBBLE:
+            value.settle(Outcome.IGNORED, "kubespray's chart values ignore it too; cilium_enable_hubble decides")
+        elif name.startswith(_LEFT_TO_KUBESPRAY):
             value.settle(Outcome.UNSUPPORTED, "it stays kubespray's")
         elif name.startswith("kube_network_node_prefix") and value.known:
             value.settle(Outcome.BUILT_IN, "nothing here depends on it")

@@ -36,7 +36,11 @@ def convert(variables: Values, draft: Draft) -> None:
     autoscaler = variables.get("enable_dns_autoscaler")
     comment = "kubespray's autoscaler sets the replicas" if autoscaler.flag(True) else ""
     draft.set("coredns.autoscaled", autoscaler.flag(True), autoscaler, comment=comment)
-    draft.carry("coredns.replicas", variables.get("dns_min_replicas" if autoscaler.flag(True) else "coredns_replicas"))
+    if autoscaler.flag(True):
+        for name in ("dns_min_replicas", "coredns_replicas"):
+            variables.get(name).settle(Outcome.BUILT_IN, "kubespray's autoscaler sets the replicas")
+    else:
+        draft.carry("coredns.replicas", variables.get("coredns_replicas"))
     draft.carry("coredns.tolerations", variables.get("dns_extra_tolerations"))
     draft.carry("coredns.resources.requests.cpu", variables.get("dns_cpu_requests"))
     draft.carry("coredns.resources.requests.memory", variables.get("dns_memory_requests"))
