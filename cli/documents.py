@@ -121,7 +121,7 @@ def parse_documents(text: str, name: str, loader: type[Loader] = Loader) -> list
     except yaml.reader.ReaderError as failure:
         line = text.count("\n", 0, failure.position) + 1
         raise refusal(name, f"line {line} holds a control character. Remove it.") from None
-    except (ValueError, KeyError, AttributeError, RecursionError):
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         raise refusal(name, "has a value that does not fit its !!tag. Remove the tag.") from None
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from eyewall.cli import documents
 from eyewall.config import ClusterConfig, ConfigError, stack
+from eyewall.config.cluster_config import stack_checks
 from eyewall.config.problems import Problem, error, warning
 
 _STACK_FILE_KEYS = {"config", "environment", "secretsprovider", "encryptionsalt", "encryptedkey"}
@@ -43,10 +44,9 @@ def load(path: str | Path) -> StackFile:
         config = ClusterConfig.from_stack(found)
     except ConfigError as refusal:
         raise ConfigError([*refusal.problems, *warnings]) from None
+    warnings = [*config.warnings, *stack_checks(config, found), *warnings]
     context, kubeconfig = values.get("kubernetes:context"), values.get("kubernetes:kubeconfig")
-    return StackFile(
-        config, (*config.warnings, *warnings), _text(context), _text(kubeconfig), _is_encrypted(kubeconfig)
-    )
+    return StackFile(config, tuple(warnings), _text(context), _text(kubeconfig), _is_encrypted(kubeconfig))
 
 
 def _text(value: object) -> str | None:

@@ -46,8 +46,8 @@ def config_map(
 
 
 def service_account(name: str) -> core.ServiceAccountInitArgs:
-    # Our pods ask for the token themselves, so that no other pod gets it by naming the account alone.
-    return core.ServiceAccountInitArgs(metadata=metadata(name), automount_service_account_token=False)
+    # The token stays on by default: an adopted install's old pods do not ask for it.
+    return core.ServiceAccountInitArgs(metadata=metadata(name))
 
 
 def rule(group: str, resources: str, verbs: str, resource_names: Sequence[str] | None = None) -> rbac.PolicyRuleArgs:

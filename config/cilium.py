@@ -152,4 +152,5 @@ class CiliumSettings(Settings):
 
     @classmethod
     def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {"tunnelPort": names.GENEVE_PORT, **given} if given.get("tunnelProtocol") == "geneve" else given
+        port = TUNNEL_PORTS.get(str(given.get("tunnelProtocol")))
+        return {"tunnelPort": port, **given} if port else given

@@ -127,6 +127,8 @@ def _wiring(config: ClusterSettings) -> Options:
         "cilium-pod-labels": ",".join(f"{key}={value}" for key, value in names.CILIUM_AGENT_SELECTOR.items()),
         # Dynamic configuration watches the chart's ConfigMap name by default.
         "config-sources": json.dumps(own_config_map, separators=(",", ":")) if cilium.version >= (1, 17) else None,
+        # From 1.17 this is off unless it is written, and a pod could then send from any address.
+        "enable-source-ip-verification": cilium.version >= (1, 17) or None,
         "cni-exclusive": cilium.cni_exclusive,
         "cgroup-root": cilium.cgroup_root,
         "procfs": None if cilium.privileged else names.CILIUM_PROC_MOUNT,
@@ -159,6 +161,8 @@ def _routing(config: ClusterSettings) -> Options:
         "enable-bpf-masquerade": config.masquerade == "bpf" and any(map(config.masquerades, config.families)),
         "enable-host-legacy-routing": cilium.legacy_host_routing or None,
         "enable-wireguard": cilium.encryption == "wireguard" or None,
+        # Otherwise DNS that passes the proxy leaves from the node's address, and is not encrypted.
+        "dnsproxy-enable-transparent-mode": cilium.encryption == "wireguard" or None,
         "mtu": cilium.mtu,
         "devices": _spaced(cilium.devices),
     }
@@ -198,7 +202,9 @@ def _hubble(config: ClusterSettings) -> Options:
     hubble = config.cilium.hubble
     if not hubble.enable:
         return {"enable-hubble": False}
+    prefer_ipv6 = "prefer-ipv6" if config.cilium.version >= (1, 20) else "hubble-prefer-ipv6"
     return {
+        prefer_ipv6: config.families == (6,) or None,
         "enable-hubble": True,
         "hubble-socket-path": f"{names.CILIUM_RUN_DIR}/hubble.sock",
         "hubble-listen-address": f":{names.HUBBLE_PORT}",

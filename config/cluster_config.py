@@ -1,5 +1,6 @@
 """Settings that passed every check."""
 
+import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ import pydantic
 
 from eyewall.config import checks
 from eyewall.config.base import camel
-from eyewall.config.checks import endpoint
+from eyewall.config.checks import endpoint, monitors
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import ConfigError, Problem, errors_in
 from eyewall.config.stack import Stack
@@ -30,17 +31,17 @@ class ClusterConfig(ClusterSettings):
     @classmethod
     def from_stack(cls, stack: Stack) -> Self:
         """Check a stack's settings. Unlike a program, a stack has no other way to name the endpoint."""
-        try:
+        with contextlib.suppress(ConfigError):
             config = cls(**stack.settings)
-            if not stack.problems and not any(endpoint.require(config)):
+            if not errors_in([*stack.problems, *stack_checks(config, stack)]):
                 return config
-        except ConfigError:
-            pass
         from eyewall.config import diagnosis
 
         # A key that could not be read stands in as invalid, so that nothing is concluded from its default.
         unread = {problem.setting: _UNREAD for problem in stack.problems}
-        found = diagnosis.diagnose({**stack.settings, **unread}, _check_whole)
+        found = diagnosis.diagnose(
+            {**stack.settings, **unread}, lambda model: [*stack_checks(model, stack), *checks.run(model)]
+        )
         raise ConfigError([*stack.problems, *(problem for problem in found if not _is_about(problem, unread))])
 
     @property
@@ -52,9 +53,10 @@ class ClusterConfig(ClusterSettings):
 _UNREAD = object()
 
 
-def _check_whole(config: ClusterSettings) -> Iterator[Problem]:
+def stack_checks(config: ClusterSettings, stack: Stack) -> Iterator[Problem]:
+    """What a program may pass as arguments, a stack must hold."""
     yield from endpoint.require(config)
-    yield from checks.run(config)
+    yield from monitors.require_karmada_secret(config, given="karmada_kubeconfig" in stack.secrets)
 
 
 def _is_about(problem: Problem, keys: Mapping[str, object]) -> bool:

@@ -9,6 +9,13 @@ from eyewall.config.addon import Addon
 from eyewall.config.base import Settings, section
 
 ServerBlock = Annotated[str, values.Parsed(corefile.parse_server_block, {"type": "string"})]
+# Zones such as Active Directory's _msdcs have underscores, and people copy them with a final dot.
+StubZone = Annotated[
+    str,
+    values.text(
+        r"([-a-z0-9_]{1,63}\.)*[-a-z0-9_]{1,63}\.?", "a DNS name", "Use labels of a-z, 0-9, - and _, joined by dots."
+    ),
+]
 ServiceName = Annotated[
     str,
     values.text(r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?", "a Service name", "Use a-z, 0-9 and -, starting with a letter."),
@@ -40,7 +47,7 @@ class CoreDnsSettings(Addon):
     upstreams: addresses.Resolvers | None = Field(
         None, description="Resolvers for outside names, each `IP[:port]`. Unset: the node's. An empty list: none."
     )
-    stub_zones: dict[values.DnsName, addresses.Resolvers] = Field(
+    stub_zones: dict[StubZone, addresses.Resolvers] = Field(
         {}, description="Resolvers by zone. A resolver may be another Service's address."
     )
     cache: DnsCache = section("The cache of answers.")

@@ -1,9 +1,10 @@
 """Reads the server blocks that a user adds to the Corefile, so that they cannot break or reach into ours."""
 
+import contextlib
 import re
 from typing import NamedTuple
 
-from eyewall.config import values
+from eyewall.config import addresses, values
 from eyewall.config.problems import show
 
 # The plugins in CoreDNS's official image. Any other name stops it at start.
@@ -44,12 +45,15 @@ def _lines(block: str) -> list[list[str]]:
 def _zone(word: str) -> Zone:
     parts = re.fullmatch(r"(?:dns://)?([^:]+)(?::([0-9]{1,5}))?", word.lower().removesuffix(","))
     name = parts[1].removesuffix(".") if parts else ""
-    if not parts or (name and not values.is_dns_name(name)) or not 0 < int(parts[2] or 53) < 65536:
+    if not parts or (name and not values.is_dns_name(name.replace("_", "a"))) or not 0 < int(parts[2] or 53) < 65536:
         raise ValueError(f"{show(word)} is not a zone. Start the block with names such as `corp.example:53 {{`.")
     return Zone(name or ".", int(parts[2] or 53))
 
 
-def _check_plugin(name: str) -> None:
+def _check_plugin(words: list[str]) -> None:
+    name = words[0]
+    if name == "forward" and len(words) < 3:
+        raise ValueError("`forward` names no resolver, so CoreDNS would not start. Write `forward . 192.0.2.53`.")
     if name in _REFUSED:
         raise ValueError(f"`{name}` {_REFUSED[name]}. Remove that line.")
     if name not in _PLUGINS:
@@ -72,11 +76,21 @@ def zones_of(block: str) -> list[Zone]:
         if depth == 0:
             zones += map(_zone, plain)
         elif plain and (depth == 1 or plain[0] == "import"):
-            _check_plugin(plain[0])
+            _check_plugin(plain)
         depth += opens - closes
     if depth or not zones:
         raise ValueError(f"{show(block)} is not a whole server block. Write `zone {{`, the plugins, then `}}`.")
     return zones
+
+
+def resolvers_of(block: str) -> tuple[addresses.Resolver, ...]:
+    """Return the addresses that a valid block forwards to on port 53. Another port may be a block of its own."""
+    targets = [word for words in _lines(block) if words[0] == "forward" for word in words[2:]]
+    found = []
+    for target in targets:
+        with contextlib.suppress(ValueError):
+            found.append(addresses.parse_resolver(target.removeprefix("dns://")))
+    return tuple(resolver for resolver in found if resolver.port == 53)
 
 
 def parse_server_block(value: object) -> str:

@@ -15,7 +15,6 @@ _EXPECTED = {
     "bool_parsing": "true or false",
     "bool_type": "true or false",
     "dict_type": "a mapping of keys to values",
-    "model_type": "a mapping of settings",
     "string_type": "text",
     "tuple_type": "a list",
 }
@@ -90,12 +89,30 @@ def _problem(detail: ErrorDetails) -> Problem:
     elif kind == "literal_error":
         choices = context["expected"].replace("'", "")
         message = f"{show(value)} is not one of the choices. Use {choices}."
+    elif kind == "model_type":
+        message = f"{show(value)} is not a group of settings. Write {_keys_of(detail['loc'], value)}."
     elif kind in _EXPECTED:
         message = f"{show(value)} is not {_EXPECTED[kind]}."
     else:
         message = f"{show(value)} is not accepted. {detail['msg']}."
     # A message quotes its value, and a list's only item may have been written without the list.
     return error(_path(detail["loc"]).removesuffix("[0]"), message)
+
+
+def _children(parents: Sequence[int | str]) -> list[str]:
+    """The keys of the group at `parents`."""
+    paths = [path.split(".") for path, _ in base.walk(ClusterSettings)] + [[name] for name in stack.SECRET_KEYS]
+    inside = (path for path in paths if len(path) == len(parents) + 1)
+    return [
+        path[-1] for path in inside if all(step in (given, "*") for step, given in zip(path, parents, strict=False))
+    ]
+
+
+def _keys_of(group: Sequence[int | str], value: object) -> str:
+    keys = _children(group)
+    if "enable" in keys and str(value).lower() in ("true", "false"):
+        return f"{_path(group)}.enable: {str(value).lower()}"
+    return f"a mapping, with keys such as {', '.join(keys[:4])}"
 
 
 def _plain(name: str) -> str:
@@ -105,12 +122,8 @@ def _plain(name: str) -> str:
 def _meant(location: Sequence[int | str]) -> list[str]:
     """Return the setting that an unknown key most likely means, if any: a neighbour first, else one elsewhere."""
     *parents, key = location
-    known = [path.split(".") for path, _ in base.walk(ClusterSettings)] + [[name] for name in stack.SECRET_KEYS]
-    neighbours = {
-        _plain(path[-1]): _path([*parents, path[-1]])
-        for path in known
-        if len(path) == len(location) and all(step in (given, "*") for step, given in zip(path, parents, strict=False))
-    }
+    known = [path.split(".") for path, _ in base.walk(ClusterSettings)]
+    neighbours = {_plain(name): _path([*parents, name]) for name in _children(parents)}
     elsewhere = {_plain(path[-1]): ".".join(path) for path in reversed(known) if "*" not in path}
     whole_paths = {_plain(".".join(path)): ".".join(path) for path in known}
     written = _plain(str(key))

@@ -36,7 +36,9 @@ class ClusterSettings(Settings):
         "default", description="Cilium's name for the cluster, and the default for Karmada's."
     )
     apiserver: ApiServer = section("Where pods reach the API server before Services work. The first source given wins.")
-    networking: Literal["cilium", "flannel", "none"] = Field("cilium", description="The CNI to run.")
+    networking: Literal["cilium", "flannel", "none"] = Field(
+        "cilium", description="The CNI to run. `none` leaves that to you."
+    )
     pod_cidr: addresses.Cidrs = Field(
         (ipaddress.ip_network("10.20.0.0/14"),),
         description="Pod ranges: one or a list. Their IP families make the cluster IPv4, IPv6 or dual stack.",
@@ -49,7 +51,7 @@ class ClusterSettings(Settings):
         None, description="The most nodes that you expect, to check that the pod ranges are large enough."
     )
     cluster_domain_suffix: values.DnsName = Field("cluster.local", description="The cluster's DNS domain.")
-    daemonset_tolerations: tuple[values.LabelKey, ...] = Field(
+    daemonset_tolerations: Annotated[tuple[values.LabelKey, ...], values.OneOrMany()] = Field(
         (), description="Further taint keys that the network's DaemonSets and Cilium's operator tolerate."
     )
     kubernetes_version: versions.KubernetesVersion = Field(
@@ -62,7 +64,7 @@ class ClusterSettings(Settings):
         None, description="A mirror that takes the place of every default image's host."
     )
     images: Images = section("Single images, used exactly as written. A digest is allowed.")
-    image_pull_secrets: tuple[values.DnsName, ...] = Field(
+    image_pull_secrets: Annotated[tuple[values.DnsName, ...], values.OneOrMany()] = Field(
         (), description="Names of Secrets in kube-system that every pod pulls with."
     )
     cilium: CiliumSettings = section("Cilium.")

@@ -75,7 +75,9 @@ _RELEASE = r"v?([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})"
 def parse_version(value: object) -> Version:
     parts = re.fullmatch(_RELEASE, str(value)) if isinstance(value, str | Version) else None
     if parts is None:
-        raise ValueError(f"{show(value)} names no release, so no image has that tag. Write major.minor.patch.")
+        start = re.match(_RELEASE, str(value))
+        fix = f"Write {'.'.join(start.groups())}." if start else "Write major.minor.patch."
+        raise ValueError(f"{show(value)} names no upstream release, so no image has that tag. {fix}")
     return Version(*map(int, parts.groups()))
 
 

@@ -13,6 +13,13 @@ class Amounts(Settings):
     cpu: values.Quantity | None = Field(None, description="Cores, such as `100m`.")
     memory: values.Quantity | None = Field(None, description="Bytes, such as `256Mi`.")
 
+    @pydantic.field_validator("cpu")
+    @classmethod
+    def _counted_in_cores(cls, cpu: str | None) -> str | None:
+        if cpu is not None and cpu[-1] in "ikMGT":
+            raise ValueError(f"{cpu} is more cores than any node has, so the pod would never start. Write 100m or 0.1.")
+        return cpu
+
     @pydantic.field_validator("memory")
     @classmethod
     def _enough_to_start(cls, memory: str | None) -> str | None:
@@ -29,6 +36,8 @@ class Resources(Settings):
     def _requests_within_limits(self) -> Self:
         for name in Amounts.model_fields:
             request, limit = getattr(self.requests, name), getattr(self.limits, name)
+            if limit and not values.amount_of(limit):
+                raise ValueError(f"the {name} limit is {limit}. For no limit, leave it out.")
             if request and limit and values.amount_of(request) > values.amount_of(limit):
                 raise ValueError(
                     f"the {name} request {request} is above its limit {limit}, which the API server refuses. "

@@ -10,6 +10,7 @@ from eyewall.components import pods
 from eyewall.components.cilium import host, shared
 from eyewall.config import ClusterConfig, cilium_options, names
 
+_APP_ARMOR_FIELD_SINCE = (1, 30)
 _CAPABILITIES = (
     "CHOWN",  # its sockets' group
     "DAC_OVERRIDE",  # files on the host that root does not own
@@ -26,16 +27,17 @@ _CAPABILITIES = (
 )
 
 
-def daemon_set(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str]]) -> apps.DaemonSetInitArgs:
+def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]]) -> apps.DaemonSetInitArgs:
     workload = config.cilium.agent
     # A node without an agent has no pod network, whatever it is tainted for.
     everywhere = [*pods.tolerate_all(), *pods.tolerate(*config.daemonset_tolerations)]
+    init_containers, agent = host.init_containers(config), _agent(config)
     spec = pods.pod_spec(
         config,
         workload,
         account=names.CILIUM_AGENT,
-        init_containers=host.init_containers(config),
-        containers=[_agent(config)],
+        init_containers=init_containers,
+        containers=[agent],
         volumes=host.volumes(config),
         tolerations=pods.tolerate_bootstrap(config) if workload.tolerations else everywhere,
         security_context=_pod_security(config),
@@ -45,10 +47,13 @@ def daemon_set(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str
         termination_grace_period_seconds=1,
     )
     annotations = {
-        **annotations,
+        **restart_on,
         **pods.scrape_annotations(names.CILIUM_AGENT_METRICS_PORT),
         "kubectl.kubernetes.io/default-container": names.CILIUM_AGENT,
     }
+    if not config.cilium.privileged and config.kubernetes_version < _APP_ARMOR_FIELD_SINCE:
+        prefix = "container.apparmor.security.beta.kubernetes.io"
+        annotations |= {f"{prefix}/{container.name}": "unconfined" for container in (*init_containers, agent)}
     return pods.daemon_set(
         config,
         names.CILIUM,
@@ -63,7 +68,7 @@ def _pod_security(config: ClusterConfig) -> core.PodSecurityContextArgs | None:
     if config.cilium.privileged:
         return None
     # The default profiles deny bpf(), mounts and entering namespaces. A privileged container skips them anyway.
-    has_app_armor_field = config.kubernetes_version >= (1, 30)
+    has_app_armor_field = config.kubernetes_version >= _APP_ARMOR_FIELD_SINCE
     return core.PodSecurityContextArgs(
         seccomp_profile=core.SeccompProfileArgs(type="Unconfined"),
         app_armor_profile=core.AppArmorProfileArgs(type="Unconfined") if has_app_armor_field else None,
@@ -85,7 +90,7 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
         image=config.image("cilium_agent"),
         command=["cilium-agent"],
         args=[shared.CONFIG_FLAG],
-        env=shared.environment(),
+        env=_environment(config),
         ports=ports,
         lifecycle=core.LifecycleArgs(pre_stop=uninstall),
         startup_probe=_probe(config, period=2, failures=300),
@@ -97,6 +102,18 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=host.agent_mounts(config),
     )
+
+
+def _environment(config: ClusterConfig) -> list[core.EnvVarArgs]:
+    env = shared.environment()
+    if config.cilium.agent.resources.limits.memory:
+        # Go then collects garbage before the limit is reached.
+        limit = core.ResourceFieldSelectorArgs(resource="limits.memory", divisor="1")
+        env.append(core.EnvVarArgs(name="GOMEMLIMIT", value_from=core.EnvVarSourceArgs(resource_field_ref=limit)))
+    if config.cilium.version >= (1, 18):
+        # Every agent retrying at once would keep a struggling API server down.
+        env += [pods.env("KUBE_CLIENT_BACKOFF_BASE", "1"), pods.env("KUBE_CLIENT_BACKOFF_DURATION", "120")]
+    return env
 
 
 def _probe(config: ClusterConfig, *, period: int, failures: int, needs_apiserver: bool = True) -> core.ProbeArgs:

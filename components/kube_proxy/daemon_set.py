@@ -38,12 +38,15 @@ def _kube_proxy(config: ClusterConfig) -> core.ContainerArgs:
     # /healthz also fails on a node that is being deleted, to drain it from load balancers.
     liveness_path = "/livez" if config.kubernetes_version >= (1, 28) else "/healthz"
     health = core.HTTPGetActionArgs(path=liveness_path, port=names.NODE_HEALTH_PORT)
+    # While the health port passes from Cilium to kube-proxy, Cilium answers on it. The metrics port is ours alone.
+    started = core.HTTPGetActionArgs(path="/healthz", port=names.KUBE_PROXY_METRICS_PORT)
     return core.ContainerArgs(
         name=names.KUBE_PROXY,
         image=config.image("kube_proxy"),
         command=["kube-proxy", *_flags(config)],
         env=[pods.field_env("NODE_NAME", "spec.nodeName")],
         ports=[pods.port("metrics", names.KUBE_PROXY_METRICS_PORT), pods.port("health", names.NODE_HEALTH_PORT)],
+        startup_probe=core.ProbeArgs(http_get=started, period_seconds=2, failure_threshold=150),
         liveness_probe=core.ProbeArgs(http_get=health, initial_delay_seconds=15, timeout_seconds=15),
         readiness_probe=core.ProbeArgs(http_get=health, period_seconds=5, timeout_seconds=5),
         resources=pods.resources(config.kube_proxy, cpu="50m", memory="50Mi"),

@@ -15,11 +15,12 @@ from eyewall.config.checks import (
     ranges,
     service_map,
     services,
+    unused,
 )
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem
 
-_ALWAYS = (endpoint, ranges, dns, services, images, monitors, service_map, bootstrap, allowances)
+_ALWAYS = (endpoint, unused, ranges, dns, services, images, monitors, service_map, bootstrap, allowances)
 _WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools, hubble)
 
 

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 
-from eyewall.config import addresses, names
-from eyewall.config.cilium import TUNNEL_PORTS
+from eyewall.config import addresses, names, values
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
 _MODE = ("cilium.kubeProxyReplacement", "kubeProxy.enable", "kubeProxy.external")
 _NODE_PORTS = range(30000, 32768)
 _IPV6_MTU = 1280
+_AGENT_MEMORY = "200Mi"
+_AGENT_MOUNTS = (names.CILIUM_RUN_DIR, "/run/cilium", "/sys/fs/bpf", "/lib/modules", "/proc", names.CILIUM_CONFIG_DIR)
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     yield from _routing(config)
     yield from _tunnel(config)
     yield from _masquerade(config)
-    yield from _without_effect(config)
+    yield from _host(config)
     yield from _placement(config)
     cilium = config.cilium
     if cilium.api_server_urls and cilium.version < (1, 18):
@@ -111,13 +112,6 @@ def _tunnel(config: ClusterSettings) -> Iterator[Problem]:
 
 def _masquerade(config: ClusterSettings) -> Iterator[Problem]:
     cilium = config.cilium
-    if cilium.masquerade_ipv6 and not config.masquerades(6):
-        yield warning(
-            "cilium.masqueradeIpv6",
-            "has no effect without an IPv6 podCidr and with masquerade off. Remove it.",
-            "podCidr",
-            "cilium.masquerade",
-        )
     if config.families == (6,) and not config.masquerades(6) and cilium.routing_mode == "tunnel":
         yield warning(
             "cilium.masqueradeIpv6",
@@ -143,32 +137,6 @@ def _masquerade(config: ClusterSettings) -> Iterator[Problem]:
         )
 
 
-def _without_effect(config: ClusterSettings) -> Iterator[Problem]:
-    cilium = config.cilium
-    default_tunnel = cilium.tunnel_protocol == "vxlan" and cilium.tunnel_port == TUNNEL_PORTS["vxlan"]
-    if cilium.routing_mode == "native" and not default_tunnel:
-        yield warning(
-            "cilium.routingMode",
-            "is native, so pod traffic uses neither tunnelProtocol nor tunnelPort. Remove them.",
-        )
-    if cilium.load_balancer.model_dump(exclude_defaults=True) and not config.cilium_serves_node_ports:
-        yield warning(
-            "cilium.loadBalancer",
-            "has no effect, since kube-proxy serves NodePorts here. Set cilium.kubeProxyReplacement to full.",
-            *_MODE,
-        )
-    if cilium.socket_lb_host_namespace_only and config.kube_proxy_replacement == "off":
-        yield warning("cilium.socketLbHostNamespaceOnly", "has no effect with replacement off. Remove it.", *_MODE)
-    if cilium.node_mask_size_ipv6 and 6 not in config.families:
-        yield warning("cilium.nodeMaskSizeIpv6", "has no effect without an IPv6 podCidr. Remove it.", "podCidr")
-    if cilium.privileged and not cilium.load_kernel_modules:
-        yield warning(
-            "cilium.loadKernelModules",
-            "is false, but a privileged agent keeps that capability. Set cilium.privileged to false.",
-            "cilium.privileged",
-        )
-
-
 def _placement(config: ClusterSettings) -> Iterator[Problem]:
     cilium = config.cilium
     if config.max_nodes and cilium.operator_replicas > config.max_nodes:
@@ -184,10 +152,44 @@ def _placement(config: ClusterSettings) -> Iterator[Problem]:
             "limits where agents run, and a node without one has no pod network. Leave out nodeSelector and "
             "tolerations to run on every node.",
         )
-    if cilium.mount_cgroup and cilium.cgroup_root.startswith("/sys/"):
+    limit = cilium.agent.resources.limits.memory
+    if limit and values.amount_of(limit) < values.amount_of(_AGENT_MEMORY):
+        yield warning(
+            "cilium.agent.resources.limits.memory",
+            f"{limit} is below the {_AGENT_MEMORY} that an idle agent can use, so it may be killed. Raise it.",
+        )
+
+
+def _host(config: ClusterSettings) -> Iterator[Problem]:
+    cilium = config.cilium
+    root = cilium.cgroup_root.rstrip("/")
+    if config.distribution == "talos" and cilium.load_kernel_modules and not cilium.privileged:
+        yield error(
+            "cilium.loadKernelModules",
+            "is true, and Talos starts no container that asks for that capability. Leave it out.",
+            "cilium.privileged",
+        )
+    if cilium.cni_bin_dir.rstrip("/") == cilium.cni_conf_dir.rstrip("/"):
+        yield error(
+            "cilium.cniConfDir",
+            f"{cilium.cni_conf_dir} is also cniBinDir, and the runtime looks for each in its own folder. Copy both "
+            "from the runtime's configuration.",
+            "cilium.cniBinDir",
+        )
+    if root.startswith("/sys/fs/bpf") or any(f"{mounted}/".startswith(f"{root}/") for mounted in _AGENT_MOUNTS):
+        yield error(
+            "cilium.cgroupRoot", f"{root} would cover another folder that the agent needs. Give cgroup2 its own."
+        )
+    elif cilium.mount_cgroup and root.startswith("/sys/"):
         yield warning(
             "cilium.cgroupRoot",
-            f"{cilium.cgroup_root} is the node's own mount, and mountCgroup could cover it. Set cilium.mountCgroup "
-            "to false.",
+            f"{root} is the node's own mount, and mountCgroup could cover it. Set cilium.mountCgroup to false.",
             "cilium.mountCgroup",
+        )
+    elif not cilium.mount_cgroup and root.startswith("/run/cilium/"):
+        yield warning(
+            "cilium.mountCgroup",
+            f"is false, so unless the node mounts cgroup2 at {root}, socket load balancing misses other pods. Set "
+            "cilium.cgroupRoot to the node's own mount, usually /sys/fs/cgroup.",
+            "cilium.cgroupRoot",
         )

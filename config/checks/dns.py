@@ -14,6 +14,8 @@ _OWN_PORTS = (names.COREDNS_HEALTH_PORT, names.COREDNS_READY_PORT, names.COREDNS
 def check(config: ClusterSettings) -> Iterator[Problem]:
     coredns = config.coredns
     yield from _service_addresses(config)
+    if coredns.service_name.startswith("hubble-"):
+        yield error("coredns.serviceName", f"{coredns.service_name} may be one of Hubble's Services. Pick another.")
     if not coredns.runs:
         yield warning(
             "coredns.enable",
@@ -21,10 +23,12 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
             "set coredns.external.",
             "coredns.external",
         )
-    if coredns.external and (coredns.upstreams is not None or coredns.stub_zones or coredns.extra_server_blocks):
-        yield warning(
-            "coredns.external",
-            "is true, so upstreams, stubZones and extraServerBlocks have no effect. Set them where that DNS is run.",
+    if config.cluster_domain_suffix.rpartition(".")[2] == "arpa" and not config.cluster_domain_suffix.endswith(
+        "home.arpa"
+    ):
+        yield error(
+            "clusterDomainSuffix",
+            f"{config.cluster_domain_suffix} lies among the reverse zones, where no name is served. Use cluster.local.",
         )
     if not coredns.declared:
         return
@@ -34,9 +38,8 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
             yield error(f"coredns.stubZones.{zone}", "has no resolver, so CoreDNS would not start. Add one.")
         yield from _resolvers(config, f"coredns.stubZones.{zone}", resolvers)
     yield from _zones(config)
-    cache = coredns.cache
-    if cache.ttl_seconds == 0 and (cache.capacity or cache.prefetch or cache.serve_stale_seconds):
-        yield warning("coredns.cache.ttlSeconds", "is 0, so the other cache settings have no effect. Remove them.")
+    for block in coredns.extra_server_blocks:
+        yield from _resolvers(config, "coredns.extraServerBlocks", corefile.resolvers_of(block))
 
 
 def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
@@ -71,7 +74,7 @@ def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
 
 
 def _resolvers(config: ClusterSettings, setting: str, resolvers: tuple[addresses.Resolver, ...]) -> Iterator[Problem]:
-    if len(resolvers) > _MOST_RESOLVERS:
+    if len(resolvers) > _MOST_RESOLVERS and setting != "coredns.extraServerBlocks":
         yield error(setting, f"lists {len(resolvers)} resolvers; CoreDNS stops above {_MOST_RESOLVERS}. List fewer.")
     for resolver in resolvers:
         address = resolver.address
@@ -83,6 +86,8 @@ def _resolvers(config: ClusterSettings, setting: str, resolvers: tuple[addresses
                 "serviceCidr",
                 "coredns.serviceIp",
             )
+        elif any(address in network and int(address) == int(network[0]) + 1 for network in config.service_cidr):
+            yield error(setting, f"{resolver} is the API server's Service, not DNS. Use a resolver.", "serviceCidr")
         elif address.is_multicast or (address.version == 6 and address.is_link_local):
             yield error(setting, f"{resolver} cannot be reached from a pod. Use the resolver's own address.")
         elif config.pod_cidr and address.version not in config.families:
@@ -104,7 +109,7 @@ def _resolvers(config: ClusterSettings, setting: str, resolvers: tuple[addresses
 
 def _zones(config: ClusterSettings) -> Iterator[Problem]:
     domain = config.cluster_domain_suffix
-    zones = [("coredns.stubZones", corefile.Zone(zone)) for zone in config.coredns.stub_zones]
+    zones = [("coredns.stubZones", corefile.Zone(zone.removesuffix("."))) for zone in config.coredns.stub_zones]
     for block in config.coredns.extra_server_blocks:
         zones += [("coredns.extraServerBlocks", zone) for zone in corefile.zones_of(block)]
     counts = collections.Counter(zone for _, zone in [*zones, ("", corefile.Zone("."))])

@@ -30,6 +30,10 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
             yield from check_host(config, server.host, "cilium.apiServerUrls")
     if apiserver.load_balancer and not (apiserver.load_balancer.domain or apiserver.load_balancer.address):
         yield error("apiserver.loadBalancer", "has neither a domain nor an address, so it leads nowhere. Set one.")
+    if apiserver.host and apiserver.port and apiserver.host.port not in (None, 443, apiserver.port):
+        yield warning(
+            "apiserver.port", f"{apiserver.port} overrides the port in apiserver.host {apiserver.host}. Keep one."
+        )
     if config.endpoint:
         yield from _single_point_of_failure(config, config.endpoint)
 
@@ -40,7 +44,13 @@ def check_host(config: ClusterSettings, host: str, setting: str) -> Iterator[Pro
     if address is None:
         yield from _check_name(config, host, setting)
         return
-    if address.is_unspecified or address.is_multicast or (address.version == 6 and address.is_link_local):
+    is_broadcast = host == "255.255.255.255"
+    if (
+        address.is_unspecified
+        or address.is_multicast
+        or is_broadcast
+        or (address.version == 6 and address.is_link_local)
+    ):
         yield error(setting, f"{host} is not an address that a node can dial. {_FIX}")
     inside = [("serviceCidr", network) for network in config.service_cidr if address in network]
     inside += [("podCidr", network) for network in config.pod_cidr if address in network]

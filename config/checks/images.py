@@ -1,5 +1,6 @@
 """Image overrides must be the release that the rest of the objects are made for."""
 
+import re
 from collections.abc import Iterator
 
 from eyewall.config import base, versions
@@ -17,6 +18,19 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
             yield warning(setting, f"{image} moves, so nodes may run different releases. Pin a tag or a digest.")
         elif "{cilium}" in default and config.uses_cilium:
             yield from _cilium_release(config, setting, image)
+        elif "{kubernetes}" in default:
+            tagged = versions.version_in_tag(image)
+            if tagged and tagged.series != config.kubernetes_version.series:
+                yield warning(
+                    setting,
+                    f"{image} is not kubernetesVersion {config.kubernetes_version}, which its flags are made for. "
+                    "Change both together.",
+                    "kubernetesVersion",
+                )
+        if name == "cilium_operator" and re.search(r"/operator(-aws|-azure|-alibabacloud)?[:@]", image):
+            yield error(setting, f"{image} lacks the program cilium-operator-generic. Use the operator-generic image.")
+        if name == "python" and re.search(r"python:(2|3\.([0-9]|10))(?![0-9])", image):
+            yield error(setting, f"{image} is too old to run the monitors. Use Python 3.11 or later.")
 
 
 def _cilium_release(config: ClusterSettings, setting: str, image: str) -> Iterator[Problem]:

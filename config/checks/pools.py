@@ -74,8 +74,6 @@ def _announcements(config: ClusterSettings, blocks: list[Block]) -> Iterator[Pro
         )
     if config.cilium.version < (1, 19) and any(block.first.version == 6 for block in blocks):
         yield warning(setting, "announce IPv4 only before Cilium 1.19. Use BGP or a route for the IPv6 pools.")
-    if not announcements.policy and (announcements.interfaces or announcements.node_selector):
-        yield warning(f"{setting}.policy", "is false, so interfaces and nodeSelector have no effect. Remove them.")
     for pattern in announcements.interfaces:
         if not _is_go_pattern(pattern):
             yield error(

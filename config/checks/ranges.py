@@ -62,6 +62,13 @@ def _overlaps(config: ClusterSettings) -> Iterator[Problem]:
 
 
 def _families(config: ClusterSettings) -> Iterator[Problem]:
+    if len(config.families) == len(config.service_cidr) == 2 and config.families[0] != config.service_cidr[0].version:
+        yield warning(
+            "podCidr",
+            f"starts with IPv{config.families[0]} and serviceCidr does not, and the first range sets the primary "
+            "family. List both in the control plane's order.",
+            "serviceCidr",
+        )
     pools_grow = config.networking == "none" or (config.uses_cilium and config.cilium.ipam == "cluster-pool")
     for family in (4, 6):
         pods, services = addresses.of_family(config.pod_cidr, family), addresses.of_family(config.service_cidr, family)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eyewall.config import distributions, names
+from eyewall.config import names
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
@@ -14,7 +14,6 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
     yield from _coverage(config)
     if config.kube_proxy.declared:
         yield from _proxy_mode(config)
-    yield from _unused_cni_settings(config)
 
 
 def _coverage(config: ClusterSettings) -> Iterator[Problem]:
@@ -60,17 +59,3 @@ def _proxy_mode(config: ClusterSettings) -> Iterator[Problem]:
             "ipvs beside Cilium has cut nodes off from the API server until a reboot. Use iptables or nftables.",
             "networking",
         )
-
-
-def _unused_cni_settings(config: ClusterSettings) -> Iterator[Problem]:
-    for name, settings in (("cilium", config.cilium), ("flannel", config.flannel)):
-        if config.networking != name:
-            preset = distributions.PRESETS[config.distribution].get(name, {})
-            defaults = type(settings).model_validate(preset).model_dump() if settings.model_fields_set else None
-            changed = [key for key, value in settings.model_dump().items() if defaults and value != defaults[key]]
-            if changed:
-                yield warning(
-                    name,
-                    f"has no effect ({', '.join(changed)}), since networking is {config.networking}. Remove it.",
-                    "networking",
-                )

@@ -14,6 +14,15 @@ from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS, cilium_options
 from eyewall.config.model import ClusterSettings
 from tests.unit.support import DUAL_STACK, ENDPOINT, IPV6_ONLY, seeded
 
+# Keys that only follow other settings, and that `extraConfig` may set otherwise.
+FOLLOWERS = {
+    "bpf-lb-dsr-dispatch",
+    "dnsproxy-enable-transparent-mode",
+    "enable-source-ip-verification",
+    "hubble-prefer-ipv6",
+    "prefer-ipv6",
+    "underlay-protocol",
+}
 PATHS = [path for path, _ in base.walk(ClusterSettings)]
 WORDS = ["", "off", "10.3.0.1", "10.3.0.0/16", "10.3.0.0/31", "::/0", "fd00::/126", "1.20.5", "talos", "a.example"]
 scalars = (
@@ -103,8 +112,7 @@ def test_no_dead_key_is_rendered(settings):
 def test_extra_config_cannot_overrule_a_typed_setting(settings):
     ours, defaults = cilium_options(accepted(settings)), cilium_options(ClusterConfig())
     moved = {key for key in ours.keys() | defaults.keys() if ours.get(key) != defaults.get(key)}
-    # These two only follow other settings, and have values beyond ours.
-    assert moved - {"bpf-lb-dsr-dispatch", "underlay-protocol"} <= OWNED_KEYS.keys() | FIXED_KEYS
+    assert moved - FOLLOWERS <= OWNED_KEYS.keys() | FIXED_KEYS
 
 
 @seeded(150)

@@ -4,7 +4,7 @@ import pytest
 
 from eyewall.config import firewall
 from eyewall.config.cilium_options import cilium_options
-from tests.unit.support import DUAL_STACK, IPV6_ONLY, config, containers, objects, pod
+from tests.unit.support import DUAL_STACK, IPV6_ONLY, QUIET, config, containers, objects, pod
 
 FULL = {"kubeProxy": {"enable": False}}
 NATIVE = {"routingMode": "native", "nativeRoutingCidr": "10.0.0.0/8", "autoDirectNodeRoutes": True}
@@ -119,6 +119,22 @@ def test_rights_follow_version_and_features():
 def test_settings_reach_their_keys(settings, expected):
     options = cilium_options(config(**settings))
     assert {key: options.get(key) for key in expected} == expected
+
+
+def test_pods_cannot_spoof_their_address(default):
+    assert default["ConfigMap/cilium"]["data"]["enable-source-ip-verification"] == "true"
+
+
+def test_an_unprivileged_agent_leaves_app_armor_in_the_way_that_its_kubernetes_knows():
+    old, new = (
+        objects(distribution="kubeadm", kubernetesVersion=version, monitors=QUIET)["DaemonSet/cilium"]["spec"][
+            "template"
+        ]
+        for version in ("1.29.0", "1.30.0")
+    )
+    assert old["metadata"]["annotations"]["container.apparmor.security.beta.kubernetes.io/mount-cgroup"] == "unconfined"
+    assert "appArmorProfile" not in old["spec"]["securityContext"]
+    assert new["spec"]["securityContext"]["appArmorProfile"] == {"type": "Unconfined"}
 
 
 def test_ipv6_only_probes_use_ipv6():

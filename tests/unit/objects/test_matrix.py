@@ -5,12 +5,11 @@ import itertools
 import pytest
 
 from eyewall.config import cilium_keys, names, versions
-from tests.unit.support import containers, objects, pods_in
+from tests.unit.support import QUIET, containers, objects, pods_in
 
 VERSIONS = [series.newest for series in versions.CILIUM_SERIES.values()]
 STATES = {"on": {}, "off": {"enable": False}, "external": {"external": True}}
 FEATURES = {"enable-node-port", "enable-host-port", "enable-external-ips", "enable-session-affinity"}
-QUIET = {"serviceMap": {"enable": False}, "dns": {"enable": False}}
 
 
 def assert_whole(rendered):
@@ -33,7 +32,7 @@ def assert_whole(rendered):
 
 
 @pytest.mark.parametrize(
-    ("networking", "coredns", "kube_proxy"), itertools.product(["cilium", "flannel", "none"], STATES, STATES)
+    ("networking", "coredns", "kube_proxy"), list(itertools.product(["cilium", "flannel", "none"], STATES, STATES))
 )
 def test_toggles(networking, coredns, kube_proxy):
     rendered = objects(networking=networking, coredns=STATES[coredns], kubeProxy=STATES[kube_proxy])
@@ -53,7 +52,9 @@ def test_toggles(networking, coredns, kube_proxy):
 
 
 @pytest.mark.parametrize(
-    ("version", "mode", "kube_proxy"), itertools.product(VERSIONS, ["hybrid", "full", "off"], [True, False]), ids=str
+    ("version", "mode", "kube_proxy"),
+    list(itertools.product(VERSIONS, ["hybrid", "full", "off"], [True, False])),
+    ids=str,
 )
 def test_modes(version, mode, kube_proxy):
     cilium = {"version": str(version), "kubeProxyReplacement": mode}

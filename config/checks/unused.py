@@ -1,0 +1,82 @@
+"""Settings that have no effect beside the others. They get a warning, since nothing is ignored in silence."""
+
+from collections.abc import Iterator
+
+from eyewall.config import distributions
+from eyewall.config.base import Settings, camel
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, warning
+
+_MODE = ("cilium.kubeProxyReplacement", "kubeProxy.enable", "kubeProxy.external")
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    if not config.uses_cilium:
+        # Stack files always pin the version.
+        own = _changed(config, "cilium", but=("version",))
+        yield from _idle("cilium", own, f"networking is {config.networking}", "networking")
+    if config.networking != "flannel":
+        yield from _idle("flannel", _changed(config, "flannel"), f"networking is {config.networking}", "networking")
+    for group, addon in (("coredns", config.coredns), ("kubeProxy", config.kube_proxy)):
+        if addon.external:
+            own = _changed(config, group, but=("enable", "external", "serviceName", "serviceIp"))
+            yield from _idle(group, own, f"{group}.external says that someone else runs it")
+    if config.coredns.autoscaled:
+        yield from _idle("coredns", _changed(config, "coredns", only=("replicas",)), "autoscaled is true")
+    if config.coredns.cache.ttl_seconds == 0:
+        yield from _idle("coredns.cache", _changed(config, "coredns.cache", but=("ttlSeconds",)), "ttlSeconds is 0")
+    if config.uses_cilium and config.cilium.model_fields_set:
+        yield from _within_cilium(config)
+
+
+def _within_cilium(config: ClusterSettings) -> Iterator[Problem]:
+    cilium = config.cilium
+    returns_over_geneve = cilium.load_balancer.mode != "snat" and cilium.tunnel_protocol == "geneve"
+    # The keys, whether they are idle, why, and the settings that decide it.
+    rules = [
+        (
+            ("tunnelProtocol", "tunnelPort"),
+            cilium.routing_mode == "native" and not returns_over_geneve,
+            "routingMode is native",
+            (),
+        ),
+        (("loadBalancer",), not config.cilium_serves_node_ports, "only full replacement serves NodePorts here", _MODE),
+        (("socketLbHostNamespaceOnly",), config.kube_proxy_replacement == "off", "replacement is off", _MODE),
+        (("nodeMaskSize",), 4 not in config.families, "podCidr has no IPv4 range", ("podCidr",)),
+        (("nodeMaskSizeIpv6", "masqueradeIpv6"), 6 not in config.families, "podCidr has no IPv6 range", ("podCidr",)),
+        (("masqueradeIpv6",), config.masquerade == "off", "masquerade is off", ()),
+        (("loadKernelModules",), cilium.privileged, "a privileged agent has every capability", ()),
+    ]
+    changed = _changed(config, "cilium")
+    for keys, idle, reason, related in rules:
+        if idle:
+            yield from _idle("cilium", [key for key in keys if key in changed], reason, "networking", *related)
+    if not cilium.hubble.enable and cilium.hubble.metrics:
+        yield from _idle("cilium.hubble", _changed(config, "cilium.hubble", only=("metrics",)), "Hubble is off")
+    if not (cilium.l2_announcements.enable and cilium.l2_announcements.policy):
+        own = _changed(config, "cilium.l2Announcements", but=("enable", "policy"))
+        yield from _idle("cilium.l2Announcements", own, "they belong to a policy that is not declared")
+
+
+def _idle(group: str, keys: list[str], reason: str, *related: str) -> Iterator[Problem]:
+    for key in keys:
+        yield warning(f"{group}.{key}", f"has no effect, since {reason}. Remove it.", group, *related)
+
+
+def _changed(
+    config: ClusterSettings, group: str, *, only: tuple[str, ...] = (), but: tuple[str, ...] = ()
+) -> list[str]:
+    """The keys of a group whose values are neither the default nor the preset's."""
+    settings: Settings = config
+    for step in group.split("."):
+        settings = next(value for name, value in settings if camel(name) == step)
+    preset = distributions.PRESETS[config.distribution].get(group, {})
+    keys = [camel(name) for name in _not_default(settings) if getattr(settings, name) != preset.get(camel(name))]
+    return [key for key in keys if key not in but and (not only or key in only)]
+
+
+def _not_default(settings: Settings) -> Iterator[str]:
+    for name, field in type(settings).model_fields.items():
+        value = getattr(settings, name)
+        if any(_not_default(value)) if isinstance(value, Settings) else value != field.default:
+            yield name
