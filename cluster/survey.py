@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from eyewall.cluster import errors, ownership, preflight
 from eyewall.cluster.client import Client, connect, path_of
 from eyewall.config import addresses, names
-from eyewall.config.changes import effective, handover, neighbours
+from eyewall.config.changes import consequences, effective, handover, neighbours
 from eyewall.config.changes.facts import Facts, ObjectRef, listed
 from eyewall.config.changes.preflight import check_cluster
 from eyewall.config.changes.snapshot import OFF, OURS, Snapshot
@@ -47,10 +47,10 @@ def take(
         client = connect(kubeconfig, context)
         facts = preflight.gather(client, config, declared, handover.candidates(new))
         finished = facts.finished
-        if facts.marked and not finished:
+        if facts.marked:
             from eyewall.cluster.adoption.running import running_snapshot
 
-            finished = running_snapshot(client, config)
+            finished = running_snapshot(client, config, finished)
     except errors.ClusterError as failure:
         return Survey(_blind(config, str(failure), is_preview))
     except ConfigError as refusal:
@@ -85,12 +85,7 @@ def _blind(config: ClusterSettings, reason: str, is_preview: bool) -> Findings:
 
 def _further_steps(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     if config.cilium_serves_node_health and facts.has_kube_proxy:
-        yield warning(
-            "kubeProxy.enable",
-            f"takes a second `pulumi up` to finish. kube-proxy holds port {names.NODE_HEALTH_PORT} and the Services' "
-            "health ports until this update removes it, and Cilium takes them in the next. Run it at once: in between, "
-            "load balancers' health checks get no answer.",
-        )
+        yield consequences.SECOND_RUN
     if facts.marked:
         yield warning(
             "",

@@ -51,7 +51,9 @@ def check(config: _HasAllowances) -> Iterator[Problem]:
         if _name(entry) not in known:
             near = [name for name in known if name.endswith(f".{_name(entry)}")]
             near = near or difflib.get_close_matches(_name(entry)[:100], known, n=1, cutoff=0.7)
-            fix = f"Did you mean {known[near[0]]}?" if near else "Copy the entry from the guard's message, or remove it."
+            fix = (
+                f"Did you mean {known[near[0]]}?" if near else "Copy the entry from the guard's message, or remove it."
+            )
             yield error("allowChanges", f"{show(entry)} names no guarded setting, so it allows nothing. {fix}")
 
 

@@ -2,9 +2,17 @@
 
 from collections.abc import Iterator
 
+from eyewall.config import names
 from eyewall.config.changes import guarded
 from eyewall.config.changes.snapshot import DEFAULT, EXTERNAL, OFF, OURS, Snapshot, split
 from eyewall.config.problems import Problem, warning
+
+SECOND_RUN = warning(
+    "kubeProxy.enable",
+    f"takes a second `pulumi up` to finish. kube-proxy holds port {names.NODE_HEALTH_PORT} and the Services' health "
+    "ports until this update removes it, and Cilium takes them in the next. Run it at once: in between, load "
+    "balancers' health checks get no answer.",
+)
 
 _REPLACEMENT = "cilium.kubeProxyReplacement"
 _CONNECTIONS = "Open connections through Services can break as each node updates."

@@ -47,7 +47,6 @@ def take(config: ClusterSettings) -> Snapshot:
         "clusterDomainSuffix": config.cluster_domain_suffix,
         "coredns": _runner(config.coredns),
         "coredns.serviceIp": joined(config.dns_service_ips),
-        "coredns.serviceName": config.coredns.service_name,
         "kubeProxy": _runner(config.kube_proxy),
         "apiserver.configMaps": OURS if config.apiserver.config_maps == "managed" else EXTERNAL,
         "protect": config.protect,
@@ -57,6 +56,8 @@ def take(config: ClusterSettings) -> Snapshot:
     if config.bootstrap.enable:
         generations = config.bootstrap.model_dump().get("keyGenerations", {})
         values |= {f"bootstrap.keyGenerations.{key}": str(number) for key, number in generations.items()}
+    if config.coredns.declared:
+        values["coredns.serviceName"] = config.coredns.service_name
     if config.kube_proxy.declared:
         values["kubeProxy.mode"] = config.kube_proxy.mode
     if config.kube_proxy.declared or config.bootstrap.enable:

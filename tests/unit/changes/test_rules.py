@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.config import ClusterConfig, ConfigError
@@ -13,6 +13,7 @@ from eyewall.config.changes.rules import Unfinished, judge
 from eyewall.config.changes.snapshot import NewerFormatError, Snapshot, SnapshotError
 from eyewall.config.cilium_options import cilium_options
 from eyewall.config.model import ClusterSettings
+from tests.unit.support import seeded
 
 A, B, C = "10.20.0.0/14", "10.40.0.0/16", "10.50.0.0/16"
 DUAL = {"podCidr": [A, "fd00:20::/56"], "serviceCidr": ["10.3.0.0/16", "fd00:3::/112"]}
@@ -226,10 +227,9 @@ def test_format_1_stays_readable():
 
 
 SHOTS = st.sampled_from([shot(side) for case in (*UNSAFE, *SAFE) for side in case[:2]])
-quick = settings(derandomize=True, max_examples=150, deadline=None)
 
 
-@quick
+@seeded(100)
 @given(SHOTS, SHOTS)
 def test_no_change_is_silent_and_the_printed_lines_always_suffice(old, new):
     assert judge(new, Snapshot.from_json(new.to_json())) == []
@@ -239,7 +239,7 @@ def test_no_change_is_silent_and_the_printed_lines_always_suffice(old, new):
     assert "not needed" not in warned(problems)
 
 
-@quick
+@seeded(100)
 @given(SHOTS, SHOTS)
 def test_going_back_needs_no_allowance(finished, attempted):
     assert judge(finished, finished, unfinished=Unfinished(attempted, blocks_in_use=[])) == []
@@ -249,7 +249,7 @@ NAMES = st.sampled_from([*guarded.RULES, "cilium.version", "kubeProxy", "protect
 JSON = st.recursive(st.none() | st.floats() | st.text(max_size=8), lambda inner: st.dictionaries(NAMES, inner))
 
 
-@quick
+@seeded(100)
 @given(st.sampled_from([1, 1, 1, 2, None, "x", float("inf")]), JSON, SHOTS)
 def test_damaged_storage_is_named_or_judged(number, values, new):
     try:

@@ -1,0 +1,89 @@
+"""`eyewall diff`: what an update would change and restart, and whether the guard would let it."""
+
+import argparse
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from eyewall.cli import files, output
+from eyewall.config import ClusterConfig, ConfigError, names
+from eyewall.config.adoption.differences import differences
+from eyewall.config.changes import consequences, effective, handover
+from eyewall.config.changes.facts import ObjectRef
+from eyewall.config.changes.rules import judge
+from eyewall.config.changes.snapshot import OURS
+from eyewall.config.problems import errors_in, warning
+
+Objects = Mapping[ObjectRef, Any]
+_MAX_WIDTH = 200
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help=f"the settings that run: {files.HELP}")
+    parser.add_argument("new", metavar="NEW", help="the settings to apply, likewise")
+
+
+def run(args: argparse.Namespace) -> int:
+    old, new = _load(args.old, "OLD"), _load(args.new, "NEW")
+    before, after = effective.take(old.config), effective.take(new.config)
+    problems = [*judge(before, after, new.config.allow_changes), *new.warnings]
+    if before.values["kubeProxy"] == OURS and new.config.cilium_serves_node_health:
+        problems.append(consequences.SECOND_RUN)
+    if old.context and new.context and old.context != new.context:
+        message = f"changes from {old.context} to {new.context}. Preflight refuses that unless both are one cluster."
+        problems.append(warning("kubernetes:context", message))
+
+    kept = handover.candidates(after)
+    if new.config.coredns.external:
+        kept.append(ObjectRef("v1", "Service", names.NAMESPACE, old.config.coredns.service_name))
+    print("\n".join(_report(_objects(old.config), _objects(new.config), kept)), flush=True)
+    if errors_in(problems):
+        raise ConfigError(problems)
+    output.report(problems)
+    return 0
+
+
+def _load(path: str, label: str) -> files.StackFile:
+    try:
+        return files.load(path)
+    except ConfigError as refusal:
+        labelled = (each._replace(setting=f"{label}: {each.setting}".removesuffix(": ")) for each in refusal.problems)
+        raise type(refusal)(labelled) from None
+
+
+def _objects(config: ClusterConfig) -> Objects:
+    # Pulumi is slow to load, and a refused file does not need it.
+    from eyewall.components import recorder
+
+    # An object stays the same one under another API version.
+    return {_unversioned(ObjectRef.of(manifest)): manifest for manifest in recorder.render(config)}
+
+
+def _unversioned(ref: ObjectRef) -> ObjectRef:
+    return ref._replace(api_version="")
+
+
+def _report(old: Objects, new: Objects, handed_over: Collection[ObjectRef]) -> Iterator[str]:
+    if old == new:
+        yield "No object changes."
+        return
+    kept = set(map(_unversioned, handed_over))
+    for ref in {**new, **old}:
+        if ref not in old:
+            yield f"create  {ref}"
+        elif ref not in new:
+            yield f"release {ref} (it keeps running)" if ref in kept else f"delete  {ref}"
+        elif old[ref] != new[ref]:
+            is_replaced = _spec(old[ref], "clusterIP") != _spec(new[ref], "clusterIP")
+            yield f"replace {ref}" if is_replaced else f"update  {ref}"
+            if ref.name != names.ROLLOUT:
+                yield from (f"    {_shortened(line)}" for line in differences(old[ref], new[ref]))
+    restarts = [str(ref) for ref in new if ref in old and _spec(old[ref], "template") != _spec(new[ref], "template")]
+    yield f"\nRestarts: {', '.join(restarts) or 'nothing'}"
+
+
+def _spec(manifest: Any, field: str) -> object:
+    return manifest.get("spec", {}).get(field)
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= _MAX_WIDTH else f"{line[: _MAX_WIDTH - 3]}..."
