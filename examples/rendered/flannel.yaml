@@ -1,7 +1,6 @@
 # Written by `make generate` from ../flannel.yaml.
 ---
 apiVersion: v1
-automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
@@ -11,7 +10,6 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: v1
-automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
@@ -21,13 +19,21 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: v1
-automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   name: kube-proxy
+  namespace: kube-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
   namespace: kube-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -58,6 +64,36 @@ rules:
   - nodes/status
   verbs:
   - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - nodes
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - ''
+  resources:
+  - nodes/status
+  verbs:
+  - patch
+- apiGroups:
+  - discovery.k8s.io
+  resourceNames:
+  - kubernetes
+  resources:
+  - endpointslices
+  verbs:
+  - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -123,6 +159,22 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: service-name-resolution-detector
+subjects:
+- kind: ServiceAccount
+  name: service-name-resolution-detector
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
   name: system:coredns
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -131,6 +183,63 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: coredns
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ''
+  resourceNames:
+  - coredns
+  resources:
+  - services
+  verbs:
+  - get
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - cluster-problem-detector-coredns-detector
+  resources:
+  - leases
+  verbs:
+  - get
+  - create
+  - update
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: service-name-resolution-detector
+subjects:
+- kind: ServiceAccount
+  name: service-name-resolution-detector
   namespace: kube-system
 ---
 apiVersion: v1
@@ -158,6 +267,44 @@ metadata:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   name: coredns
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  settings.json: |
+    {
+     "format": 1,
+     "origins": {
+      "coredns.serviceIp": "serviceCidr",
+      "images.coredns": "default",
+      "images.flannel": "default"
+     },
+     "values": {
+      "apiserver.configMaps": "ours",
+      "bootstrap.enable": "false",
+      "clusterDomainSuffix": "cluster.local",
+      "coredns": "ours",
+      "coredns.serviceIp": "10.3.0.10",
+      "coredns.serviceName": "coredns",
+      "flannel.mtu": "detected",
+      "flannel.tunnelPort": "8472",
+      "images.coredns": "coredns:v1.13.1",
+      "images.flannel": "flannel:v0.28.5",
+      "kubeProxy": "ours",
+      "kubeProxy.mode": "nftables",
+      "kubernetesVersion": "1.34.3",
+      "networking": "flannel",
+      "podCidr": "10.20.0.0/14",
+      "protect": "cni",
+      "serviceCidr": "10.3.0.0/16"
+     }
+    }
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: eyewall-rollout
   namespace: kube-system
 ---
 apiVersion: v1
@@ -241,6 +388,59 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: v1
+binaryData:
+  code.json.bz2: '[the monitor''s code]'
+data:
+  launcher.py: |
+    """Starts a monitor from the archive beside this file. Modules load from memory, so nothing is installed or written."""
+
+    import bz2
+    import importlib
+    import json
+    import sys
+    from importlib.machinery import ModuleSpec
+    from pathlib import Path
+    from types import ModuleType
+
+
+    class ArchiveImporter:
+        def __init__(self, sources: dict[str, str]) -> None:
+            self._sources = sources
+
+        def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+            stem = name.replace(".", "/")
+            for file in (f"{stem}/__init__.py", f"{stem}.py"):
+                if file in self._sources:
+                    return ModuleSpec(name, self, origin=file, is_package=file.endswith("/__init__.py"))  # type: ignore[arg-type]
+            return None
+
+        def create_module(self, spec: ModuleSpec) -> None:
+            return None
+
+        def exec_module(self, module: ModuleType) -> None:
+            assert module.__spec__ and module.__spec__.origin
+            file = module.__spec__.origin
+            exec(compile(self._sources[file], file, "exec", dont_inherit=True), module.__dict__)
+
+        def get_source(self, name: str) -> str | None:
+            """Lets tracebacks show their lines."""
+            spec = self.find_spec(name)
+            return self._sources[spec.origin] if spec and spec.origin else None
+
+
+    if __name__ == "__main__":
+        archive = json.loads(bz2.decompress(Path(__file__).with_name("code.json.bz2").read_bytes()))
+        sys.meta_path.insert(0, ArchiveImporter(archive["sources"]))
+        importlib.import_module(archive["entry"]).main()
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+---
+apiVersion: v1
 kind: Service
 metadata:
   annotations:
@@ -273,6 +473,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   labels:
@@ -394,6 +595,7 @@ apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   annotations:
+    pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   labels:
@@ -552,6 +754,7 @@ apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   annotations:
+    pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   labels:
@@ -616,6 +819,12 @@ spec:
             memory: 50Mi
         securityContext:
           privileged: true
+        startupProbe:
+          failureThreshold: 150
+          httpGet:
+            path: /healthz
+            port: 10249
+          periodSeconds: 2
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/kubernetes
@@ -684,6 +893,162 @@ spec:
       maxUnavailable: 1
     type: RollingUpdate
 ---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app: service-name-resolution-detector
+  name: service-name-resolution-detector
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      app: service-name-resolution-detector
+  template:
+    metadata:
+      annotations:
+        eyewall.io/code-hash: '[the monitor''s code]'
+        eyewall.io/endpoint-hash: 876dc0b302432694
+        prometheus.io/port: '8081'
+        prometheus.io/scrape: 'true'
+      labels:
+        app: service-name-resolution-detector
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - python3
+        - -ISB
+        - /monitor/launcher.py
+        env:
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: POD_UID
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.uid
+        - name: PORT
+          value: '8081'
+        - name: MALLOC_ARENA_MAX
+          value: '2'
+        - name: SETTINGS
+          value: '{"period_seconds": 5, "timeout_seconds": 2, "success_threshold_seconds": 30, "failure_threshold_seconds":
+            30, "stale_threshold_seconds": 60, "condition_type": "ServiceDomainNameResolutionReady", "cluster_domain": "cluster.local",
+            "record_type": "A", "service_names": ["coredns"], "outside_name": null, "fallback_resolvers": [], "control_plane":
+            [], "node_selector": "kubernetes.io/os=linux", "lease": "cluster-problem-detector-coredns-detector", "verdict_annotation":
+            "eyewall.io/dns-verdict", "karmada_cluster": null}'
+        - name: POD_IPS
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIPs
+        - name: APISERVER_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: APISERVER_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        - name: MEMORY_DIR
+          value: /var/lib/detector
+        image: mirror.example.com/k8s/library/python:3.13.7-slim
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 20
+          timeoutSeconds: 10
+        name: monitor
+        ports:
+        - containerPort: 8081
+          name: metrics
+          protocol: TCP
+        resources:
+          limits:
+            memory: 96Mi
+          requests:
+            cpu: 10m
+            memory: 48Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+        startupProbe:
+          failureThreshold: 90
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 2
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /monitor
+          name: code
+          readOnly: true
+        - mountPath: /var/lib/detector
+          name: memory
+      enableServiceLinks: false
+      imagePullSecrets:
+      - name: mirror-login
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-node-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: service-name-resolution-detector
+      terminationGracePeriodSeconds: 10
+      tolerations:
+      - operator: Exists
+      volumes:
+      - configMap:
+          name: service-name-resolution-detector
+        name: code
+      - emptyDir:
+          medium: Memory
+          sizeLimit: 1Mi
+        name: memory
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate
+---
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cluster-problem-detector-coredns-detector
+  namespace: kube-system
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -702,3 +1067,54 @@ spec:
       k8s-app: coredns
       tier: control-plane
   unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:service-name-resolution-detector'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      operations:
+      - UPDATE
+      resources:
+      - nodes/status
+  validations:
+  - expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([]) == [object.metadata.name]
+    message: A DNS detector may write only to the node that it runs on.
+    reason: Forbidden
+  - expression: dyn(object.metadata).all(k, k == 'managedFields' || (k in dyn(oldObject.metadata) && dyn(object.metadata)[k]
+      == dyn(oldObject.metadata)[k])) && dyn(oldObject.metadata).all(k, k == 'managedFields' || k in dyn(object.metadata))
+    message: A DNS detector may not change a node's metadata.
+    reason: Forbidden
+  - expression: dyn(object.status).all(k, k == 'conditions' || (k in dyn(oldObject.status) && dyn(object.status)[k] == dyn(oldObject.status)[k]))
+      && dyn(oldObject.status).all(k, k == 'conditions' || k in dyn(object.status))
+    message: A DNS detector may change nothing in a node's status but its condition.
+    reason: Forbidden
+  - expression: object.status.?conditions.orValue([]).filter(c, c.type != "ServiceDomainNameResolutionReady") == oldObject.status.?conditions.orValue([]).filter(c,
+      c.type != "ServiceDomainNameResolutionReady")
+    message: A DNS detector may change no condition but ServiceDomainNameResolutionReady.
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+spec:
+  policyName: service-name-resolution-detector
+  validationActions:
+  - Deny

@@ -1,7 +1,6 @@
 # Written by `make generate` from ../typhoon.yaml.
 ---
 apiVersion: v1
-automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
@@ -11,7 +10,6 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: v1
-automountServiceAccountToken: false
 kind: ServiceAccount
 metadata:
   annotations:
@@ -21,13 +19,30 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: v1
-automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: v1
 kind: ServiceAccount
 metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   name: coredns
+  namespace: kube-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
   namespace: kube-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -409,6 +424,53 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+rules:
+- apiGroups:
+  - discovery.k8s.io
+  resourceNames:
+  - kubernetes
+  resources:
+  - endpointslices
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - nodes
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - ''
+  resources:
+  - nodes/status
+  verbs:
+  - patch
+- apiGroups:
+  - discovery.k8s.io
+  resourceNames:
+  - kubernetes
+  resources:
+  - endpointslices
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
   name: system:coredns
 rules:
 - apiGroups:
@@ -459,6 +521,38 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: cilium-operator
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cilium-service-map-monitor
+subjects:
+- kind: ServiceAccount
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: service-name-resolution-detector
+subjects:
+- kind: ServiceAccount
+  name: service-name-resolution-detector
   namespace: kube-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -523,6 +617,94 @@ rules:
   - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - pods/exec
+  verbs:
+  - create
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - services
+  verbs:
+  - list
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ''
+  resourceNames:
+  - coredns
+  resources:
+  - services
+  verbs:
+  - get
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - cluster-problem-detector-coredns-detector
+  resources:
+  - leases
+  verbs:
+  - get
+  - create
+  - update
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   annotations:
@@ -554,6 +736,40 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: cilium-operator
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: cilium-service-map-monitor
+subjects:
+- kind: ServiceAccount
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: service-name-resolution-detector
+subjects:
+- kind: ServiceAccount
+  name: service-name-resolution-detector
   namespace: kube-system
 ---
 apiVersion: v1
@@ -593,6 +809,7 @@ data:
   enable-l7-proxy: 'true'
   enable-metrics: 'true'
   enable-policy: default
+  enable-source-ip-verification: 'true'
   enable-well-known-identities: 'false'
   enable-xt-socket-fallback: 'true'
   external-envoy-proxy: 'false'
@@ -633,6 +850,59 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: v1
+binaryData:
+  code.json.bz2: '[the monitor''s code]'
+data:
+  launcher.py: |
+    """Starts a monitor from the archive beside this file. Modules load from memory, so nothing is installed or written."""
+
+    import bz2
+    import importlib
+    import json
+    import sys
+    from importlib.machinery import ModuleSpec
+    from pathlib import Path
+    from types import ModuleType
+
+
+    class ArchiveImporter:
+        def __init__(self, sources: dict[str, str]) -> None:
+            self._sources = sources
+
+        def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+            stem = name.replace(".", "/")
+            for file in (f"{stem}/__init__.py", f"{stem}.py"):
+                if file in self._sources:
+                    return ModuleSpec(name, self, origin=file, is_package=file.endswith("/__init__.py"))  # type: ignore[arg-type]
+            return None
+
+        def create_module(self, spec: ModuleSpec) -> None:
+            return None
+
+        def exec_module(self, module: ModuleType) -> None:
+            assert module.__spec__ and module.__spec__.origin
+            file = module.__spec__.origin
+            exec(compile(self._sources[file], file, "exec", dont_inherit=True), module.__dict__)
+
+        def get_source(self, name: str) -> str | None:
+            """Lets tracebacks show their lines."""
+            spec = self.find_spec(name)
+            return self._sources[spec.origin] if spec and spec.origin else None
+
+
+    if __name__ == "__main__":
+        archive = json.loads(bz2.decompress(Path(__file__).with_name("code.json.bz2").read_bytes()))
+        sys.meta_path.insert(0, ArchiveImporter(archive["sources"]))
+        importlib.import_module(archive["entry"]).main()
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: v1
 data:
   Corefile: |
     .:53 {
@@ -660,6 +930,125 @@ metadata:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   name: coredns
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  settings.json: |
+    {
+     "format": 1,
+     "origins": {
+      "cilium.kubeProxyReplacement": "kubeProxy",
+      "cilium.nodeMaskSizeIpv6": "podCidr",
+      "cilium.tunnelPort": "cilium.tunnelProtocol",
+      "coredns.serviceIp": "serviceCidr",
+      "images.coredns": "default"
+     },
+     "values": {
+      "apiserver.configMaps": "external",
+      "bootstrap.enable": "false",
+      "cilium.bgpControlPlane": "false",
+      "cilium.clusterId": "0",
+      "cilium.devices": "detected",
+      "cilium.encryption": "off",
+      "cilium.extraConfig.cni-chaining-mode": "none",
+      "cilium.extraConfig.datapath-mode": "veth",
+      "cilium.extraConfig.enable-bbr": "false",
+      "cilium.extraConfig.enable-bpf-clock-probe": "true",
+      "cilium.extraConfig.enable-ipsec": "false",
+      "cilium.extraConfig.enable-ipv4-big-tcp": "false",
+      "cilium.extraConfig.enable-ipv6-big-tcp": "false",
+      "cilium.extraConfig.identity-allocation-mode": "crd",
+      "cilium.extraConfig.ipv4-range": "auto",
+      "cilium.extraConfig.ipv6-range": "auto",
+      "cilium.extraConfig.max-connected-clusters": "255",
+      "cilium.extraConfig.underlay-protocol": "ipv4",
+      "cilium.ipPools": "",
+      "cilium.ipam": "cluster-pool",
+      "cilium.kubeProxyReplacement": "full",
+      "cilium.l2Announcements.enable": "false",
+      "cilium.loadBalancer.algorithm": "random",
+      "cilium.loadBalancer.mode": "snat",
+      "cilium.masquerade": "bpf",
+      "cilium.mtu": "detected",
+      "cilium.nodeMaskSize": "24",
+      "cilium.routingMode": "tunnel",
+      "cilium.socketLbHostNamespaceOnly": "false",
+      "cilium.tunnelPort": "8472",
+      "cilium.tunnelProtocol": "vxlan",
+      "cilium.version": "1.20.5",
+      "clusterDomainSuffix": "cluster.local",
+      "clusterName": "default",
+      "coredns": "ours",
+      "coredns.serviceIp": "10.3.0.10",
+      "coredns.serviceName": "coredns",
+      "images.coredns": "coredns:v1.13.1",
+      "kubeProxy": "off",
+      "networking": "cilium",
+      "podCidr": "10.20.0.0/14",
+      "protect": "cni",
+      "serviceCidr": "10.3.0.0/16"
+     }
+    }
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: eyewall-rollout
+  namespace: kube-system
+---
+apiVersion: v1
+binaryData:
+  code.json.bz2: '[the monitor''s code]'
+data:
+  launcher.py: |
+    """Starts a monitor from the archive beside this file. Modules load from memory, so nothing is installed or written."""
+
+    import bz2
+    import importlib
+    import json
+    import sys
+    from importlib.machinery import ModuleSpec
+    from pathlib import Path
+    from types import ModuleType
+
+
+    class ArchiveImporter:
+        def __init__(self, sources: dict[str, str]) -> None:
+            self._sources = sources
+
+        def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+            stem = name.replace(".", "/")
+            for file in (f"{stem}/__init__.py", f"{stem}.py"):
+                if file in self._sources:
+                    return ModuleSpec(name, self, origin=file, is_package=file.endswith("/__init__.py"))  # type: ignore[arg-type]
+            return None
+
+        def create_module(self, spec: ModuleSpec) -> None:
+            return None
+
+        def exec_module(self, module: ModuleType) -> None:
+            assert module.__spec__ and module.__spec__.origin
+            file = module.__spec__.origin
+            exec(compile(self._sources[file], file, "exec", dont_inherit=True), module.__dict__)
+
+        def get_source(self, name: str) -> str | None:
+            """Lets tracebacks show their lines."""
+            spec = self.find_spec(name)
+            return self._sources[spec.origin] if spec and spec.origin else None
+
+
+    if __name__ == "__main__":
+        archive = json.loads(bz2.decompress(Path(__file__).with_name("code.json.bz2").read_bytes()))
+        sys.meta_path.insert(0, ArchiveImporter(archive["sources"]))
+        importlib.import_module(archive["entry"]).main()
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
   namespace: kube-system
 ---
 apiVersion: v1
@@ -695,6 +1084,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   labels:
@@ -714,7 +1104,7 @@ spec:
   template:
     metadata:
       annotations:
-        eyewall.io/config-hash: fd5bfe36e4ed664a
+        eyewall.io/config-hash: 9ad875951420511d
         eyewall.io/endpoint-hash: unknown
         prometheus.io/port: '9963'
         prometheus.io/scrape: 'true'
@@ -832,6 +1222,143 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/name: cilium-service-map-monitor
+  name: cilium-service-map-monitor
+  namespace: kube-system
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cilium-service-map-monitor
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        eyewall.io/code-hash: '[the monitor''s code]'
+        prometheus.io/port: '8081'
+        prometheus.io/scrape: 'true'
+      labels:
+        app.kubernetes.io/name: cilium-service-map-monitor
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - python3
+        - -ISB
+        - /monitor/launcher.py
+        env:
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: POD_UID
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.uid
+        - name: PORT
+          value: '8081'
+        - name: MALLOC_ARENA_MAX
+          value: '2'
+        - name: CHECK_INTERVAL_SECONDS
+          value: '30'
+        - name: MONITOR_SETTINGS
+          value: '{"agent_container": "cilium-agent", "agent_options": {"external_ips": false, "internal_traffic_policy":
+            true, "ipv4": true, "ipv6": false, "kube_proxy_replacement": true, "node_port": false, "service_proxy_name": "",
+            "terminating_endpoints": true, "topology": false}, "agent_selector": "k8s-app=cilium-agent", "all_services": false,
+            "concurrency": 16, "confirm_seconds": 5, "kernel_command": ["cilium-dbg", "bpf", "lb", "list", "-o", "json"],
+            "list_command": ["cilium-dbg", "service", "list", "-o", "json"], "report_annotation": "eyewall.io/service-map-report",
+            "report_labels": {"app.kubernetes.io/name": "cilium-service-map-monitor"}, "services": ["kube-system/coredns"],
+            "timeout_seconds": 10}'
+        image: docker.io/library/python:3.13.7-slim
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 20
+          timeoutSeconds: 10
+        name: monitor
+        ports:
+        - containerPort: 8081
+          name: metrics
+          protocol: TCP
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+        startupProbe:
+          failureThreshold: 90
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 2
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /monitor
+          name: code
+          readOnly: true
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-cluster-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: cilium-service-map-monitor
+      terminationGracePeriodSeconds: 10
+      tolerations:
+      - key: node-role.kubernetes.io/controller
+        operator: Exists
+      - key: node-role.kubernetes.io/control-plane
+        operator: Exists
+      - key: node-role.kubernetes.io/master
+        operator: Exists
+      - key: CriticalAddonsOnly
+        operator: Exists
+      - key: example.com/gpu
+        operator: Exists
+      volumes:
+      - configMap:
+          name: cilium-service-map-monitor
+        name: code
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   labels:
@@ -951,6 +1478,7 @@ apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   annotations:
+    pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   labels:
@@ -964,7 +1492,7 @@ spec:
   template:
     metadata:
       annotations:
-        eyewall.io/config-hash: fd5bfe36e4ed664a
+        eyewall.io/config-hash: 9ad875951420511d
         eyewall.io/endpoint-hash: unknown
         kubectl.kubernetes.io/default-container: cilium-agent
         prometheus.io/port: '9962'
@@ -999,6 +1527,10 @@ spec:
             configMapKeyRef:
               key: apiserver-port
               name: in-cluster
+        - name: KUBE_CLIENT_BACKOFF_BASE
+          value: '1'
+        - name: KUBE_CLIENT_BACKOFF_DURATION
+          value: '120'
         image: quay.io/cilium/cilium:v1.20.5
         lifecycle:
           preStop:
@@ -1276,6 +1808,183 @@ spec:
       maxUnavailable: 1
     type: RollingUpdate
 ---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app: service-name-resolution-detector
+  name: service-name-resolution-detector
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      app: service-name-resolution-detector
+  template:
+    metadata:
+      annotations:
+        eyewall.io/code-hash: '[the monitor''s code]'
+        eyewall.io/endpoint-hash: unknown
+        prometheus.io/port: '8081'
+        prometheus.io/scrape: 'true'
+      labels:
+        app: service-name-resolution-detector
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - python3
+        - -ISB
+        - /monitor/launcher.py
+        env:
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: POD_UID
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.uid
+        - name: PORT
+          value: '8081'
+        - name: MALLOC_ARENA_MAX
+          value: '2'
+        - name: SETTINGS
+          value: '{"period_seconds": 5, "timeout_seconds": 2, "success_threshold_seconds": 30, "failure_threshold_seconds":
+            30, "stale_threshold_seconds": 60, "condition_type": "ServiceDomainNameResolutionReady", "cluster_domain": "cluster.local",
+            "record_type": "A", "service_names": ["coredns"], "outside_name": null, "fallback_resolvers": [], "control_plane":
+            [], "node_selector": "kubernetes.io/os=linux", "lease": "cluster-problem-detector-coredns-detector", "verdict_annotation":
+            "eyewall.io/dns-verdict", "karmada_cluster": null}'
+        - name: POD_IPS
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIPs
+        - name: APISERVER_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: APISERVER_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        - name: MEMORY_DIR
+          value: /var/lib/detector
+        image: docker.io/library/python:3.13.7-slim
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 20
+          timeoutSeconds: 10
+        name: monitor
+        ports:
+        - containerPort: 8081
+          name: metrics
+          protocol: TCP
+        resources:
+          limits:
+            memory: 96Mi
+          requests:
+            cpu: 10m
+            memory: 48Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+        startupProbe:
+          failureThreshold: 90
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 2
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /monitor
+          name: code
+          readOnly: true
+        - mountPath: /var/lib/detector
+          name: memory
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-node-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: service-name-resolution-detector
+      terminationGracePeriodSeconds: 10
+      tolerations:
+      - operator: Exists
+      volumes:
+      - configMap:
+          name: service-name-resolution-detector
+        name: code
+      - emptyDir:
+          medium: Memory
+          sizeLimit: 1Mi
+        name: memory
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate
+---
+apiVersion: cilium.io/v2
+kind: CiliumNetworkPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+spec:
+  egress:
+  - toEntities:
+    - kube-apiserver
+  endpointSelector:
+    matchLabels:
+      app.kubernetes.io/name: cilium-service-map-monitor
+  ingress:
+  - fromEntities:
+    - cluster
+    toPorts:
+    - ports:
+      - port: '8081'
+        protocol: TCP
+---
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cluster-problem-detector-coredns-detector
+  namespace: kube-system
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -1294,3 +2003,142 @@ spec:
       k8s-app: coredns
       tier: control-plane
   unhealthyPodEvictionPolicy: AlwaysAllow
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-exec
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:cilium-service-map-monitor'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      operations:
+      - CONNECT
+      resources:
+      - pods/exec
+  validations:
+  - expression: request.name.matches('^cilium-[bcdfghjklmnpqrstvwxz2456789]{5}$') && has(object.container) && object.container
+      == 'cilium-agent'
+    message: the service-map monitor may enter only the Cilium agents
+    reason: Forbidden
+  - expression: has(object.command) && [["cilium-dbg", "service", "list", "-o", "json"], ["cilium-dbg", "bpf", "lb", "list",
+      "-o", "json"]].exists(command, command == object.command)
+    message: the service-map monitor may run only its listing commands
+    reason: Forbidden
+  - expression: '!(has(object.stdin) && object.stdin) && !(has(object.tty) && object.tty)'
+    message: the service-map monitor may open neither standard input nor a terminal
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-lease
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:cilium-service-map-monitor'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - coordination.k8s.io
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - leases
+  validations:
+  - expression: has(request.userInfo.extra) && 'authentication.kubernetes.io/pod-name' in request.userInfo.extra && request.userInfo.extra['authentication.kubernetes.io/pod-name']
+      == [object.metadata.name]
+    message: the service-map monitor may write only the Lease of its own pod
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:service-name-resolution-detector'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      operations:
+      - UPDATE
+      resources:
+      - nodes/status
+  validations:
+  - expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([]) == [object.metadata.name]
+    message: A DNS detector may write only to the node that it runs on.
+    reason: Forbidden
+  - expression: dyn(object.metadata).all(k, k == 'managedFields' || (k in dyn(oldObject.metadata) && dyn(object.metadata)[k]
+      == dyn(oldObject.metadata)[k])) && dyn(oldObject.metadata).all(k, k == 'managedFields' || k in dyn(object.metadata))
+    message: A DNS detector may not change a node's metadata.
+    reason: Forbidden
+  - expression: dyn(object.status).all(k, k == 'conditions' || (k in dyn(oldObject.status) && dyn(object.status)[k] == dyn(oldObject.status)[k]))
+      && dyn(oldObject.status).all(k, k == 'conditions' || k in dyn(object.status))
+    message: A DNS detector may change nothing in a node's status but its condition.
+    reason: Forbidden
+  - expression: object.status.?conditions.orValue([]).filter(c, c.type != "ServiceDomainNameResolutionReady") == oldObject.status.?conditions.orValue([]).filter(c,
+      c.type != "ServiceDomainNameResolutionReady")
+    message: A DNS detector may change no condition but ServiceDomainNameResolutionReady.
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-exec
+spec:
+  policyName: cilium-service-map-monitor-exec
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-lease
+spec:
+  policyName: cilium-service-map-monitor-lease
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+spec:
+  policyName: service-name-resolution-detector
+  validationActions:
+  - Deny
