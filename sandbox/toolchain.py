@@ -53,10 +53,13 @@ TOOLS = (
 def program(name: str) -> Path:
     """Return the path of a program, installing it into the cache if need be."""
     tool = next(tool for tool in TOOLS if name in tool.programs)
-    if installed := _suitable_on_path(name, tool):
-        return installed
+    return _suitable_on_path(name, tool) or prefix_of(tool) / "bin" / name
+
+
+def prefix_of(tool: Tool) -> Path:
+    """Return a tool's folder in the cache, installing it if need be."""
     install = _unpack_from_debian if tool.version == "debian" else _install_from_conda
-    return cached(f"{tool.packages[0]}-{tool.version}", functools.partial(install, tool)) / "bin" / name
+    return cached(f"{tool.packages[0]}-{tool.version}", functools.partial(install, tool))
 
 
 def _suitable_on_path(name: str, tool: Tool) -> Path | None:
