@@ -1,0 +1,56 @@
+"""The docs name only pages, commands, flags and settings that exist."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from eyewall import components
+from eyewall.cli.main import main
+from eyewall.config import ClusterConfig, base, stack
+from eyewall.config.model import ClusterSettings
+
+ROOT = Path(__file__).parents[3]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SETTINGS = {path for path, _ in base.walk(ClusterSettings)} | stack.SECRET_KEYS.keys()
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def code_in(page):
+    """Every line of a code block, and every span of inline code."""
+    parts = page.read_text().split("```")
+    spans = [span.replace("\n", " ") for prose in parts[::2] for span in re.findall(r"`([^`]+)`", prose)]
+    return spans + [line for block in parts[1::2] for line in block.splitlines()]
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^-\w ]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+@each_page
+def test_commands_flags_and_settings_exist(page, capsys):
+    targets = re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    for code in code_in(page):
+        assert set(re.findall(r"^(?:sudo )?make ([a-z-]+)", code)) <= set(targets), code
+        for command, rest in re.findall(r"(?:^|bin/|\| )eyewall ([a-z]+)([^|#>]*)", code):
+            with pytest.raises(SystemExit, match="0"):
+                main([command, "--help"])
+            usage = capsys.readouterr().out
+            assert all(flag in usage for flag in re.findall(r"--[a-z-]+", rest)), code
+        for setting in re.findall(r"pulumi config set (?:--\w+ )*'?([a-z][\w.]*)(?![\w.:])", code):
+            assert setting in SETTINGS or setting.startswith("cilium.extraConfig"), code
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_public_component_is_documented():
+    library = (ROOT / "docs/library.md").read_text()
+    assert [name for name in [*components.__all__, ClusterConfig.__name__] if f"`{name}" not in library] == []
