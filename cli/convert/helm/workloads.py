@@ -91,4 +91,6 @@ def _privileges(chart: Chart) -> None:
         chart.write("cilium.cgroupRoot", chart.get("cgroup.hostRoot").data, "cgroup.hostRoot")
     lists = [f"securityContext.capabilities.{name}" for name in ("ciliumAgent", "cleanCiliumState")]
     if agent := chart.get(lists[0]).words():
+        for path in lists:
+            chart.get(path).settle(Outcome.BUILT_IN, "Eyewall has its own list, and follows only SYS_MODULE")
         chart.write("cilium.loadKernelModules", "SYS_MODULE" in " ".join(agent), *lists)

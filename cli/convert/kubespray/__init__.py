@@ -71,6 +71,11 @@ def convert(files: list[str], ledger: Ledger, draft: Draft) -> None:
         settle_unused(variables, ("flannel_",), "kube_network_plugin is not flannel")
     _kube_proxy(variables, draft)
     dns.convert(variables, draft)
+    if draft.get("coredns.enable") or draft.get("kubeProxy.enable"):
+        draft.notes.append(
+            "The file has Eyewall run what kubespray ran. Where kubespray's CoreDNS or kube-proxy is to stay, set "
+            "coredns.external or kubeProxy.external."
+        )
     _mirror(variables, draft)
     _settle_rest(variables)
 

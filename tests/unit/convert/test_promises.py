@@ -5,7 +5,7 @@ import json
 
 import pytest
 import yaml
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.cli.convert import hcl
@@ -14,6 +14,7 @@ from eyewall.cli.convert.kubespray.cilium import CHART_VALUES
 from eyewall.cli.convert.values import Expression
 from eyewall.config import ConfigError
 from tests.unit.convert.support import FIXTURES, tree
+from tests.unit.support import seeded
 
 SAMPLES = {
     "typhoon": FIXTURES / "cluster.tf",
@@ -21,9 +22,6 @@ SAMPLES = {
     "kubespray": FIXTURES / "group_vars" / "k8s_cluster" / "k8s-cluster.yml",
 }
 SECRET = "hunter2hunter2"
-seeded = settings(
-    max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), database=None
-)
 
 
 def as_hcl(data):
@@ -189,7 +187,7 @@ ALWAYS = {"helm": {"MTU": 1400}, "kubespray": {"cilium_mtu": 1400}, "typhoon": {
 
 
 @pytest.mark.parametrize("source", SAMPLES)
-@seeded
+@seeded(100)
 @given(data=st.data())
 def test_any_values_give_a_file_that_validates(convert, source, data):
     flat = data.draw(st.dictionaries(PATHS[source], scalars | anything, max_size=7))
@@ -205,7 +203,7 @@ literals = st.recursive(
 )
 
 
-@seeded
+@seeded(100)
 @given(literals)
 def test_an_hcl_literal_is_read_as_written(data):
     assert hcl.parse_hcl(f"a = {as_hcl(data)}", "").attributes == {"a": data}
@@ -214,7 +212,7 @@ def test_an_hcl_literal_is_read_as_written(data):
 PIECES = ["a", " = ", "{", "}", "[", "]", "(", ")", '"', "${", "%{", "\n", ",", "1", "-", ".", "<<E\n", "E", "for", "#"]
 
 
-@seeded
+@seeded(100)
 @given(st.integers(0, 700), st.integers(0, 9), st.lists(st.sampled_from(PIECES), max_size=4))
 def test_damaged_hcl_is_read_or_refused(start, length, pieces):
     text = SAMPLES["typhoon"].read_text()
