@@ -17,20 +17,9 @@ _NAME = names.SERVICE_MAP_MONITOR
 
 
 class ServiceMapMonitor(Component):
-    """Finds agents and kernels whose Services have drifted. Make it depend on the Cilium that it watches.
+    """Finds agents and kernels whose Services have drifted. Make it depend on the Cilium that it watches."""
 
-    Its network policy needs a CRD that Cilium's operator registers. With `wait: false` nothing waits for that, so
-    the policy is left out unless `cilium_crds_registered` says that the CRD is there.
-    """
-
-    def __init__(
-        self,
-        name: str,
-        config: ClusterConfig,
-        opts: pulumi.ResourceOptions | None = None,
-        *,
-        cilium_crds_registered: bool = False,
-    ) -> None:
+    def __init__(self, name: str, config: ClusterConfig, opts: pulumi.ResourceOptions | None = None) -> None:
         super().__init__("ServiceMapMonitor", name, config, opts)
         monitor = config.monitors.service_map
         confinement = self._admission_policies() if config.kubernetes_version >= ADMISSION_POLICIES_SINCE else []
@@ -43,14 +32,8 @@ class ServiceMapMonitor(Component):
             self.declare(rbac.Role, objects.role(_NAME, rights.namespace_rules(config)), depends_on=confinement),
             self.declare(rbac.RoleBinding, objects.role_binding(_NAME), depends_on=confinement),
         ]
-        if monitor.network_policy and (config.wait or cilium_crds_registered):
-            needs.append(self.declare_custom(rights.network_policy()))
-        elif monitor.network_policy:
-            pulumi.log.warn(
-                "wait: is false, and Cilium's operator may not have registered its CRDs, so the service-map monitor "
-                "has no network policy yet. Run again once the operator is up, or set wait to true.",
-                self,
-            )
+        if monitor.network_policy:
+            needs += self.declare_for_cilium(rights.network_policy())
         self.workload: pulumi.Resource = (
             self.declare(apps.Deployment, workload.deployment(config), depends_on=needs)
             if monitor.source == "exec"

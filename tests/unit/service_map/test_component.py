@@ -27,9 +27,9 @@ def config_of(monitor=None, **settings):
     return ClusterConfig(apiserver={"host": "api.example.com"}, monitors={"serviceMap": monitor or {}}, **settings)
 
 
-def objects_of(monitor=None, arguments=None, **settings):
+def objects_of(monitor=None, **settings):
     config = config_of(monitor, **settings)
-    recorded = recorder.record(lambda: ServiceMapMonitor("network", config, **arguments or {}))
+    recorded = recorder.record(lambda: ServiceMapMonitor("network", config))
     return {(each.inputs["kind"], each.inputs["metadata"]["name"]): each for each in recorded if each.is_object}
 
 
@@ -74,11 +74,8 @@ def test_the_network_policy_admits_only_scraping_and_reaches_the_api_server_on_a
     assert spec["egress"] == [{"toEntities": ["kube-apiserver"]}]
 
 
-def test_without_waiting_the_network_policy_needs_its_crd_to_be_known():
-    policy = ("CiliumNetworkPolicy", NAME)
-    assert policy not in objects_of(wait=False)
-    assert policy in objects_of(wait=False, arguments={"cilium_crds_registered": True})
-    assert policy not in objects_of({"networkPolicy": False})
+def test_the_network_policy_can_be_left_out():
+    assert ("CiliumNetworkPolicy", NAME) not in objects_of({"networkPolicy": False})
 
 
 def test_the_right_to_exec_waits_for_its_confinement():
