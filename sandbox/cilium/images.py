@@ -21,7 +21,9 @@ done
 exec /usr/libexec/cilium-agent "$@"
 """
 _STAND_INS = {
-    "/usr/bin/clang": "#!/bin/sh\nexec sleep 2147483647\n",  # a compiler that fails would stop the agent
+    # A compiler that fails stops the agent. After five minutes the agent kills this one, but then waits for the
+    # child, which holds its standard error.
+    "/usr/bin/clang": "#!/bin/sh\nsleep 2147483647 &\nwait\n",
     "/cilium-cni": f"#!/bin/sh\nexec /opt/cni/bin/bridge <{BRIDGE_CNI_FILE}\n",
     "/install-plugin.sh": "#!/bin/sh\ncp /cilium-cni /host/opt/cni/bin/.new && mv /host/opt/cni/bin/.new "
     "/host/opt/cni/bin/cilium-cni\n",

@@ -1,0 +1,67 @@
+"""What Eyewall accepts, the real agent and operator start on, and they then do what was asked."""
+
+import dataclasses
+import time
+
+import pytest
+
+from tests.conformance import cases, read_back
+from tests.conformance.bench import Outcome, on_every_version
+from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, complaints, forbidden_requests, invalid_resources
+
+_SETTLING_SECONDS = 60
+# Eyewall refuses these pairs whatever else is set. Every other pair is in some case.
+_NEVER_TOGETHER = [
+    {"cilium.autoDirectNodeRoutes": True, "cilium.routingMode": "tunnel"},
+    {"cilium.kubeProxyReplacement": "hybrid", "cilium.l2Announcements.enable": True},
+    {"cilium.kubeProxyReplacement": "off", "cilium.l2Announcements.enable": True},
+]
+
+
+@dataclasses.dataclass
+class Result:
+    case: dict
+    outcome: Outcome
+    faults: dict
+
+
+def _faults(bench, case, earlier_refusals):
+    deadline = time.monotonic() + _SETTLING_SECONDS
+    # Ready comes a moment before some listeners, devices and statuses do.
+    while True:
+        found = read_back.differences(bench, case) | invalid_resources(bench.api)
+        if not found or time.monotonic() > deadline:
+            break
+        time.sleep(2)
+    found["complaints"] = complaints(bench.log(AGENT) + bench.log(OPERATOR))
+    found["forbidden"] = set(forbidden_requests(bench.cluster)[earlier_refusals:])
+    return {topic: fault for topic, fault in found.items() if fault}
+
+
+def _start_every_case(bench):
+    results = []
+    generated, refused = cases.generate(bench.base)
+    assert refused == _NEVER_TOGETHER
+    for case in generated:
+        earlier_refusals = len(forbidden_requests(bench.cluster))
+        outcome = bench.install(cases.settings_of(case, bench.base))
+        results.append(Result(case, outcome, _faults(bench, case, earlier_refusals) if outcome.ready else {}))
+    return results
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    return on_every_version(tmp_path_factory, _start_every_case)
+
+
+@pytest.mark.parametrize("minor", VERSIONS)
+def test_every_pair_of_options_starts_and_takes_effect(started, minor, subtests):
+    for number, result in enumerate(started[minor].result()):
+        with subtests.test(case=number):
+            limit = cases.kernel_limit(result.case)
+            if limit and not result.outcome.ready:
+                assert limit in result.outcome.log, f"{result.case}\n{result.outcome.last_words}"
+                print(f"Case {number} cannot run here ({limit}): {result.case}")
+            else:
+                assert result.outcome.ready, f"{result.case}\n{result.outcome.last_words}"
+                assert result.faults == {}, result.case

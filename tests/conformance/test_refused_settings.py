@@ -1,0 +1,103 @@
+"""What Eyewall refuses as fatal really stops Cilium of that version."""
+
+import pytest
+
+from eyewall.config import ClusterConfig, ConfigError, cilium_keys
+from eyewall.config.checks import cilium_fatal
+from eyewall.config.cilium_options import cilium_options
+from eyewall.config.model import ClusterSettings
+from tests.conformance import cases, fatal_examples
+from tests.conformance.bench import on_every_version
+from tests.conformance.installation import VERSIONS
+
+WRONG_VALUES = {
+    "identity-gc-interval": ("operator", "soon"),
+    "bpf-lb-map-max": ("agent", "lots"),
+    "enable-host-firewall": ("agent", "yes"),
+    "bpf-map-dynamic-size-ratio": ("agent", "1%"),
+}
+# The oddest spellings that Eyewall accepts.
+UNUSUAL_VALUES = {
+    "identity-gc-interval": "1h.5m",
+    "monitor-aggregation-interval": "+5000ms",
+    "bpf-lb-map-max": "0x10000",
+    "enable-l2-neigh-discovery": "F",
+    "bpf-map-dynamic-size-ratio": " 25e-4\n",
+}
+
+
+def _with_raw(base, raw):
+    return {**base, "cilium": {**base["cilium"], "extraConfig": raw}}
+
+
+def _accepted(settings):
+    try:
+        return bool(ClusterConfig(**settings))
+    except ConfigError:
+        return False
+
+
+def _breaks(rule, settings):
+    return rule in cilium_fatal.broken_rules(ClusterSettings.model_validate(settings))
+
+
+def _needs_wireguard(settings):
+    return settings["cilium"].get("encryption") == "wireguard"
+
+
+def _try_everything(bench):
+    def start(program, settings):
+        return bench.start_alone(program, cilium_options(ClusterSettings.model_validate(settings)))
+
+    # Dual stack, so that the node has a block of each family for any example.
+    first = bench.install({**bench.base, **cases.RANGES["dual"]})
+    assert first.ready, first.last_words
+    outcomes = {}
+    for rule in cilium_fatal.RULES:
+        settings = fatal_examples.settings_of(rule, bench.base)
+        if _breaks(rule, settings) or (_accepted(settings) and not _needs_wireguard(settings)):
+            outcomes[rule] = start("agent", settings)
+    for key, (program, value) in WRONG_VALUES.items():
+        outcomes[key] = start(program, _with_raw(bench.base, {key: value}))
+    for program in cilium_keys.PROGRAMS:
+        outcomes[program] = start(program, _with_raw(bench.base, UNUSUAL_VALUES))
+    return bench.base, outcomes
+
+
+@pytest.fixture(scope="module")
+def tried(tmp_path_factory):
+    return on_every_version(tmp_path_factory, _try_everything)
+
+
+@pytest.fixture(params=VERSIONS)
+def judged(tried, request):
+    return tried[request.param].result()
+
+
+@pytest.mark.parametrize("rule", cilium_fatal.RULES)
+def test_a_rule_stops_the_agent_in_exactly_the_versions_that_it_names(judged, rule):
+    base, outcomes = judged
+    settings = fatal_examples.settings_of(rule, base)
+    if _breaks(rule, settings):
+        assert not outcomes[rule].ready
+        assert fatal_examples.EXAMPLES[rule][1] in outcomes[rule].log, outcomes[rule].last_words
+    elif rule in outcomes:
+        assert outcomes[rule].ready, outcomes[rule].last_words
+    else:
+        # The version lacks the example's key, or the kernel may lack its feature.
+        assert not _accepted(settings) or _needs_wireguard(settings)
+
+
+@pytest.mark.parametrize("key", WRONG_VALUES)
+def test_a_value_of_the_wrong_type_is_refused_and_would_stop_cilium(judged, key):
+    base, outcomes = judged
+    assert not _accepted(_with_raw(base, {key: WRONG_VALUES[key][1]}))
+    assert not outcomes[key].ready
+    assert f"option {key}:" in outcomes[key].log, outcomes[key].last_words
+
+
+@pytest.mark.parametrize("program", cilium_keys.PROGRAMS)
+def test_unusual_values_are_accepted_and_start(judged, program):
+    base, outcomes = judged
+    assert _accepted(_with_raw(base, UNUSUAL_VALUES))
+    assert outcomes[program].ready, outcomes[program].last_words
