@@ -56,9 +56,7 @@ class ControlPlaneAssets(pulumi.ComponentResource):
         super().__init__(names.CONTROL_PLANE_ASSETS_TYPE, name, None, opts)
         self._prefix, self._config = name, config
 
-        endpoint: pulumi.Output[Any] = pulumi.Output.from_input(apiserver_host).apply(
-            lambda host: config.endpoint if host is None else endpoints.from_argument(config, host)
-        )
+        endpoint = endpoints.resolve(config, apiserver_host)
         given = {
             "kubernetesCa": kubernetes_ca,
             "etcdCa": etcd_ca,
