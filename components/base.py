@@ -7,6 +7,7 @@ import pulumi
 from pulumi_kubernetes.meta import v1 as meta
 
 from eyewall.cluster.ownership import OWNER_ANNOTATION
+from eyewall.components import provider
 from eyewall.components.objects import CustomObject
 from eyewall.components.site import SKIP_AWAIT, Site, Workload
 from eyewall.config import ClusterConfig, names
@@ -38,6 +39,8 @@ def _ref_of(custom: CustomObject) -> ObjectRef:
 class Component(pulumi.ComponentResource):
     """Registers objects under fixed Pulumi names. Its `depends_on` holds for each of them."""
 
+    _owns_provider = False
+
     def __init__(
         self, kind: str, name: str, config: ClusterConfig, opts: pulumi.ResourceOptions | None, *, protect: bool = False
     ) -> None:
@@ -47,6 +50,8 @@ class Component(pulumi.ComponentResource):
         self._config = config
         # A component that stands alone reads no cluster.
         self._site: Site = opts.parent._site if isinstance(opts.parent, Component) else Site(config)
+        if not isinstance(opts.parent, Component) and not self._owns_provider:
+            provider.warn_if_unsafe(self, self._site.survey)
         # Pulumi does not pass a component's dependencies on to its children.
         self._child = pulumi.ResourceOptions(parent=self, depends_on=opts.depends_on, protect=protect or None)
 

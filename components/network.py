@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 class ClusterNetwork(Component):
     """The CNI, kube-proxy, CoreDNS and the monitors that `config` asks for. `outputs` holds the stack outputs."""
 
+    _owns_provider = True
+
     def __init__(
         self,
         name: str,
@@ -48,7 +50,7 @@ class ClusterNetwork(Component):
         self._settings = effective.take(config)
         self._endpoint = endpoint.resolve(config, apiserver_host)
         self._assets, self._karmada_kubeconfig = assets, karmada_kubeconfig
-        passed = self.get_provider("kubernetes:core/v1:ConfigMap")
+        passed = provider.in_use(self)
         if target := provider.choose(provider.Target(kubeconfig, context), passed):
             self._connect(target, passed)
             self._declare_network()
@@ -95,7 +97,7 @@ class ClusterNetwork(Component):
         self.provider = passed or provider.provider(self._prefix, target, site.survey, self._child)
         self._child = self._child.merge(pulumi.ResourceOptions(provider=self.provider))
         if passed:
-            provider.warn_if_unsafe(passed, site.survey, self)
+            provider.warn_if_unsafe(self, site.survey)
 
     def _after(self, *needs: pulumi.Resource) -> pulumi.ResourceOptions:
         depends_on = self._site.after([*self._before, *needs])

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import pulumi
 import pulumi_kubernetes
-from pulumi.runtime import mocks, settings
+from pulumi.runtime import mocks, rpc, settings
 
 from eyewall.cluster.survey import Survey
 from eyewall.config import ConfigError
+from eyewall.config.base import camel
 from eyewall.config.problems import error
 
 # It comes from no setting, so no edit can change it and replace the provider.
@@ -39,7 +40,7 @@ def is_mocked() -> bool:
 def choose(given: Target, passed: pulumi.ProviderResource | None) -> Target | None:
     """The cluster that a passed provider, the arguments or the stack's standard keys name, in that order."""
     if passed:
-        own = pulumi.Output.all(_option(passed, "kubeconfig"), _option(passed, "context"))
+        own = pulumi.Output.all(vars(passed).get("kubeconfig"), vars(passed).get("context"))
         return Target(
             own.apply(lambda both: both[0] if any(both) else given.kubeconfig),
             own.apply(lambda both: both[1] if any(both) else given.context),
@@ -78,26 +79,44 @@ def provider(
     )
 
 
-def warn_if_unsafe(passed: pulumi.ProviderResource, survey: pulumi.Output[Survey], about: pulumi.Resource) -> None:
-    def warn(known: dict[str, Any]) -> None:
-        is_adopting = known.pop("is_adopting")
-        options = {key: str(value or "").lower() for key, value in known.items()}
+def in_use(component: pulumi.Resource) -> pulumi.ProviderResource | None:
+    """The provider that a component was passed or inherits. None means Pulumi's default one."""
+    return component.get_provider("kubernetes:core/v1:ConfigMap")
+
+
+def warn_if_unsafe(component: pulumi.Resource, survey: pulumi.Output[Survey]) -> None:
+    """Warn about each option that a provider of the user's, or the default one, has set against ours."""
+    passed = in_use(component)
+
+    def warn(given: dict[str, Any], is_adopting: bool) -> None:
+        options = {key: str(given.get(camel(key), "")).lower() for key in _HARMS}
         is_safe = {
             "cluster_identifier": bool(options["cluster_identifier"]),
             "enable_config_map_mutable": options["enable_config_map_mutable"] == "true",
             "enable_secret_mutable": options["enable_secret_mutable"] == "true",
-            "enable_server_side_apply": known["enable_server_side_apply"] not in (False, "false"),
+            "enable_server_side_apply": options["enable_server_side_apply"] != "false",
             "delete_unreachable": options["delete_unreachable"] != "true",
             "render_yaml_to_directory": not options["render_yaml_to_directory"],
             "upsert_existing_objects": (options["upsert_existing_objects"] == "true") == is_adopting,
         }
-        if unsafe := [f"  {key}: {harm}" for key, harm in _HARMS.items() if not is_safe[key]]:
-            pulumi.log.warn("\n".join(["The provider in opts is not safe for a network. Set these:", *unsafe]), about)
+        unsafe = [key for key in _HARMS if not is_safe[key]]
+        if unsafe:
+            lines = (f"  {key if passed else f'kubernetes:{camel(key)}'}: {_HARMS[key]}" for key in unsafe)
+            heading = (
+                f"The {'provider in opts' if passed else 'default provider'} is not safe for a network. Set these:"
+            )
+            pulumi.log.warn("\n".join([heading, *lines]), component)
 
-    options = {key: _option(passed, key) for key in _HARMS}
-    pulumi.Output.all(is_adopting=survey.apply(lambda found: found.is_adopting), **options).apply(warn)
+    pulumi.Output.all(_options_of(passed), survey).apply(lambda known: warn(known[0], known[1].is_adopting))
 
 
-def _option(passed: pulumi.ProviderResource, key: str) -> pulumi.Output[Any]:
-    """A provider has its inputs as outputs, though the SDK declares no attribute for them."""
-    return pulumi.Output.from_input(vars(passed).get(key))
+def _options_of(passed: pulumi.ProviderResource | None) -> pulumi.Output[dict[str, Any]]:
+    """A provider's options, by their camelCase names."""
+    if passed is None:
+        stack = pulumi.Config("kubernetes")
+        return pulumi.Output.from_input({camel(key): stack.get(camel(key)) or "" for key in _HARMS})
+    # The SDK's provider class has no attribute for them, but the engine knows them.
+    found: pulumi.Output[Any] = passed.urn.apply(
+        lambda urn: pulumi.runtime.invoke_async("pulumi:pulumi:getResource", {"urn": urn})
+    )
+    return found.apply(lambda resource: {key: rpc.unwrap_rpc_secret(value) for key, value in resource["state"].items()})

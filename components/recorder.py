@@ -1,13 +1,14 @@
 """Runs components under Pulumi's mocks and records what they register. It needs no CLI, plugin or cluster."""
 
 import asyncio
+import base64
 import concurrent.futures
 import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pulumi
-from pulumi.runtime import mocks, rpc, stack
+from pulumi.runtime import mocks, rpc, settings, stack
 
 from eyewall.components import program
 from eyewall.config import ClusterConfig
@@ -70,6 +71,8 @@ def record(declare: Callable[[], object]) -> list[Registration]:
     async def run() -> None:
         logger = logging.getLogger(__name__)
         logger.disabled = True
+        # set_mocks keeps the Outputs of a program that failed, and they would be awaited for ever.
+        settings.SETTINGS.outputs = set()
         pulumi.runtime.set_mocks(recorder.mocks, PROJECT, "render", preview=False, monitor=recorder, logger=logger)
         declare()
         await stack.wait_for_rpcs()
@@ -92,7 +95,10 @@ def record_stack(config: ClusterConfig) -> list[Registration]:
 
 def render(config: ClusterConfig) -> list[Manifest]:
     """Return the objects that `pulumi up` ends with."""
-    return sorted((found.inputs for found in record_stack(config) if found.is_object), key=_place)
+    manifests = [found.inputs for found in record_stack(config) if found.is_object]
+    for secret in (manifest for manifest in manifests if manifest["kind"] == "Secret" and "data" in manifest):
+        secret["data"] = dict.fromkeys(secret["data"], base64.b64encode(HIDDEN.encode()).decode())
+    return sorted(manifests, key=_place)
 
 
 def _place(manifest: Manifest) -> tuple[int, str, str]:
