@@ -1,6 +1,7 @@
 """`eyewall convert`: print the stack file for a cluster that Typhoon, Helm or kubespray set up."""
 
 import argparse
+import json
 import sys
 
 from eyewall.cli import documents
@@ -71,8 +72,11 @@ def run(args: argparse.Namespace) -> int:
         *(f"warning: {warning}" for warning in config.warnings),
         *output.questions(entries, args.context),
     ]
-    sys.stderr.writelines(f"{line}\n" for line in lines)
-    return 1 if any(value.outcome is Outcome.REFUSED for value in ledger.values) else 0
+    if refused := [value.path for value in ledger.values if value.outcome is Outcome.REFUSED]:
+        lines.append(f"error: the file lacks {', '.join(refused)}, refused above, so the cluster would change.")
+    # A name from the input must not be able to start a line of its own.
+    sys.stderr.writelines(f"{line if line.isprintable() else json.dumps(line)[1:-1]}\n" for line in lines)
+    return 1 if refused else 0
 
 
 def _settle_unread(value: Value) -> None:

@@ -1,11 +1,13 @@
 """The settings that a conversion arrives at, each with the values that it came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from eyewall.cli.convert.values import KeyPath, Outcome, Value, as_text
 from eyewall.config import versions
+
+_ENDPOINTS = {("apiserver", source) for source in ("host", "loadBalancer", "localProxy", "controlPlane")}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Draft:
 
     def set(self, setting: str | KeyPath, data: object, *sources: Value, comment: str = "") -> None:
         keys = tuple(setting.split(".")) if isinstance(setting, str) else setting
-        answered = any(keys[: len(answer)] == answer for answer in self.answers)
+        answered = self._is_answered(keys)
         for source in sources:
             if answered:
                 source.settle(Outcome.OVERRIDDEN, "--set wins")
@@ -57,12 +59,24 @@ class Draft:
 
     def guess(self, setting: str, data: object, question: str) -> None:
         keys = tuple(setting.split("."))
-        if keys not in self.answers and keys not in self.entries:
+        if keys not in self.entries and not self._is_answered(keys):
             self.entries[keys] = Entry(data, question=question)
 
     def get(self, setting: str) -> object:
         keys = tuple(setting.split("."))
         return self.answers.get(keys, self.entries[keys].data if keys in self.entries else None)
+
+    def _is_answered(self, keys: KeyPath) -> bool:
+        """An answer that names an endpoint takes the place of every other source of one."""
+        rivals = _ENDPOINTS - {keys[:2]} if keys[:2] in _ENDPOINTS else set()
+        return any(keys[: len(answer)] == answer or answer[:2] in rivals for answer in self.answers)
+
+    def leave_cni_alone(self, name: Value, others: Collection[str]) -> None:
+        """`others` are the CNIs that the source program knows and Eyewall does not run."""
+        if name.known and name.data not in list(others):
+            name.refuse(f"it is none of {', '.join(['cilium', 'flannel', *others])}")
+        name.settle(Outcome.UNSUPPORTED, "Eyewall runs Cilium or flannel, and leaves another CNI alone")
+        self.set("networking", "none", comment="the cluster's CNI stays as it is")
 
     def pin_cilium(self, release: object, *sources: Value) -> versions.Version:
         """Pin the release that the input names, or the nearest that is supported. Return the pinned one."""

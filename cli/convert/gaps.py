@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import itertools
 from collections.abc import Iterator
 
 from eyewall.cli.convert.draft import Draft, Entry
@@ -39,10 +40,12 @@ def fill_gaps(draft: Draft) -> dict[KeyPath, Entry]:
     families = draft.families
     if ("podCidr",) in draft.answers:
         families = list(dict.fromkeys(block.first.version for block in _blocks(draft.get("podCidr"))))
-    defaults = {"podCidr": ClusterSettings().pod_cidr, "serviceCidr": ClusterSettings().service_cidr}
-    for setting, default in defaults.items():
+    for setting, field in (("podCidr", "pod_cidr"), ("serviceCidr", "service_cidr")):
         if (setting,) not in draft.answers:
-            likely = [*draft.likely_ranges.get(setting, ()), preset.get(setting, str(default[0]))]
+            likely = [
+                *draft.likely_ranges.get(setting, ()),
+                preset.get(setting, str(ClusterSettings.model_fields[field].default[0])),
+            ]
             _fill_range(entries, setting, families, likely)
     if draft.get("cilium.routingMode") == "native" and draft.get("cilium.masquerade") != "off":
         question = "the range that your network routes without masquerading"
@@ -74,7 +77,7 @@ def _fitting(entries: dict[KeyPath, Entry], setting: str, family: int, likely: l
         size = max(outer.prefixlen, 16 if family == 4 else 104)
         if family == 4 and outer.prefixlen >= 12:
             candidates.insert(len(likely) - 1, outer)
-        candidates += [subnet for _, subnet in zip(range(256), outer.subnets(new_prefix=size), strict=False)]
+        candidates += map(ipaddress.ip_network, itertools.islice(map(str, outer.subnets(new_prefix=size)), 256))
         candidates = [network for network in candidates if addresses.contains(outer, network)] or candidates
     if dns:
         candidates.append(ipaddress.ip_network((dns[0].first, 16 if family == 4 else 112), strict=False))

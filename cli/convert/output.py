@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
-
 from eyewall.cli.convert.draft import Entry, nested
 from eyewall.cli.convert.values import KeyPath, Outcome, Value
+from eyewall.cli.output import as_yaml
 from eyewall.config import base, stack
 from eyewall.config.cluster_config import ClusterConfig
 from eyewall.config.model import ClusterSettings
@@ -55,16 +54,9 @@ def _lines(tree: dict[str, Any], parent: KeyPath, entries: Mapping[KeyPath, Entr
 
 
 def _scalar(data: object) -> str:
-    """Write a value on one line. Text goes unquoted only where every YAML reader takes it as that text."""
-    if isinstance(data, str) and re.fullmatch(r"[\w/][-\w/.:@+]*", data, re.ASCII) and not data.endswith(":"):
-        is_number = re.fullmatch(r"[-+_\d]*\.?[-+_\deE]*|0[ox].*", data)
-        if (
-            not is_number
-            and len(data) > 1
-            and yaml.resolver.Resolver().resolve(yaml.ScalarNode, data, (True, False)).endswith("str")
-        ):
-            return data
-    return json.dumps(data)
+    """Write a value on one line, quoted wherever some YAML reader would take it for anything but that text."""
+    is_word = isinstance(data, str) and re.fullmatch(r"[\w/][-\w/.:@+]*", data, re.ASCII)
+    return str(data) if is_word and as_yaml([[data]], explicit_start=False) == f"- {data}\n" else json.dumps(data)
 
 
 def report(values: list[Value], several_files: bool) -> Iterator[str]:
@@ -73,8 +65,7 @@ def report(values: list[Value], several_files: bool) -> Iterator[str]:
         for value in values:
             if value.outcome is outcome and outcome is not Outcome.CARRIED:
                 place = f"{value.file}: {value.path}" if several_files else value.path
-                line = f"{outcome.value}: {place}: {value.reason}" if value.reason else f"{outcome.value}: {place}"
-                yield line if line.isprintable() else json.dumps(line)[1:-1]
+                yield f"{outcome.value}: {place}: {value.reason}" if value.reason else f"{outcome.value}: {place}"
 
 
 def questions(entries: Mapping[KeyPath, Entry], context: str | None) -> Iterator[str]:

@@ -123,8 +123,7 @@ def _networking(
         draft.set("networking", addon, chosen, *switches)
         return name if cluster else addon
     if name not in ("cilium", "flannel"):
-        chosen.settle(Outcome.UNSUPPORTED, "Eyewall runs Cilium or flannel, and leaves another CNI alone")
-        draft.set("networking", "none", comment="the cluster's CNI stays as it is")
+        draft.leave_cni_alone(chosen, ["calico"])
     elif not (cluster and installed):
         comment = f"Typhoon does not install the CNI here; write `{name}` for Eyewall to run it"
         draft.set("networking", "none", chosen, *switches, comment=comment)

@@ -28,7 +28,7 @@ class _Loader(documents.Loader):
 _Loader.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile(r"(?i:yes|no|on|off)\Z"), None)
 _Loader.add_constructor("tag:yaml.org,2002:map", _Loader.construct_mapping_or_template)
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
-_Loader.add_constructor(None, _Loader.construct_tagged)  # type: ignore[arg-type]
+_Loader.add_constructor(None, _Loader.construct_tagged)
 
 
 def read_file(file: str) -> list[Document]:

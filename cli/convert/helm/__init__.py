@@ -36,7 +36,8 @@ def _choose_distribution(values: Values, draft: Draft) -> None:
     """The values never name the distribution, but Talos and k3s each leave a mark."""
     port = as_text(values.get("k8sServicePort").data)
     capabilities = values.get("securityContext.capabilities.ciliumAgent").words()
-    if values.get("k8sServiceHost").data in ("localhost", "127.0.0.1", "::1") and port in _LOCAL_PROXY_PORTS:
+    host = as_text(values.get("k8sServiceHost").data).lower().removesuffix(".")
+    if host in ("localhost", "127.0.0.1", "::1") and port in _LOCAL_PROXY_PORTS:
         draft.set("distribution", _LOCAL_PROXY_PORTS[port], comment=f"inferred from the local API port {port}")
     elif capabilities and "SYS_MODULE" not in " ".join(capabilities):
         draft.set("distribution", "talos", comment="inferred from the agent's capabilities")

@@ -103,10 +103,10 @@ class ReleaseReader:
         if "sops" in data:
             self.ledger.record(file, f"{prefix}sops", None).settle(Outcome.SECRET, "SOPS's own data is not copied")
             data = _without(data, ("sops",))
-        if not isinstance(data.get("cilium"), dict):
+        if not isinstance(own := data.get("cilium"), dict):
             return self.ledger.read(file, data, prefix)
         _Wrapper(self, file, _without(data, ("cilium",)), prefix).finish("it is outside the parent chart's cilium key")
-        values = self.ledger.read(file, data["cilium"], f"{prefix}cilium.")
+        values = self.ledger.read(file, own, f"{prefix}cilium.")
         values.get("enabled").settle(Outcome.UNRELATED, "it is the parent chart's switch")
         return values
 

@@ -12,6 +12,7 @@ _SERVICE_RANGES = {
     4: ("kube_service_addresses", "10.233.0.0/18"),
     6: ("kube_service_addresses_ipv6", "fd85:ee78:d8a6:8607::1000/116"),
 }
+_OTHER_PLUGINS = "calico canal cloud cni custom_cni kube-ovn kube-router macvlan none weave"
 _MIRRORS = {"kube_image_repo": "registry.k8s.io", "quay_image_repo": "quay.io", "docker_image_repo": "docker.io"}
 _FLANNEL = {
     "flannel_vxlan_port": "flannel.tunnelPort",
@@ -109,11 +110,13 @@ def _networking(variables: Values, draft: Draft) -> object:
     configured = [cni for cni in ("cilium", "flannel") if any(keys[0].startswith(f"{cni}_") for keys, _ in variables)]
     if plugin.data in ("cilium", "flannel"):
         draft.carry("networking", plugin)
-    elif not plugin.known and configured:
-        draft.guess("networking", configured[0], "kube_network_plugin, which these files do not give")
+    elif not plugin.known:
+        likely = configured[0] if configured else "none"
+        draft.guess(
+            "networking", likely, "kube_network_plugin: cilium, flannel, or none for another (Calico by default)"
+        )
     else:
-        plugin.settle(Outcome.UNSUPPORTED, "Eyewall runs Cilium or flannel, and leaves another CNI alone")
-        draft.set("networking", "none", comment="the cluster's CNI (by default Calico) stays as it is")
+        draft.leave_cni_alone(plugin, _OTHER_PLUGINS.split())
     return draft.get("networking")
 
 

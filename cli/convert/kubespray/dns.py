@@ -37,8 +37,8 @@ def convert(variables: Values, draft: Draft) -> None:
     comment = "kubespray's autoscaler sets the replicas" if autoscaler.flag(True) else ""
     draft.set("coredns.autoscaled", autoscaler.flag(True), autoscaler, comment=comment)
     if autoscaler.flag(True):
-        for name in ("dns_min_replicas", "coredns_replicas"):
-            variables.get(name).settle(Outcome.BUILT_IN, "kubespray's autoscaler sets the replicas")
+        for count in ("dns_min_replicas", "coredns_replicas"):
+            variables.get(count).settle(Outcome.BUILT_IN, "kubespray's autoscaler sets the replicas")
     else:
         draft.carry("coredns.replicas", variables.get("coredns_replicas"))
     draft.carry("coredns.tolerations", variables.get("dns_extra_tolerations"))

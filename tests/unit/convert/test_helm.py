@@ -312,6 +312,7 @@ def test_a_value_that_would_not_work_is_left_out_and_fails_the_command(helm, pat
     assert result.config is not None
     assert result.about(path).startswith("refused")
     assert cause in result.about(path)
+    assert path in result.report.splitlines()[-1]
 
 
 def test_a_file_for_another_chart_is_refused(convert):

@@ -158,3 +158,13 @@ def test_a_later_variable_replaces_an_earlier_one_whole_and_all_comes_first(conv
 
 def test_a_slip_in_a_name_is_pointed_out(kubespray):
     assert "did you mean kube_pods_subnet?" in kubespray({"kube_pod_subnet": "10.64.0.0/16"}).about("kube_pod_subnet")
+
+
+@pytest.mark.parametrize(("plugin", "outcome"), [("calico", "unsupported"), ("Cilium", "refused")])
+def test_a_misspelt_plugin_is_not_taken_for_another_cni(kubespray, plugin, outcome):
+    assert kubespray({"kube_network_plugin": plugin}).about("kube_network_plugin").startswith(outcome)
+
+
+def test_an_endpoint_given_by_hand_replaces_the_inputs(convert):
+    result = convert("kubespray", tree(BALANCER), answers=["apiserver.controlPlane=192.0.2.11"])
+    assert result.config.endpoint.host == "192.0.2.11"
