@@ -18,7 +18,8 @@ SERVICE_NAME = "kubernetes.default"
 
 # CoreDNS caches by name and type, for 30 s by default, and would hide a dead upstream for that long. So all nodes
 # move to the next type together, and no type comes round again before its answer has expired.
-_OUTSIDE_TYPES = ("A", "AAAA", "MX", "NS", "TXT", "SOA", "SRV", "PTR")
+# Not PTR, which some servers refuse for a host name.
+_OUTSIDE_TYPES = ("A", "AAAA", "MX", "NS", "TXT", "SOA", "SRV", "CNAME")
 _SECONDS_PER_TYPE = 5
 
 _FAILURES = (dns.exception.DNSException, OSError, EOFError)

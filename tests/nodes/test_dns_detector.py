@@ -202,7 +202,8 @@ def test_coredns_scaled_to_zero_reaches_karmada_without_dns(installed):
         assert condition["reason"] == "ServiceDomainNameResolutionFailed"
     installed.await_verdict(status="False", failing=2)
     wait_for("Karmada", lambda: installed.in_karmada()["status"] == "False")
-    installed.await_events(since, (names.DNS_DETECTOR_LEASE, "ClusterDNSFailed"))
+    installed.await_events(since, (names.DNS_DETECTOR_LEASE, "ClusterDNSFailed"), ("node1", "DNSResolutionFailed"))
+    assert installed.events()[since:].count(("node1", "DNSResolutionFailed")) == 1
 
     # These detectors have never seen Karmada's name resolve.
     installed.replace_detectors()
@@ -215,7 +216,6 @@ def test_coredns_scaled_to_zero_reaches_karmada_without_dns(installed):
     installed.scale_coredns(2)
     installed.await_events(since, (names.COREDNS, "DNSPodsSpread"), (names.DNS_DETECTOR_LEASE, "ClusterDNSRecovered"))
     installed.await_health()
-    assert installed.events()[since:].count(("node1", "DNSResolutionFailed")) == 1
 
 
 def test_broken_service_routing_on_one_node_is_reported_without_services(installed):
