@@ -1,4 +1,4 @@
-"""Reading an agent's socket. Exec needs a kubelet, and is tested on real nodes."""
+"""Reading an agent's socket."""
 
 import contextlib
 import socket
