@@ -127,13 +127,6 @@ def _ports(config: ClusterSettings, endpoint: Endpoint) -> Iterator[Problem]:
 
 
 def _ranges(config: ClusterSettings) -> Iterator[Problem]:
-    if config.service_cidr and not config.dns_service_ips and not config.coredns.declared:
-        yield error(
-            "serviceCidr",
-            f"{config.service_cidr[0]} has no tenth address to give kubelets as their DNS server. "
-            "Use a larger range, or set coredns.serviceIp.",
-            "coredns",
-        )
     if config.service_cidr and config.node_cidrs:
         first = config.service_cidr[0]
         if not addresses.of_family(config.node_cidrs, first.version):
