@@ -15,6 +15,12 @@ MOST_BYTES = 1 << 20
 MOST_VALUES = 50_000
 MOST_DEPTH = 64
 _MERGE = "tag:yaml.org,2002:merge"
+# What usually lies behind a syntax error.
+_HINTS = {
+    r"^ *\t": "Indent with spaces, not tabs.",
+    r"^```": "Remove the Markdown fence.",
+    r"^ *(//|/\*)": "Comments start with #.",
+}
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 
 
@@ -112,11 +118,14 @@ def parse_documents(text: str, name: str, loader: type[Loader] = Loader) -> list
     if text.lstrip().startswith("{"):
         # JSON may be indented with tabs, which YAML refuses. Inside its strings they are escaped.
         text = text.replace("\t", " ")
+    if pasted := re.search(r"^ *(-|[-\w:.]+:)?\xa0", text, re.MULTILINE):
+        line = text.count("\n", 0, pasted.start()) + 1
+        raise refusal(name, f"line {line} has a non-breaking space, which YAML takes for a letter. Type a plain one.")
     try:
         return [document for document in yaml.load_all(text, loader) if document is not None]
     except yaml.MarkedYAMLError as failure:
         where = f"line {failure.problem_mark.line + 1}: " if failure.problem_mark else ""
-        hint = " Indent with spaces, not tabs." if "'\\t'" in str(failure.problem) else ""
+        hint = next((f" {fix}" for sign, fix in _HINTS.items() if re.search(sign, text, re.MULTILINE)), "")
         raise refusal(name, f"{where}{failure.problem}.{hint}") from None
     except yaml.reader.ReaderError as failure:
         line = text.count("\n", 0, failure.position) + 1

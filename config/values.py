@@ -40,6 +40,8 @@ def whole_number(low: int, high: int, noun: str = "a whole number") -> Parsed:
 
     def parse(value: object) -> int:
         number = int(value) if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}", value) else value
+        # Pulumi's own numbers are all floats, so 20.0 is 20.
+        number = int(number) if isinstance(number, float) and number.is_integer() else number
         if type(number) is not int or not low <= number <= high:
             raise ValueError(f"{show(value)} is not {noun} from {low} to {high}.")
         return number
