@@ -1,0 +1,69 @@
+"""Karmada's secret and the alert objects under the real engine. The tests run in order, on one stack."""
+
+import base64
+import json
+
+import pytest
+import yaml
+
+from eyewall.config import names
+from sandbox.api import path
+from sandbox.crds import register_prometheus_crds
+
+TOKEN = "a-secret-token"
+SECRET = path("secrets", names.DNS_DETECTOR_KARMADA_SECRET)
+DETECTOR = path("daemonsets", names.DNS_DETECTOR)
+RULES = f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/prometheusrules/{names.MONITOR_ALERTS}"
+
+
+@pytest.fixture(scope="module")
+def base_settings(base_settings, api):
+    register_prometheus_crds(api)
+    monitors = {"dns": {"karmada": {"enable": True}}, "prometheus": {"enable": True}}
+    others = {"networking": "none", "coredns": {"enable": False}, "kubeProxy": {"enable": False}}
+    return base_settings | others | {"monitors": monitors, "wait": False}
+
+
+@pytest.fixture
+def set_kubeconfig(stack, plane):
+    """The control plane's own kubeconfig will do, since no detector runs here."""
+
+    def set_secret(server="https://karmada.example", user=None):
+        content = yaml.safe_load(plane.kubeconfig.read_text())
+        content["clusters"][0]["cluster"]["server"] = server
+        content["users"][0]["user"] = user or content["users"][0]["user"]
+        stack.pulumi("config", "set", "--secret", "karmadaKubeconfig", stdin=yaml.safe_dump(content))
+
+    return set_secret
+
+
+def test_a_kubeconfig_that_cannot_work_is_refused_before_anything_is_written(stack, api, set_kubeconfig):
+    set_kubeconfig("https://127.0.0.1:5443", {"token": TOKEN})
+    result = stack.up(check=False)
+    assert not result.ok
+    assert "karmadaKubeconfig: its server is 127.0.0.1" in result.output
+    assert "Traceback" not in result.output
+    assert TOKEN not in result.output
+    assert api.find(path("configmaps", names.IN_CLUSTER)) is None
+
+
+def test_new_credentials_replace_the_old_and_restart_nothing(stack, api, set_kubeconfig):
+    set_kubeconfig()
+    stack.up()
+    assert "client.pem" in api.get(SECRET)["data"]
+    assert api.get(RULES)["spec"]["groups"][0]["name"] == "eyewall-dns"
+    # As the leader does. Pulumi must neither undo it nor see a change.
+    api.patch(path("leases", names.DNS_DETECTOR_LEASE), {"spec": {"holderIdentity": "node1"}})
+    set_kubeconfig(user={"token": TOKEN})
+    changed = [step.type for step in stack.up("--refresh").steps if step.op not in ("same", "read", "refresh")]
+    assert changed == ["kubernetes:core/v1:Secret"]
+    ((name, content),) = api.get(SECRET)["data"].items()
+    assert (name, json.loads(base64.b64decode(content))["token"]) == ("access.json", TOKEN)
+    state = json.dumps(stack.state())
+    assert TOKEN not in state
+    assert content not in state
+
+
+def test_destroy_leaves_no_verdict_and_no_credentials(stack, api):
+    stack.destroy()
+    assert [api.find(url) for url in (SECRET, DETECTOR, RULES, path("leases", names.DNS_DETECTOR_LEASE))] == [None] * 4
