@@ -9,7 +9,6 @@ from typing import Any
 
 import pulumi
 import pulumi.dynamic
-from pulumi.runtime import rpc
 
 from eyewall.config.changes.snapshot import NewerFormatError, Snapshot, SnapshotError
 from eyewall.config.changes.verdict import Findings, Run, decide
@@ -23,7 +22,7 @@ class GuardProvider(pulumi.dynamic.ResourceProvider):
 
     def check(self, _olds: dict[str, Any], news: dict[str, Any]) -> pulumi.dynamic.CheckResult:
         # A cluster that this run has yet to create is unknown at preview.
-        findings = Findings() if news["findings"] == rpc.UNKNOWN else Findings.from_json(news["findings"])
+        findings = Findings.from_json(news["findings"]) if _is_known(news["findings"]) else Findings()
         stored = {key: news[key] for key in ("settings", "namesACluster")}
         if cluster_id := findings.cluster_id or _olds.get("clusterId"):
             stored["clusterId"] = cluster_id
@@ -44,6 +43,10 @@ class GuardProvider(pulumi.dynamic.ResourceProvider):
 
     def update(self, _id: str, _olds: dict[str, Any], _news: dict[str, Any]) -> pulumi.dynamic.UpdateResult:
         return pulumi.dynamic.UpdateResult(_news)
+
+
+def _is_known(text: object) -> bool:
+    return isinstance(text, str)
 
 
 def _problems(olds: dict[str, Any], news: dict[str, Any], allowed: Sequence[str], findings: Findings) -> list[Problem]:
