@@ -36,10 +36,12 @@ def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
 
 
 def _node_addresses(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    # A cloud's own CNI may rightly give pods addresses from the nodes' network.
+    report = warning if config.networking == "none" else error
     real = [(node.name, addresses.as_address(text)) for node in facts.nodes for text in node.addresses]
     for pods in config.pod_cidr:
         if inside := [f"{name} ({address})" for name, address in real if address and address in pods]:
-            yield error(
+            yield report(
                 "podCidr",
                 f"{pods} holds the address of {listed(inside)}. Traffic for those nodes would be routed to pods, "
                 "cutting off the API server and SSH. Choose a range outside the nodes' network.",

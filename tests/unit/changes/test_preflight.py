@@ -59,6 +59,7 @@ NO_PROXY = {"kubeProxy": {"enable": False}}
     ("settings", "fields", "start"),
     [
         ({}, node(addresses=["10.21.0.4"]), "error: podCidr: 10.20.0.0/14 holds the address of n1 (10.21.0.4)"),
+        ({"networking": "none"}, node(addresses=["10.21.0.4"]), "warning: podCidr: 10.20.0.0/14 holds"),
         (DUAL_STACK, {}, "error: serviceCidr: fd00:3::/112 is not the API server's range"),
         ({"serviceCidr": "10.3.0.0/17"}, {}, "error: serviceCidr: 10.3.0.0/17 is not"),
         ({}, {"service_cidrs": [], "apiserver_service_ips": ["10.96.0.1"]}, "error: serviceCidr:"),
