@@ -6,6 +6,17 @@ WORKERS ?= 4
 # A test file owns its cluster, so it stays on one worker. The order is kept: later folders need later builds.
 PYTEST := $(VENV)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
+# What this machine lacks for real nodes. CI runs them regardless, so that it fails rather than skips.
+ifdef CI
+else ifneq ($(shell id -u),0)
+NODES_LACK := root
+else ifeq ($(wildcard /sys/fs/cgroup/unified),)
+NODES_LACK := the hybrid cgroup layout
+else ifeq ($(shell command -v containerd),)
+NODES_LACK := the Debian packages that .ci/run installs
+endif
+NOT_RUN := NOT RUN: tests/nodes and tests/conformance. Their real kubelets need $(NODES_LACK). See docs/testing.md.
+
 # Every Pulumi command starts Python several times.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -26,11 +37,12 @@ demo: install ## Run `pulumi up` against a local control plane with simulated no
 	@exec $(VENV)/python -m sandbox.demo
 
 test: install ## Run every test; those on real nodes need root
-ifeq ($(shell id -u),0)
+ifeq ($(NODES_LACK),)
 	$(PYTEST) tests/unit tests/engine tests/nodes tests/conformance $(PYTEST_FLAGS)
 else
+	@echo "$(NOT_RUN)"
 	$(PYTEST) tests/unit tests/engine $(PYTEST_FLAGS)
-	@echo "NOT RUN: tests/nodes and tests/conformance start real kubelets, which needs root. See docs/testing.md."
+	@echo "$(NOT_RUN)"
 endif
 
 lint: install ## Check style, format and types
