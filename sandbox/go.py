@@ -16,7 +16,8 @@ def build(module: Path, *arguments: str) -> Path:
     def compile_into(folder: Path) -> None:
         command = [str(program("go")), "build", "-buildvcs=false", "-mod=readonly", "-o", f"{folder}/", *arguments]
         with progress(f"Compiling {module.name}; the first time takes about 10 minutes on 2 cores"):
-            run(command, cwd=module, env={**os.environ, "CGO_ENABLED": "0"})
+            # The compiler is quicker when it collects less garbage, and its output is the same.
+            run(command, cwd=module, env={"GOGC": "300", **os.environ, "CGO_ENABLED": "0"})
 
     return cached(f"{module.name}-{_fingerprint(module, arguments)}", compile_into)
 
