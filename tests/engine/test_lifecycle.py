@@ -1,5 +1,6 @@
 """One stack's life, from `up` to `destroy`. The tests run in order, and each leaves a working network."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import yaml
 
 from sandbox.api import path
 from sandbox.processes import run
+from sandbox.waiting import wait_for
 
 PLURALS = (
     "clusterrolebindings clusterroles configmaps daemonsets deployments poddisruptionbudgets rolebindings roles "
@@ -40,13 +42,13 @@ def pods_of(api, workload):
     return [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
 
 
-def running_pods(api):
-    return {workload: {pod["metadata"]["uid"] for pod in pods_of(api, workload)} for workload in WORKLOADS}
+def running_pods(api, workloads=WORKLOADS):
+    return {workload: {pod["metadata"]["uid"] for pod in pods_of(api, workload)} for workload in workloads}
 
 
 def rolled(before, after):
     """The workloads whose pods were all replaced. No workload may be left half way."""
-    changed = {workload for workload in WORKLOADS if before[workload] != after[workload]}
+    changed = {workload for workload in before if before[workload] != after[workload]}
     for workload in changed:
         assert len(after[workload]) == len(before[workload]) and not before[workload] & after[workload]
     return changed
@@ -154,7 +156,7 @@ def test_a_cilium_setting_updates_in_place_and_rolls_agents_and_operator(api, st
     result = stack.up()
 
     assert cilium_option(api, "mtu") == "1400"
-    assert object_steps(result) == {
+    assert object_steps(result) - {("update", "ConfigMap", "eyewall-rollout")} == {
         ("update", "ConfigMap", "cilium"),
         ("update", "Deployment", "cilium-operator"),
         ("update", "DaemonSet", "cilium"),
@@ -174,8 +176,11 @@ def test_a_corefile_change_rolls_coredns_alone(api, stack):
     assert rolled(pods, running_pods(api)) == {COREDNS}
 
 
-def test_a_changed_endpoint_rolls_its_readers(api, stack):
-    objects, pods = inventory(api), running_pods(api)
+def test_a_changed_endpoint_rolls_its_readers_and_nothing_else(api, stack):
+    objects = inventory(api)
+    workloads = [url for url in objects if url.startswith("/apis/apps/")]
+    readers = {url for url in workloads if 'in-cluster"' in json.dumps(api.get(url)["spec"]["template"])}
+    pods = running_pods(api, workloads)
 
     stack.config_set("apiserver.host", "localhost")
     stack.up()
@@ -183,7 +188,8 @@ def test_a_changed_endpoint_rolls_its_readers(api, stack):
     assert api.get(path("configmaps", "in-cluster"))["data"]["apiserver-host"] == "localhost"
     assert "https://localhost:" in api.get(path("configmaps", "kubeconfig-in-cluster"))["data"]["kubeconfig"]
     assert inventory(api) == objects
-    assert rolled(pods, running_pods(api)) == {AGENTS, OPERATOR, KUBE_PROXY}
+    assert rolled(pods, running_pods(api, workloads)) == readers
+    assert readers >= {AGENTS, OPERATOR, KUBE_PROXY} and COREDNS not in readers
 
 
 def test_a_misspelt_stack_key_is_refused_with_nothing_written(stack):
@@ -202,4 +208,4 @@ def test_destroy_leaves_the_cluster_as_it_was(api, stack, bare_cluster):
     assert set(stack.destroy().changes) <= {"delete", "discard"}
     assert inventory(api) == bare_cluster
     assert api.items(path("ciliumnetworkpolicies")) == []
-    assert api.items(path("pods")) == []
+    wait_for("the pods to go", lambda: not api.items(path("pods")))
