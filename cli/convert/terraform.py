@@ -108,7 +108,9 @@ def _module(file: str, block: Block, ledger: Ledger, definitions: dict[str, _Def
     address = as_text(attributes.pop("source"))
     # Only the release is of use, and the rest of a git address may hold a password.
     source = ledger.record(file, f"{block.address}.source", address[address.rfind("?") :] if "?" in address else "?")
-    attributes |= {inner.address: None for inner in block.blocks}
+    for inner in block.blocks:
+        nested = ledger.record(file, f"{block.address}.{inner.address}", None)
+        nested.refuse(f"a module takes no blocks; write `{inner.kind} = {{ ... }}`")
     module = Module(".".join(block.labels), source, ledger.read(file, attributes, f"{block.address}."))
     if cluster := _CLUSTER.search(address):
         module.platform = cluster[1] or cluster[3]

@@ -204,11 +204,13 @@ def _settle_rest(values: Values, modules: list[Module]) -> None:
             value.settle_slip(keys[0], _NETWORK_VARIABLES.split(), "Typhoon")
             value.settle_unrelated()
         elif keys[0] == "components" and len(keys) > 1 and keys[1] not in (*_COMPONENTS, "enable"):
-            value.settle_slip(keys[1], _COMPONENTS, "Typhoon")
+            value.settle_slip(keys[1], (*_COMPONENTS, "enable"), "Typhoon")
         elif keys[0] == "components" and value.data is None:
             value.settle(Outcome.BUILT_IN, "null means Typhoon's default, which is on")
         elif keys[0] == "components" and keys[1:] in (("flannel", "enable"), ("cilium", "enable")):
             value.settle(Outcome.BUILT_IN, "Typhoon installs only the CNI that `networking` names")
+        elif keys[0] == "components" and keys[-1] != "enable" and value.known:
+            value.refuse("Terraform takes only `{ enable = true }`, `{ enable = false }` or null here")
         elif keys == ("cloud_provider",):
             value.settle(Outcome.BUILT_IN, "the network's pods tolerate a cloud provider's taint")
         elif value.data == [] or (keys[0] in ("controller_count", "controllers", "dns_zone") and value.known):

@@ -5,6 +5,8 @@ import difflib
 from eyewall.cli.convert.helm.options import OPTIONS
 from eyewall.cli.convert.values import NO_SETTING, KeyPath, Outcome, Value, Values, as_text
 
+# Searching for a spelling is slow, and the whole chart has fewer values than this.
+_MOST_ADVICE = 1500
 _WORKLOADS = ("", "operator.", "hubble.relay.")
 _POD_DETAILS = """affinity annotations dnsPolicy extraEnv extraHostPathMounts extraVolumeMounts extraVolumes
     podAnnotations podDisruptionBudget podLabels podSecurityContext priorityClassName securityContext
@@ -93,6 +95,7 @@ _ALREADY_SO = {
     "operator.hostNetwork": "true",
     "operator.prometheus.port": "9963",
     "prometheus.port": "9962",
+    "k8sClientExponentialBackoff.enabled": "true",
     "nativeRoutingCIDRFromClusterPool": "false",
     "rbac.create": "true",
     "sleepAfterInit": "false",
@@ -167,14 +170,19 @@ def _is_known(keys: KeyPath) -> bool:
     return (len(sections) == len(keys) and sections[0] in _KNOWN) or any(path in _UNSUPPORTED for path in sections)
 
 
-def settle_leftover(keys: KeyPath, value: Value) -> None:
+def settle_leftovers(values: Values) -> None:
+    for index, (keys, value) in enumerate(each for each in values if each[1].outcome is None):
+        _settle_leftover(keys, value, with_advice=index < _MOST_ADVICE)
+
+
+def _settle_leftover(keys: KeyPath, value: Value, *, with_advice: bool) -> None:
     path, sections = ".".join(keys), _sections(keys)
     reason = next((_UNSUPPORTED[section] for section in sections if section in _UNSUPPORTED), None)
     is_section = keys in _NAMES_BELOW
     if value.data in (None, "", [], {}) and (is_section or _is_known(keys)):
         value.settle(Outcome.BUILT_IN, "it is empty")
     elif not _is_known(keys):
-        value.settle(Outcome.IGNORED, f"the chart ignores it too{_advice(keys, is_section)}")
+        value.settle(Outcome.IGNORED, f"the chart ignores it too{_advice(keys, is_section) if with_advice else ''}")
     elif path in _ROLLS:
         value.settle(Outcome.BUILT_IN, "pods always restart when their configuration changes")
     elif _ALREADY_SO.get(path) == as_text(value.data):

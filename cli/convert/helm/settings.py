@@ -60,8 +60,7 @@ def convert_chart(chart: Chart) -> None:
         step(chart)
     workloads.convert(chart)
     extra_config.convert(chart)
-    for keys, value in chart.values:
-        leftovers.settle_leftover(keys, value)
+    leftovers.settle_leftovers(chart.values)
 
 
 def _endpoint(chart: Chart) -> None:

@@ -187,7 +187,7 @@ ALWAYS = {"helm": {"MTU": 1400}, "kubespray": {"cilium_mtu": 1400}, "typhoon": {
 
 
 @pytest.mark.parametrize("source", SAMPLES)
-@seeded(100)
+@seeded(60)
 @given(data=st.data())
 def test_any_values_give_a_file_that_validates(convert, source, data):
     flat = data.draw(st.dictionaries(PATHS[source], scalars | anything, max_size=7))

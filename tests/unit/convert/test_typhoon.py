@@ -76,6 +76,19 @@ def test_components(convert, components, runs):
     assert (config.networking, config.coredns.runs, config.kube_proxy.runs) == runs
 
 
+@pytest.mark.parametrize(
+    ("body", "path", "advice"),
+    [
+        ("components {\n enable = false\n}", "components", "components = { ... }"),
+        ("components = { coredns = false }", "components.coredns", "{ enable = false }"),
+        ("components = { enabled = false }", "components.enabled", "did you mean enable?"),
+        ("components = { kubeProxy = { enable = false } }", "components.kubeProxy.enable", "did you mean kube_proxy?"),
+    ],
+)
+def test_components_in_another_shape_are_not_taken_for_the_default(convert, body, path, advice):
+    assert advice in convert("typhoon", module(body)).about(f"module.m.{path}")
+
+
 def test_addons_run_what_the_cluster_leaves_out(convert):
     cluster = module("components = { enable = false }")
     cilium = module("enable_hubble = false", "v1.32.1", "addons/cilium")
