@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from eyewall.monitors.dns.diagnosis import DnsService, Server
 from eyewall.monitors.runtime.kube import ApiError, Client, Json
 
+_USUAL_PORT: Json = {"port": 53}
+
 
 class Directory:
     def __init__(self, client: Client, namespace: str, names: Sequence[str], max_age: float) -> None:
@@ -50,7 +52,7 @@ class Directory:
 def read_service(service: Json, slices: Iterable[Json]) -> DnsService:
     spec, metadata = service["spec"], service["metadata"]
     udp_ports = [port for port in spec.get("ports") or () if port.get("protocol") == "UDP"]
-    port = min(udp_ports, key=lambda port: port["port"] != 53, default={"port": 53})
+    port = min(udp_ports, key=lambda port: port["port"] != 53, default=_USUAL_PORT)
     addresses = [Server(address, port["port"]) for address in spec.get("clusterIPs") or () if address != "None"]
     pods = {pod for one in slices for pod in _ready_pods(one, port.get("name") or "")}
     return DnsService(metadata["name"], tuple(addresses), tuple(sorted(pods)), metadata.get("uid", ""))

@@ -1,6 +1,7 @@
 """The leader's duties: judge the cluster from its nodes' conditions, and publish the verdict."""
 
 import json
+import math
 import time
 from collections.abc import Iterator
 
@@ -48,6 +49,7 @@ class Leader:
         self._trouble = Trouble("cluster")
         self._crowded = self._crowding_alarm()
         self._failed = False
+        self._hurry_until = -math.inf
 
     def run(self) -> None:
         while True:
@@ -55,7 +57,18 @@ class Leader:
             self.judge()
             rest = min((time.monotonic() - started) * _REST_PER_WORK, _LONGEST_REST_SECONDS)
             self.tell_karmada()
-            time.sleep(max(self._settings.period_seconds, rest))
+            self.rest(rest)
+
+    def hurry(self) -> None:
+        """This node's health has changed. If that of the whole cluster has, the other nodes say so within moments."""
+        self._hurry_until = time.monotonic() + _LONGEST_REST_SECONDS
+
+    def rest(self, seconds: float) -> None:
+        """Wait for at least one period."""
+        end = time.monotonic() + seconds
+        time.sleep(self._settings.period_seconds)
+        while self._hurry_until < time.monotonic() < end:
+            time.sleep(1)
 
     def judge(self) -> None:
         settings = self._settings

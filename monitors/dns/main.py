@@ -64,7 +64,7 @@ class Detector:
 
         process.log("DNS_DETECTOR_STARTED", node=pod.node, nameservers=",".join(map(str, resolver.nameservers)))
         _run_together(
-            lambda: self._probe(prober, tracker, reporter, metrics),
+            lambda: self._probe(prober, tracker, reporter, leader, metrics),
             lambda: self._report(tracker, reporter, events, memory),
             self._election.run,
             leader.run,
@@ -74,12 +74,17 @@ class Detector:
         if self._election:
             self._election.resign()
 
-    def _probe(self, prober: Prober, tracker: Tracker, reporter: NodeReporter, metrics: Metrics) -> None:
+    def _probe(
+        self, prober: Prober, tracker: Tracker, reporter: NodeReporter, leader: Leader, metrics: Metrics
+    ) -> None:
         for _ in process.every(self._settings.period_seconds):
             started = time.monotonic()
             result = prober.probe()
             metrics.count(result)
-            reporter.announce(tracker.observe(result.resolved, result.fault, started))
+            before, health = tracker.health, tracker.observe(result.resolved, result.fault, started)
+            reporter.announce(health)
+            if health.state is not before.state:
+                leader.hurry()
             self._round_done.set()
 
     def _report(

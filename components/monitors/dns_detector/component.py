@@ -9,7 +9,7 @@ from pulumi_kubernetes.rbac import v1 as rbac
 
 from eyewall.components import endpoint, objects
 from eyewall.components.base import Component
-from eyewall.components.monitors import admission, karmada
+from eyewall.components.monitors import admission
 from eyewall.components.monitors.dns_detector import rights, workload
 from eyewall.config import ClusterConfig, ConfigError, names
 from eyewall.config.checks.monitors import require_karmada_secret
@@ -55,6 +55,9 @@ class DnsDetector(Component):
             ),
         ]
         if karmada_kubeconfig is not None and config.monitors.dns.karmada.enable:
+            # It loads the cryptography library, which most previews can do without.
+            from eyewall.components.monitors import karmada
+
             needs.append(self.declare(core.Secret, karmada.secret(config, karmada_kubeconfig)))
         args = workload.daemon_set(config, endpoint_hash or endpoint.hash_of(config.endpoint))
         self.daemon_set = self.declare(apps.DaemonSet, args, depends_on=needs)

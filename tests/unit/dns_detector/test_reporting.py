@@ -3,12 +3,14 @@
 import itertools
 import json
 import ssl
+import types
 
 import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from eyewall.monitors.dns import leader as leader_module
 from eyewall.monitors.dns.addresses import AddressMemory
 from eyewall.monitors.dns.diagnosis import Cause, DnsService, Fault, Server
 from eyewall.monitors.dns.election import LEASE_SECONDS, RENEW_DEADLINE_SECONDS, Election
@@ -169,6 +171,17 @@ def test_a_new_leader_carries_on_the_alarms_of_the_old():
     cluster.service = DnsService("coredns", pods=(Server("10.2.1.2", node="a"), Server("10.2.2.2", node="b")))
     assert cluster.round("True", "False")["onlyCoreDnsNode"] is None
     assert cluster.events.reasons[2:] == ["ClusterDNSRecovered", "DNSPodsSpread"]
+
+
+def test_the_leader_of_a_large_cluster_cuts_its_rest_short_when_its_own_node_changes(monkeypatch):
+    naps = []
+    monkeypatch.setattr(leader_module, "time", types.SimpleNamespace(sleep=naps.append, monotonic=lambda: sum(naps)))
+    leader = Cluster().leaders[0]
+    leader.rest(30)
+    assert sum(naps) == 30
+    leader.hurry()
+    leader.rest(30)
+    assert sum(naps) == 35
 
 
 @pytest.mark.parametrize("text", ["", "[]", "{", '{"format": 2, "status": "False"}'])
