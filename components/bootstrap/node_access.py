@@ -38,6 +38,8 @@ def kubelet_delete_role() -> rbac.ClusterRoleInitArgs:
         [
             objects.rule("", "nodes", "delete"),
             objects.rule("", "pods/eviction", "create"),
+            # A drain polls each pod until it is not found, and a node's own right to read a pod ends with the pod.
+            objects.rule("", "pods", "get"),
             objects.rule("apps", "daemonsets deployments statefulsets", "get list"),
         ],
     )
