@@ -103,8 +103,8 @@ def _families(config: ClusterSettings) -> Iterator[Problem]:
 
 def _service_sizes(config: ClusterSettings) -> Iterator[Problem]:
     for network in config.service_cidr:
-        # The bitmap allocator that Kubernetes used until 1.33 holds 2^20 addresses.
-        shortest = network.max_prefixlen - 20 if config.kubernetes_version < (1, 33) else {4: 0, 6: 64}[network.version]
+        # The bitmap allocator that Kubernetes used through 1.33 holds 2^20 addresses.
+        shortest = network.max_prefixlen - 20 if config.kubernetes_version < (1, 34) else {4: 0, 6: 64}[network.version]
         if network.prefixlen < shortest:
             yield error(
                 "serviceCidr",

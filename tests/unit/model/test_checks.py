@@ -41,7 +41,7 @@ REFUSED = [
     ({"serviceCidr": ["10.3.0.0/16", "10.4.0.0/16"]}, "serviceCidr", "one per family"),
     ({"serviceCidr": DUAL_STACK["serviceCidr"]}, "serviceCidr", "could have no backends"),
     ({"serviceCidr": "10.3.0.0/29"}, "serviceCidr", "no address number 10"),
-    ({"serviceCidr": "10.64.0.0/10", "kubernetesVersion": "1.32.1"}, "serviceCidr", "/12 or smaller"),
+    ({"serviceCidr": "10.64.0.0/10", "kubernetesVersion": "1.33.4"}, "serviceCidr", "/12 or smaller"),
     ({"clusterName": "x" * 33}, "clusterName", "up to 32"),
     ({"clusterDomainSuffix": "cluster.local {"}, "clusterDomainSuffix", "not a DNS name"),
     ({"daemonsetTolerations": ["gpu=true:NoSchedule"]}, "daemonsetTolerations", "key alone"),
