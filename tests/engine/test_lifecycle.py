@@ -114,7 +114,9 @@ def test_render_is_what_was_applied(api, stack, bare_cluster):
     assert inventory(api).keys() - bare_cluster.keys() <= manifests.keys()
     for url, manifest in manifests.items():
         # Under the same manager, the server would add, change or drop any field that differed.
-        assert api.apply(manifest, manager="eyewall", dry_run=True) == api.get(url)
+        reapplied, live = api.apply(manifest, manager="eyewall", dry_run=True), api.get(url)
+        del reapplied["metadata"]["managedFields"], live["metadata"]["managedFields"]  # They hold the time.
+        assert reapplied == live
 
 
 def test_coredns_goes_off_and_on_with_one_setting_and_one_up(api, stack):
