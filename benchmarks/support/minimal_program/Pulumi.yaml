@@ -1,0 +1,3 @@
+name: minimal
+description: The baseline, with no model
+runtime: python

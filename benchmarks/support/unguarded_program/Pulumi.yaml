@@ -1,0 +1,3 @@
+name: eyewall
+description: The model and components, with no guard or preflight
+runtime: python
