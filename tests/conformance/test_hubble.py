@@ -1,0 +1,77 @@
+"""The real agents and the real Relay, with the generated certificates."""
+
+import base64
+import socket
+import ssl
+import sys
+
+import pytest
+
+from sandbox import provider
+from sandbox.api import path
+from sandbox.cilium import images, programs
+from sandbox.nodes.cluster import RealCluster
+from sandbox.waiting import wait_for
+from tests.conformance.installation import VERSIONS
+
+# Field 5 of ServerStatusResponse is the number of connected nodes. gRPC dials from threads of its own, so it gets a
+# process that is wholly inside the cluster's network.
+CONNECTED_NODES = """
+import sys, grpc
+from google.protobuf import empty_pb2, unknown_fields, wrappers_pb2
+answer = grpc.insecure_channel(sys.argv[1]).unary_unary("/observer.Observer/ServerStatus")(b"", timeout=120)
+fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(answer))
+print(*(wrappers_pb2.UInt32Value.FromString(field.data).value for field in fields if field.field_number == 5))
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """One version is enough: Relay's options and the name that it expects of an agent are the same in all."""
+    version = VERSIONS[0]
+    programs.build(version)
+    provider.built()
+    with RealCluster(tmp_path_factory.mktemp("hubble"), bridge_cni=False) as cluster:
+        images.load(cluster, version)
+        cluster.load(images.hubble_relay(version), f"quay.io/cilium/hubble-relay:v{version}")
+        cluster.stack(
+            clusterName="prod",
+            cilium={"version": version, "hubble": {"relay": {"enable": True}}},
+            monitors={"serviceMap": {"enable": False}, "dns": {"enable": False}},
+        ).up()
+        yield cluster
+
+
+def test_relay_reaches_every_agent(cluster):
+    address = cluster.api.get(path("services", "hubble-relay"))["spec"]["clusterIP"]
+
+    def connected():
+        return cluster.nodes[0].run(sys.executable, "-c", CONNECTED_NODES, f"{address}:80").strip() == "2"
+
+    assert wait_for("Relay to reach both agents", connected, interval=2)
+
+
+@pytest.mark.parametrize(
+    ("client", "accepted"), [("hubble-relay-client-certs", True), ("hubble-server-certs", False), (None, False)]
+)
+def test_an_agent_opens_4244_to_relays_certificate_only(cluster, tmp_path, client, accepted):
+    def secret(name):
+        return {
+            key: base64.b64decode(text).decode() for key, text in cluster.api.get(path("secrets", name))["data"].items()
+        }
+
+    tls = ssl.create_default_context(cadata=secret("hubble-relay-client-certs")["ca.crt"])
+    tls.set_alpn_protocols(["h2"])
+    if client:
+        (tmp_path / "client").write_text(secret(client)["tls.crt"] + secret(client)["tls.key"])
+        tls.load_cert_chain(tmp_path / "client")
+    node = cluster.nodes[1]
+    with cluster.hub.entered(), socket.create_connection((node.address, 4244), timeout=60) as link:
+        secured = tls.wrap_socket(link, server_hostname=f"{node.name}.prod.hubble-grpc.cilium.io")
+    # In TLS 1.3 the client learns only from its first read whether it was accepted. An HTTP/2 server speaks first.
+    with secured:
+        if accepted:
+            assert secured.recv(9)
+        else:
+            with pytest.raises((ssl.SSLError, ConnectionResetError)):
+                secured.recv(9)
