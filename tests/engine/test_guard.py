@@ -18,7 +18,9 @@ FIRST, SECOND = "10.20.0.0/14", "10.40.0.0/16"
 
 @pytest.fixture(scope="module")
 def configure(stack, base_settings):
-    return lambda **settings: stack.configure(base_settings | NO_MONITORS | settings)
+    # With no kube-proxy to wait for, Cilium's ConfigMap is written before any wait can time out.
+    fixed = base_settings | NO_MONITORS | {"kubeProxy": {"external": True}}
+    return lambda **settings: stack.configure(fixed | settings)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -95,6 +97,7 @@ def test_an_unfinished_rollout_is_not_what_runs(api, nodes, stack, configure):
     configure(podCidr=[FIRST, SECOND], cilium=full | {"version": "1.19.11", "tunnelPort": 4789}, **IMPATIENT)
     stack.config_set("allowChanges[0]", "cilium.tunnelPort=4789")
     failed = stack.up(check=False)
+    nodes.release()
     assert not failed.ok and "allowChanges lets it through" in failed.output
     assert cilium_options(api)["tunnel-port"] == "4789"
 
@@ -107,7 +110,6 @@ def test_an_unfinished_rollout_is_not_what_runs(api, nodes, stack, configure):
     assert "`cilium.tunnelPort=" not in output
 
     api.delete(path("ciliumnodes", "node1"))
-    nodes.release()
     configure()
     stack.up()
     assert (cilium_options(api)["tunnel-port"], cilium_options(api)["cluster-pool-ipv4-cidr"]) == ("8472", FIRST)

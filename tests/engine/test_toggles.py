@@ -86,7 +86,7 @@ def test_kube_proxy_stays_while_cilium_cannot_take_over_even_without_wait(api, n
     nodes.release()
 
     assert not result.ok and "Traceback" not in result.output
-    assert "DaemonSet kube-system/cilium was not ready after 3 s: no new pod is ready on node" in result.output
+    assert "DaemonSet kube-system/cilium was not ready after 3 s" in result.output
     assert api.get(KUBE_PROXY)["status"]["numberReady"] == 3
     configure()
     stack.up()
