@@ -1,0 +1,239 @@
+"""Things go wrong around a real `pulumi up`. No object may be lost, and the recovery in docs/recovery.md must work.
+
+The first test installs the network, and each later one starts from a finished update.
+"""
+
+import contextlib
+import json
+import re
+import socket
+import socketserver
+import threading
+
+import pytest
+
+from eyewall.cli.main import main
+from sandbox import REPOSITORY, SandboxError
+from sandbox.api import path
+from sandbox.waiting import wait_for
+from tests.installs import typhoon
+from tests.installs.checks import differing_fields, objects_in_state, provider_upserts
+
+AGENT, OPERATOR = path("daemonsets", "cilium"), path("deployments", "cilium-operator")
+IMPATIENT = {"rollout": {"timeoutSeconds": 10}}
+
+
+@pytest.fixture(scope="module")
+def settings(base_settings):
+    return base_settings | {"protect": "cni", "monitors": {"serviceMap": {"enable": False}, "dns": {"enable": False}}}
+
+
+@pytest.fixture
+def installed(api, nodes, stack, settings):
+    """The UID of each object, by its path. A test removes those that it deletes itself."""
+    stack.configure(settings)
+    if not api.find(path("deployments", "coredns")):
+        stack.up()
+    uids = {url: api.get(url)["metadata"]["uid"] for url in map(api.path_of, objects_in_state(stack))}
+    yield uids
+    nodes.release()
+    assert {url: api.get(url)["metadata"]["uid"] for url in uids} == uids
+    assert differing_fields(api, stack) == {}
+    assert set(uids) <= set(map(api.path_of, objects_in_state(stack)))
+    assert is_rolled_out(api)
+
+
+def with_cilium_change(settings, interval):
+    return settings | {"cilium": {"extraConfig": {"nodes-gc-interval": interval}}}
+
+
+def template(api, url):
+    return api.get(url)["spec"]["template"]
+
+
+def is_rolled_out(api):
+    agents = api.get(AGENT)
+    counts = (agents["status"].get(key) for key in ("numberReady", "updatedNumberScheduled"))
+    return agents["status"]["observedGeneration"] == agents["metadata"]["generation"] and set(counts) == {2}
+
+
+def kill_when(stack, what, probe):
+    run = stack.start("up")
+    try:
+        wait_for(what, lambda: run.process.require_running() or probe(), timeout=600)
+    finally:
+        run.kill()
+
+
+def recover_from_a_kill(stack):
+    """Run the commands that the manual gives, as it gives them."""
+    section = (REPOSITORY / "docs" / "recovery.md").read_text().partition("## `pulumi up` was killed")[2]
+    for program, *words in map(str.split, re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1].splitlines()):
+        if program == "eyewall":
+            assert main([str(stack.file) if word == "Pulumi.prod.yaml" else word for word in words]) == 0
+        elif words == ["up"]:
+            result = stack.up(preview=True)
+        else:
+            stack.pulumi(*words)
+    assert not stack.state().get("pending_operations")
+    return result
+
+
+def test_a_killed_install(api, nodes, stack, settings):
+    stack.configure(settings)
+    nodes.hold("cilium")
+    kill_when(stack, "the agents' DaemonSet", lambda: api.find(AGENT))
+    nodes.release()
+    unrecorded = api.get(AGENT)["metadata"]["uid"]
+    assert AGENT not in map(api.path_of, objects_in_state(stack))
+
+    recovery = recover_from_a_kill(stack)
+    assert set(recovery.changes) <= {"create", "update"}
+    # A released provider fails with AlreadyExists otherwise. The one built for these tests would not.
+    assert provider_upserts(stack)
+    assert api.get(AGENT)["metadata"]["uid"] == unrecorded
+    assert is_rolled_out(api)
+
+    stack.up()
+    assert not provider_upserts(stack)
+
+
+def test_a_killed_update_that_is_then_taken_back(api, nodes, stack, settings, installed):
+    before = template(api, AGENT)
+    stack.configure(with_cilium_change(settings, "6m"))
+    nodes.hold("cilium")
+    kill_when(stack, "the agents' update", lambda: template(api, AGENT) != before)
+    nodes.release()
+
+    # The state never learnt of the write, so the old settings alone would look like no change.
+    stack.configure(settings)
+    recover_from_a_kill(stack)
+    assert template(api, AGENT) == before
+
+
+@contextlib.contextmanager
+def outage(plane):
+    plane.stop_apiserver()
+    try:
+        yield
+    finally:
+        plane.start_apiserver()
+
+
+def test_the_api_server_goes_down_midway(api, plane, nodes, stack, settings, installed):
+    before = template(api, OPERATOR)
+    changed = with_cilium_change(settings, "7m")
+    stack.configure(changed | IMPATIENT)
+    nodes.hold("cilium-operator")
+    run = stack.start("up")
+    wait_for("the operator's update", lambda: template(api, OPERATOR) != before, timeout=600)
+    # The wait usually runs out. If the provider had yet to start its watches, it stays until the server is back.
+    with outage(plane), contextlib.suppress(SandboxError):
+        wait_for("the update to fail", lambda: not run.process.running, timeout=15)
+    assert not run.wait().ok
+    with outage(plane):
+        assert not stack.refresh(check=False).ok
+        assert not stack.up(check=False).ok
+    nodes.release()
+
+    stack.configure(changed)
+    assert set(stack.up().changes) == {"update"}
+    assert api.get(path("configmaps", "cilium"))["data"]["nodes-gc-interval"] == "7m"
+
+
+def test_a_rollout_never_becomes_ready(api, nodes, stack, settings, installed):
+    before = template(api, AGENT)
+    stack.configure(with_cilium_change(settings, "8m") | IMPATIENT)
+    nodes.hold("cilium-operator")
+    assert not stack.up(check=False).ok
+    assert template(api, AGENT) == before
+
+    nodes.release()
+    nodes.hold("cilium")
+    wait_for("the operator", lambda: api.get(OPERATOR)["status"].get("unavailableReplicas") is None)
+    assert not stack.up(check=False).ok
+    assert template(api, AGENT) != before
+    assert not stack.up(check=False).ok
+    assert api.get(AGENT)["status"]["numberReady"] == 1
+
+    stack.configure(settings)
+    stuck = template(api, AGENT)
+    run = stack.start("up")
+    wait_for("the way back", lambda: run.process.require_running() or template(api, AGENT) != stuck, timeout=600)
+    nodes.release()
+    assert set(run.wait(check=True).changes) == {"update"}
+
+
+def test_objects_are_edited_and_deleted_by_hand(api, stack, installed):
+    before = template(api, AGENT)
+    api.kubectl("-n", "kube-system", "patch", "configmap/cilium", "-p", json.dumps({"data": {"debug": "true"}}))
+    api.kubectl("-n", "kube-system", "set", "image", "daemonset/cilium", "cilium-agent=example.com/cilium:patched")
+    api.kubectl("-n", "kube-system", "scale", "deployment/coredns", "--replicas=1")
+    api.patch(path("clusterroles", "cilium-agent"), {"rules": []})
+    deleted = [path("services", "coredns"), path("configmaps", "in-cluster"), OPERATOR]
+    for url in deleted:
+        api.delete(url)
+        del installed[url]
+
+    stack.refresh()
+    assert stack.up(preview=True).changes == {"create": 3, "update": 4}
+    assert template(api, AGENT) == before
+    assert api.get(path("configmaps", "cilium"))["data"]["debug"] == "false"
+    assert api.get(path("services", "coredns"))["spec"]["clusterIP"] == typhoon.DNS_ADDRESS
+
+
+@contextlib.contextmanager
+def load_balancer(host, port):
+    """Yields its own port, and a list with an entry for each connection."""
+    connections = []
+
+    def pump(source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    class Forward(socketserver.BaseRequestHandler):
+        def handle(self):
+            connections.append(self.client_address)
+            with socket.create_connection((host, port)) as backend:
+                threading.Thread(target=pump, args=(self.request, backend), daemon=True).start()
+                pump(backend, self.request)
+
+    with socketserver.ThreadingTCPServer((host, 0), Forward) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server.server_address[1], connections
+        finally:
+            server.shutdown()
+
+
+def test_the_server_moves_behind_a_load_balancer(plane, stack, settings, installed, tmp_path):
+    with load_balancer(plane.host, plane.port) as (port, connections):
+        moved = plane.write_kubeconfig(tmp_path / "kubeconfig", server=f"https://localhost:{port}")
+        stack.configure(settings | {"kubernetes:kubeconfig": moved.read_text(), "protect": "none"})
+        assert set(stack.up(preview=True).changes) == {"update"}
+        assert connections
+    # And back, with the address in the state gone for good.
+    stack.configure(settings)
+    assert set(stack.up().changes) == {"update"}
+
+
+def test_credentials_are_rotated(api, plane, stack, settings, installed, tmp_path):
+    def issue(name):
+        for each in typhoon.account(name, "cluster-admin"):
+            api.apply(each)
+        return {"kubernetes:kubeconfig": plane.token_kubeconfig(tmp_path / name, "kube-system", name).read_text()}
+
+    stack.configure(settings | issue("last-year"))
+    stack.up()
+    api.delete(path("clusterrolebindings", "last-year"))
+    api.delete(path("serviceaccounts", "last-year"))
+    assert not stack.up(check=False).ok
+
+    stack.configure(settings | issue("this-year") | {"coredns": {"replicas": 3}})
+    # A refresh does not run the program, so it still has the old credentials.
+    assert not stack.refresh(check=False).ok
+    assert set(stack.up().changes) == {"update"}
+    assert api.get(path("deployments", "coredns"))["spec"]["replicas"] == 3
