@@ -122,7 +122,10 @@ def test_a_cluster_that_the_same_run_creates(api, plane, tmp_path):
             def create(self, props):
                 return pulumi.dynamic.CreateResult("it", {{"kubeconfig": open({str(plane.kubeconfig)!r}).read()}})
 
-        cluster = pulumi.dynamic.Resource(Maker(), "cluster", {{"kubeconfig": None}})
+        class Cluster(pulumi.dynamic.Resource):
+            pass
+
+        cluster = Cluster(Maker(), "cluster", {{"kubeconfig": None}})
         config = ClusterConfig(podCidr="10.99.0.0/16", wait=False, **{NO_MONITORS})
         host = cluster.kubeconfig.apply(lambda _: "a.test")
         ClusterNetwork("prod", config, kubeconfig=pulumi.Output.secret(cluster.kubeconfig), apiserver_host=host)
