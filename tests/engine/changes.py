@@ -1,5 +1,7 @@
 """Shorthand for tests that change a live stack."""
 
+import re
+
 from sandbox.api import path
 
 AGENTS, OPERATOR = path("daemonsets", "cilium"), path("deployments", "cilium-operator")
@@ -17,8 +19,10 @@ def objects(api):
     """What changes when an object is written or replaced, but not when a controller reports on it."""
     found = {}
     for plural in _PLURALS.split():
-        for item in api.items(path(plural)):
-            metadata = item["metadata"]
+        for metadata in (item["metadata"] for item in api.items(path(plural))):
+            # A young control plane is still writing objects of its own.
+            if not re.search("cilium|dns|eyewall|flannel|in-cluster|kube-proxy", metadata["name"]):
+                continue
             found[plural, metadata["name"]] = metadata["uid"], metadata.get("generation") or metadata["resourceVersion"]
     return found
 

@@ -116,7 +116,7 @@ def test_a_cluster_that_is_down_breaks_no_preview_but_stops_a_handover(api, plan
         api.delete(path("configmaps", name))
 
 
-def test_a_cluster_that_the_same_run_creates(api, plane, tmp_path):
+def test_a_cluster_that_the_same_run_creates(api, plane, nodes, tmp_path):
     body = f"""
         class Maker(pulumi.dynamic.ResourceProvider):
             def create(self, props):
@@ -138,7 +138,7 @@ def test_a_cluster_that_the_same_run_creates(api, plane, tmp_path):
     assert not api.find(path("configmaps", "in-cluster"))
 
 
-def test_a_passed_provider_is_used_and_guarded(api, plane, tmp_path):
+def test_a_passed_provider_is_used_and_guarded(api, plane, nodes, tmp_path):
     body = f"""
         settings = pulumi.Config()
         options = settings.get_object("options")
