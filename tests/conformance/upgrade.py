@@ -9,7 +9,6 @@ from tests.conformance.installation import (
     OPERATOR,
     complaints,
     container_statuses,
-    forbidden_requests,
     installation,
     invalid_resources,
     is_ready,
@@ -61,4 +60,3 @@ def test_each_upgrade_keeps_workloads_and_pod_ranges(tmp_path):
                 assert version in log_of(api, pod)
                 assert complaints(log_of(api, pod)) == []
             assert invalid_resources(api) == {}
-            print(f"{version}: requests refused so far: {set(forbidden_requests(installed.cluster))}")
