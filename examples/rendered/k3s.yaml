@@ -904,7 +904,6 @@ data:
       "clusterName": "default",
       "coredns": "external",
       "coredns.serviceIp": "10.43.0.10",
-      "coredns.serviceName": "kube-dns",
       "kubeProxy": "off",
       "networking": "cilium",
       "podCidr": "10.42.0.0/16",

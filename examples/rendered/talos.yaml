@@ -894,7 +894,6 @@ data:
       "clusterName": "default",
       "coredns": "external",
       "coredns.serviceIp": "10.96.0.10",
-      "coredns.serviceName": "kube-dns",
       "kubeProxy": "off",
       "networking": "cilium",
       "podCidr": "10.244.0.0/16",
