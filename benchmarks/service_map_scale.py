@@ -40,8 +40,7 @@ def _sweep(services: Sequence[SampleService], on_node: Sequence[SampleService], 
         _write_pages(folder, "pods", [_AGENT])
         _write_pages(folder, "services", [each.manifest() for each in services])
         _write_pages(folder, "endpointslices", [each.endpoint_slice() for each in services])
-        (folder / "service.json").write_text(agent_json(on_node))
-        (folder / "bpf.json").write_text(kernel_json(on_node))
+        (folder / "listings").write_text(agent_json(on_node) + kernel_json(on_node))
         command = [sys.executable, "-m", "benchmarks.support.replayed_sweep", name]
         env = {**os.environ, **pod, **environment(config)}
         results = [json.loads(subprocess.check_output(command, env=env)) for _ in range(runs)]

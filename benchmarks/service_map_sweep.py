@@ -133,7 +133,7 @@ def _our_cost(cluster: RealCluster, agents: int) -> Cost:
     # A sweep ends with its report.
     requests = "".join("|" if e["verb"] == "patch" else "." for e in _requests_of(cluster, names.SERVICE_MAP_MONITOR))
     counts = [len(sweep) + 1 for sweep in requests.split("|")[:-1]]
-    if min(counts) < 2 * agents:
+    if min(counts) < agents:
         raise SandboxError(f"A sweep left agents out; the requests of each were {counts}.")
     return Cost(
         statistics.median(sweep["sweep_duration_seconds"] for sweep in sweeps),
@@ -201,7 +201,7 @@ def figures(agents: int, script: Path | None) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, RealCluster(Path(folder), audit=True) as cluster:
         _start_agents(cluster, agents)
         ours = _our_cost(cluster, agents)
-        yield Figure(f"API requests of a sweep over {agents} agents", ours.requests, "requests", at_most=2 * agents + 5)
+        yield Figure(f"API requests of a sweep over {agents} agents", ours.requests, "requests", at_most=agents + 5)
         yield Figure("a sweep", ours.seconds, "s")
         yield Figure("the monitor's CPU for a sweep", ours.cpu_seconds, "s")
         if script is None:

@@ -40,8 +40,8 @@ class ReplayedClient(Client):
         (self.report,) = map(json.loads, body["metadata"]["annotations"].values())
         return body
 
-    def run_in_pod(self, _client: Client, _pod: str, _container: str, command: list[str], _: float) -> Iterator[bytes]:
-        with (self._folder / f"{command[1]}.json").open("rb") as printed:
+    def run_in_pod(self, *_: object) -> Iterator[bytes]:
+        with (self._folder / "listings").open("rb") as printed:
             while chunk := printed.read(_CHUNK_BYTES):
                 yield chunk
 

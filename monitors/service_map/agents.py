@@ -1,14 +1,14 @@
 """Cilium's agents, and the service list in their memory."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime
 from sys import intern
 from typing import NamedTuple
 
 from eyewall.monitors.runtime.kube import Json
 from eyewall.monitors.service_map.addresses import Frontend, canonical_ip, canonical_protocol, host_port
-from eyewall.monitors.service_map.json_stream import array_items
+from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.services import PLACEHOLDER_IP
 
 ACTIVE = "active"
@@ -61,10 +61,10 @@ def agent_of(pod: Json, container: str, fallback_version: str, now: float) -> Ag
     )
 
 
-def parse_service_list(chunks: Iterable[bytes], wanted: Callable[[str, str], bool]) -> dict[Frontend, Entry]:
+def parse_service_list(stream: JsonStream, wanted: Callable[[str, str], bool]) -> dict[Frontend, Entry]:
     """Reads the JSON of Cilium 1.16 to 1.20, keeping the rows whose Service and IP are `wanted`. Raises ValueError."""
     entries = {}
-    for item in array_items(chunks):
+    for item in stream.array_items():
         try:
             spec = item["spec"]
             address, flags = spec["frontend-address"], spec.get("flags") or {}

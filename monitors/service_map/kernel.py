@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from eyewall.monitors.service_map.addresses import (
@@ -25,7 +24,7 @@ from eyewall.monitors.service_map.findings import (
     missing,
     unexpected,
 )
-from eyewall.monitors.service_map.json_stream import object_items
+from eyewall.monitors.service_map.json_stream import JsonStream
 
 _ADDRESS = r"(?P<ip>\[[^\]]+\]|[\d.]+):(?P<port>\d+)(?:/(?P<protocol>\w{2,}))?"
 # 10.3.0.10:53/UDP (1), with /i for the internal scope. The oldest agents give the slot only in the value.
@@ -49,12 +48,12 @@ class Row:
         return listing([f"0={'absent' if self.kind is None else self.kind}", *slots])
 
 
-def parse_kernel_maps(chunks: Iterable[bytes], entries: dict[Frontend, Entry]) -> dict[Frontend, Row]:
+def parse_kernel_maps(stream: JsonStream, entries: dict[Frontend, Entry]) -> dict[Frontend, Row]:
     """Reads `cilium-dbg bpf lb list -o json`, keeping what may belong to `entries`. Raises ValueError."""
     ips = {frontend.ip for frontend in entries}
     node_ports = {frontend.port for frontend, entry in entries.items() if entry.kind == NODE_PORT}
     rows: dict[Frontend, Row] = defaultdict(Row)
-    for text, values in object_items(chunks):
+    for text, values in stream.object_items():
         key = _KEY.fullmatch(str(text))
         if not key or not isinstance(values, list):
             raise ValueError(f"the kernel's service map has a row of an unknown form: {text!r}")

@@ -10,6 +10,7 @@ from eyewall.monitors.runtime.kube import Client
 from eyewall.monitors.service_map.agents import Agent, parse_service_list
 from eyewall.monitors.service_map.compare import compare_agent
 from eyewall.monitors.service_map.findings import AGENT_TO_KERNEL, API_TO_AGENT, UNUSED, Findings
+from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
 from eyewall.monitors.service_map.services import Service
 from eyewall.monitors.service_map.settings import Settings
@@ -55,21 +56,19 @@ class Inspector:
         if agent.restarting:
             look.failure = "the agent is starting or stopping"
             return look
-        deadline = time.monotonic() + settings.timeout_seconds
         what = "the agent's service list"
         try:
-            with closing(self._open(agent, settings.list_command, deadline)) as chunks:
-                entries = parse_service_list(chunks, wanted)
-            try:
-                if settings.kernel_command:
-                    what = "the kernel's maps"
-                    with closing(self._open(agent, settings.kernel_command, deadline)) as chunks:
-                        rows = parse_kernel_maps(chunks, entries)
-                    look.findings |= compare_kernel(entries, rows, {s.name for s in services.values() if s.is_global})
-                    look.compared.add(AGENT_TO_KERNEL)
-            finally:
+            with closing(self._open(agent, time.monotonic() + settings.timeout_seconds)) as chunks:
+                stream = JsonStream(chunks)
+                entries = parse_service_list(stream, wanted)
                 look.findings |= compare_agent(services, entries, agent, settings.agent_options)
                 look.compared |= {API_TO_AGENT, UNUSED}
+                if settings.check_kernel:
+                    what = "the kernel's maps"
+                    rows = parse_kernel_maps(stream, entries)
+                    look.findings |= compare_kernel(entries, rows, {s.name for s in services.values() if s.is_global})
+                    look.compared.add(AGENT_TO_KERNEL)
+                stream.finish()
         except TimeoutError:
             look.failure = f"cannot read {what}: no answer within {settings.timeout_seconds:g} s"
         except (SourceError, ValueError) as error:
@@ -80,9 +79,9 @@ class Inspector:
         self._on_progress()
         return look
 
-    def _open(self, agent: Agent, command: list[str], deadline: float) -> Chunks:
+    def _open(self, agent: Agent, deadline: float) -> Chunks:
         settings = self._settings
         if settings.socket:
             return read_socket(settings.socket, deadline)
         pod_path = f"/api/v1/namespaces/{settings.namespace}/pods/{agent.pod}"
-        return run_in_pod(self._client, pod_path, settings.agent_container, command, deadline)
+        return run_in_pod(self._client, pod_path, settings.agent_container, settings.command, deadline)

@@ -54,7 +54,7 @@ def _work() -> None:
         "starting cilium service-map monitor",
         interval=f"{settings.interval_seconds:g}s",
         source=settings.source,
-        kernel="checked" if settings.kernel_command else "not-checked",
+        kernel="checked" if settings.check_kernel else "not-checked",
         services="all" if settings.all_services else ",".join(settings.services),
     )
     for _ in every(settings.interval_seconds):

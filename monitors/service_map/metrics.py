@@ -18,7 +18,7 @@ class Metrics(Collector):
     """Replaced whole after each sweep, so a scrape never sees half of one, nor a node that has gone."""
 
     def __init__(self, settings: Settings) -> None:
-        self._kernel_checked = bool(settings.kernel_command)
+        self._kernel_checked = settings.check_kernel
         self._families: list[Metric] = []
 
     def collect(self) -> Iterable[Metric]:

@@ -28,7 +28,7 @@ def build_report(alarms: Alarms, settings: Settings, sweep_seconds: float) -> Js
         "time": timestamp(),
         "validSeconds": math.ceil(2 * settings.interval_seconds + slowest + 2 * sweep_seconds),
         "source": settings.source,
-        "kernelChecked": bool(settings.kernel_command),
+        "kernelChecked": settings.check_kernel,
         "problems": sorted(alarms.blindness.values()),
         "warnings": [
             describe_unused(*each)[:_CAUSE_LENGTH] for each in sorted(alarms.unused.items())[:_WARNINGS_AT_MOST]

@@ -38,10 +38,11 @@ class Settings:
     concurrency: int
     report_labels: dict[str, str]
     report_annotation: str
-    # With a socket the monitor reads only its own node's agent; without, it runs the commands in every agent's pod.
+    # With a socket the monitor reads only its own node's agent; without, it runs the command in every agent's pod.
     socket: str = ""
-    list_command: list[str] = field(default_factory=list)
-    kernel_command: list[str] = field(default_factory=list)
+    command: list[str] = field(default_factory=list)
+    # Whether the command prints the kernel's maps after the service list.
+    check_kernel: bool = False
     # For an agent whose image does not tell.
     cilium_version: str = ""
     agent_options: AgentOptions = field(default_factory=AgentOptions)

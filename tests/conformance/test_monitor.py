@@ -1,6 +1,7 @@
 """The service-map monitor, as a real pod under its own rights, against Cilium's real agent and the real kernel."""
 
 import re
+from urllib.parse import urlencode
 
 import pytest
 import yaml
@@ -139,6 +140,9 @@ def test_its_account_can_run_the_listings_and_nothing_else(installed, watch, tmp
         assert "only its listing commands" in refusal(agent, "container=cilium-agent&command=true", method)
     assert "only its listing commands" in refusal(agent, f"container=cilium-agent&{listing}&command=--help")
     assert "only its listing commands" in refusal(agent, "container=cilium-agent")
+    for script in ("true", "cilium-dbg service list -o json && cilium-dbg bpf lb list -o json; true"):
+        through_a_shell = urlencode({"container": "cilium-agent", "command": ["sh", "-c", script]}, doseq=True)
+        assert "only its listing commands" in refusal(agent, through_a_shell)
     assert "standard input" in refusal(agent, f"container=cilium-agent&{listing}&stdin=true")
     assert "only the Cilium agents" in refusal(agent, listing)
     assert "only the Cilium agents" in refusal(operator, f"container=cilium-agent&{listing}")

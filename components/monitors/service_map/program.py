@@ -9,18 +9,20 @@ from eyewall.config.cilium_options import cilium_options
 from eyewall.config.service_map import ALL_SERVICES
 
 LIST_COMMAND = ["cilium-dbg", "service", "list", "-o", "json"]
-KERNEL_COMMAND = ["cilium-dbg", "bpf", "lb", "list", "-o", "json"]
+# One exec for both: an exec costs far more than a listing, and the two then show nearly the same moment.
+LIST_AND_KERNEL_COMMAND = ["sh", "-c", f"{' '.join(LIST_COMMAND)} && cilium-dbg bpf lb list -o json"]
 
 
 def code() -> bundle.Bundle:
     return bundle.build("eyewall.monitors.service_map.main", ("eyewall/monitors/service_map/*.py", "websocket/*.py"))
 
 
-def commands(config: ClusterConfig) -> dict[str, list[str]]:
-    """All that the monitor runs in an agent's pod."""
+def allowed_commands(config: ClusterConfig) -> list[list[str]]:
+    """The list alone stays allowed, for the old pod while `checkKernel` is being turned on."""
     monitor = config.monitors.service_map
-    listing = {"list_command": LIST_COMMAND} if monitor.source == "exec" else {}
-    return listing | ({"kernel_command": KERNEL_COMMAND} if monitor.reads_kernel else {})
+    if monitor.source == "socket":
+        return []
+    return [LIST_COMMAND, LIST_AND_KERNEL_COMMAND] if monitor.reads_kernel else [LIST_COMMAND]
 
 
 def named_services(config: ClusterConfig) -> list[str]:
@@ -43,10 +45,12 @@ def environment(config: ClusterConfig) -> dict[str, str]:
         "concurrency": monitor.concurrency,
         "report_labels": names.SERVICE_MAP_SELECTOR,
         "report_annotation": names.SERVICE_MAP_REPORT_ANNOTATION,
-        **commands(config),
+        "check_kernel": monitor.reads_kernel,
     }
     if monitor.source == "socket":
         settings["socket"] = names.CILIUM_SOCKET
+    else:
+        settings["command"] = LIST_AND_KERNEL_COMMAND if monitor.reads_kernel else LIST_COMMAND
     if versions.version_in_tag(config.image("cilium_agent")) != config.cilium.version:
         settings["cilium_version"] = str(config.cilium.version)
     # The kubelet expands $(NAME) in a value. Written as JSON's escape, a dollar sign stays text.

@@ -46,7 +46,7 @@ def cluster_rules(config: ClusterConfig) -> list[rbac.PolicyRuleArgs]:
 
 def admission_policies(config: ClusterConfig) -> dict[str, admissionregistration.ValidatingAdmissionPolicyInitArgs]:
     """By name. The one for exec stays with `source: socket`, where it allows nothing, so a switch leaves no gap."""
-    allowed = json.dumps(list(program.commands(config).values()))
+    allowed = json.dumps(program.allowed_commands(config))
     exec_checks = {
         "the service-map monitor may enter only the Cilium agents": (
             f"request.name.matches('{_AGENT_POD}') "

@@ -7,6 +7,7 @@ import re
 from eyewall.monitors.runtime.kube import ApiError
 from eyewall.monitors.service_map.agents import Agent, parse_service_list
 from eyewall.monitors.service_map.compare import compare_agent
+from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.services import catalog
 from eyewall.monitors.service_map.settings import AgentOptions, Settings
 from eyewall.monitors.service_map.sources import SourceError
@@ -70,7 +71,7 @@ def as_chunks(document):
 
 
 def entries_of(*rows):
-    return parse_service_list(as_chunks(rows), lambda *_: True)
+    return parse_service_list(JsonStream(as_chunks(rows)), lambda *_: True)
 
 
 def compare(services, slices, rows, version=(18, 17), zone="", **options):
@@ -94,8 +95,8 @@ def settings(**changes):
         concurrency=4,
         report_labels={"app": "monitor"},
         report_annotation="report",
-        list_command=["list"],
-        kernel_command=["kernel"],
+        command=["list", "kernel"] if changes.get("check_kernel", True) else ["list"],
+        check_kernel=True,
         node_name="node1",
         pod_name="monitor-1",
         pod_uid="uid-1",
@@ -165,11 +166,12 @@ class FakeCluster:
         self.requests.append(f"{pod_path}/exec")
         if self.down:
             raise SourceError("exec failed: connection refused")
-        printed = self.output[pod_path.rpartition("cilium-")[2], command[0]]
-        printed = printed() if callable(printed) else printed
-        if isinstance(printed, Exception):
-            raise printed
-        yield from [printed] if isinstance(printed, bytes) else as_chunks(printed)
+        for listing in command:
+            printed = self.output[pod_path.rpartition("cilium-")[2], listing]
+            printed = printed() if callable(printed) else printed
+            if isinstance(printed, Exception):
+                raise printed
+            yield from [printed] if isinstance(printed, bytes) else as_chunks(printed)
 
     def _count(self, path):
         self.requests.append(path)

@@ -84,16 +84,19 @@ def test_the_right_to_exec_waits_for_its_confinement():
     assert confinement in defaults()["Role", NAME].request.dependencies
 
 
+LIST = ["cilium-dbg", "service", "list", "-o", "json"]
+BOTH = ["sh", "-c", "cilium-dbg service list -o json && cilium-dbg bpf lb list -o json"]
+
+
 @pytest.mark.parametrize(
-    ("monitor", "commands"),
-    [({}, ["service", "bpf"]), ({"checkKernel": False}, ["service"]), ({"source": "socket"}, [])],
+    ("monitor", "command", "allowed"),
+    [({}, BOTH, [LIST, BOTH]), ({"checkKernel": False}, LIST, [LIST]), ({"source": "socket"}, [], [])],
 )
-def test_the_policy_allows_exactly_the_commands_that_the_monitor_runs(monitor, commands):
+def test_the_policy_allows_only_the_exact_listings(monitor, command, allowed):
     policy = objects_of(monitor)["ValidatingAdmissionPolicy", f"{NAME}-exec"].inputs
     settings = settings_of(monitor)
-    runs = [command for command in (settings.list_command, settings.kernel_command) if command]
-    assert [command[1] for command in runs] == commands
-    assert any(f" {json.dumps(runs)}.exists(" in each["expression"] for each in policy["spec"]["validations"])
+    assert (settings.command, settings.check_kernel) == (command, command == BOTH)
+    assert any(f" {json.dumps(allowed)}.exists(" in each["expression"] for each in policy["spec"]["validations"])
 
 
 def test_it_reads_beyond_kube_system_only_when_asked_to():

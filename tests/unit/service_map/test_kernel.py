@@ -2,6 +2,7 @@
 
 import pytest
 
+from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
 from tests.unit.service_map.support import IP, A, B, C, as_chunks, entries_of, kernel_rows, row
 
@@ -12,7 +13,7 @@ DANGLING = "a slot points to a backend that the kernel's backend map lacks"
 
 def causes(rows, maps, unordered=()):
     entries = entries_of(*rows)
-    findings = compare_kernel(entries, parse_kernel_maps(as_chunks(maps), entries), set(unordered))
+    findings = compare_kernel(entries, parse_kernel_maps(JsonStream(as_chunks(maps)), entries), set(unordered))
     assert {subject.step for subject in findings} <= {"agent-to-kernel"}
     return {subject.address: finding.cause for subject, finding in findings.items()}
 

@@ -65,7 +65,7 @@ def in_turn(*outputs):
 def test_a_healthy_sweep_is_silent_and_cheap(cluster, start):
     sweep = start()
     assert sweep() == []
-    assert len(cluster.requests) == 2 * 2 + 4
+    assert len(cluster.requests) == 2 + 4
     assert cluster.events == []
     report = cluster.report
     assert (report["format"], report["kernelChecked"], report["nodes"]) == (1, True, {"node1": OK, "node2": OK})
@@ -74,8 +74,8 @@ def test_a_healthy_sweep_is_silent_and_cheap(cluster, start):
     assert sweep.metric("drift", node="node1", step="agent-to-kernel") == 0
 
 
-def test_without_the_kernel_it_runs_one_command_and_says_so(cluster, start):
-    sweep = start(kernel_command=[])
+def test_without_the_kernel_it_says_so(cluster, start):
+    sweep = start(check_kernel=False)
     sweep()
     assert len(cluster.requests) == 2 + 4
     assert cluster.report["kernelChecked"] is False
@@ -108,7 +108,7 @@ def test_drift_is_told_once_per_change_with_its_evidence(cluster, start):
     assert sweep.metric("drift", node="node2", step="api-to-agent") == 1
     cluster.requests.clear()
     assert sweep() == []
-    assert len(cluster.requests) == 2 * 2 + 4, "known drift needs no second look"
+    assert len(cluster.requests) == 2 + 4, "known drift needs no second look"
     cluster.set_agent("node2", A)
     assert markers(sweep()) == [("DRIFT", "node2")]
     cluster.set_agent("node2", A, B)
@@ -144,7 +144,7 @@ def test_a_backend_that_flaps_in_step_with_two_looks_is_not_drift(cluster, start
 
     turns = iter([(A,), (A,), (A, B)])
     cluster.output["node1", "list"] = lambda: lagging(*next(turns))
-    assert start(kernel_command=[])() == []
+    assert start(check_kernel=False)() == []
 
 
 def test_a_service_that_never_stops_changing_does_not_hide_drift(cluster, start):
@@ -153,7 +153,7 @@ def test_a_service_that_never_stops_changing_does_not_hide_drift(cluster, start)
         return [row(A, B, C)]
 
     cluster.output["node1", "list"] = stale
-    assert markers(start(kernel_command=[])()) == [("DRIFT", "node1")]
+    assert markers(start(check_kernel=False)()) == [("DRIFT", "node1")]
 
 
 def test_a_hung_agent_holds_up_no_other(cluster, start):
@@ -165,7 +165,7 @@ def test_a_hung_agent_holds_up_no_other(cluster, start):
 
     cluster.output["node1", "list"] = hang
     cluster.output["node2", "list"] = lambda: other_was_read.set() or [row(A)]
-    sweep = start(kernel_command=[])
+    sweep = start(check_kernel=False)
     assert markers(sweep()) == [("CHECK_FAILED", "node1"), ("DRIFT", "node2")]
     assert cluster.report["nodes"]["node1"]["state"] == "unknown"
     assert sweep.metric("check_failed", node="node1") == 1
@@ -180,7 +180,7 @@ def test_no_more_agents_are_read_at_once_than_allowed(cluster, start):
         cluster.output[f"n{index}", "list"] = lambda: (
             threads.add(threading.get_ident()) or threading.Event().wait(0.002) or [row(A, B)]
         )
-    assert start(kernel_command=[], concurrency=3)() == []
+    assert start(check_kernel=False, concurrency=3)() == []
     assert len(threads) == 3
 
 
@@ -323,7 +323,7 @@ def test_only_the_watched_services_are_compared(cluster, start, changes, driftin
     cluster.objects["pods"].pop()
     cluster.objects["services"].append(service("db", ip="10.3.0.20"))
     cluster.output["node1", "list"] += [row(C, ip="10.3.0.20", name="db"), row(C, ip="10.3.0.30", name="gone")]
-    assert [fields["service"] for _, fields in start(kernel_command=[], **changes)()] == drifting
+    assert [fields["service"] for _, fields in start(check_kernel=False, **changes)()] == drifting
     assert len(cluster.requests) < 20
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eyewall.monitors.service_map.agents import agent_of, parse_service_list
-from eyewall.monitors.service_map.json_stream import array_items, object_items
+from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import parse_kernel_maps
 from tests.unit.service_map.support import IP, A, agent_pod, as_chunks, entries_of, row
 
@@ -20,6 +20,12 @@ json_values = st.recursive(
     max_leaves=6,
 )
 objects = st.dictionaries(st.text(max_size=4), json_values, max_size=3)
+
+
+def array_items(chunks):
+    stream = JsonStream(chunks)
+    yield from stream.array_items()
+    stream.finish()
 
 
 def in_pieces(document, size, indent):
@@ -36,7 +42,7 @@ def test_an_array_reads_the_same_however_it_is_cut_up(items, size, indent):
 @quick
 @given(st.dictionaries(st.text(max_size=4), st.lists(json_values, max_size=3), max_size=4), st.integers(1, 40))
 def test_an_object_reads_the_same_however_it_is_cut_up(members, size):
-    assert dict(object_items(in_pieces(members, size, 1))) == members
+    assert dict(JsonStream(in_pieces(members, size, 1)).object_items()) == members
 
 
 def test_a_list_that_is_cut_short_anywhere_is_refused():
@@ -50,6 +56,18 @@ def test_a_list_that_is_cut_short_anywhere_is_refused():
 def test_anything_but_one_array_is_refused(text):
     with pytest.raises(ValueError):
         list(array_items([text]))
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_a_failure_after_one_document_leaves_that_one_whole(size):
+    def chunks():
+        yield from in_pieces([row(A)], size, 2)
+        raise TimeoutError
+
+    stream = JsonStream(chunks())
+    assert list(stream.array_items()) == [row(A)]
+    with pytest.raises(TimeoutError):
+        list(stream.object_items())
 
 
 def test_null_is_an_empty_list():
@@ -74,12 +92,12 @@ def test_a_damaged_entry_raises_nothing_but_value_error(key, value):
 )
 def test_damaged_kernel_maps_raise_nothing_but_value_error(maps):
     with contextlib.suppress(ValueError):
-        assert len(parse_kernel_maps(as_chunks(maps), entries_of(row(A)))) <= len(maps)
+        assert len(parse_kernel_maps(JsonStream(as_chunks(maps)), entries_of(row(A)))) <= len(maps)
 
 
 def test_only_the_wanted_entries_are_kept():
     entries = parse_service_list(
-        as_chunks([row(A), row(A, ip="10.3.0.1", name="api")]), lambda name, _: name == "ns/api"
+        JsonStream(as_chunks([row(A), row(A, ip="10.3.0.1", name="api")])), lambda name, _: name == "ns/api"
     )
     assert [str(frontend) for frontend in entries] == ["10.3.0.1:53/UDP"]
 
