@@ -226,13 +226,15 @@ def test_credentials_are_rotated(api, plane, stack, settings, installed, tmp_pat
             api.apply(each)
         return {"kubernetes:kubeconfig": plane.token_kubeconfig(tmp_path / name, "kube-system", name).read_text()}
 
-    stack.configure(settings | issue("last-year"))
+    old, scaled = issue("last-year"), settings | {"coredns": {"replicas": 3}}
+    stack.configure(settings | old)
     stack.up()
     api.delete(path("clusterrolebindings", "last-year"))
     api.delete(path("serviceaccounts", "last-year"))
+    stack.configure(scaled | old)
     assert not stack.up(check=False).ok
 
-    stack.configure(settings | issue("this-year") | {"coredns": {"replicas": 3}})
+    stack.configure(scaled | issue("this-year"))
     # A refresh does not run the program, so it still has the old credentials.
     assert not stack.refresh(check=False).ok
     assert set(stack.up().changes) == {"update"}
