@@ -7,8 +7,9 @@ import pulumi
 from pulumi.runtime import config as stack_config
 
 from eyewall.components.network import ClusterNetwork
-from eyewall.config import ClusterConfig, stack
+from eyewall.config import ClusterConfig, ConfigError, stack
 from eyewall.config.base import camel
+from eyewall.config.checks import endpoint
 
 # Part of every resource's Pulumi name, so they never change.
 NAME = "network"
@@ -25,7 +26,10 @@ def read_stack(namespace: str = stack.PROJECT) -> tuple[ClusterConfig, dict[str,
     secret_keys = stack_config.get_config_secret_keys_env()
     found = stack.read_stack(own, [key for key in own if prefix + key in secret_keys])
     secrets = {keyword: pulumi.Output.secret(own[key]) for keyword, key in found.secrets.items()}
-    return ClusterConfig.from_stack(found), secrets
+    config = ClusterConfig.from_stack(found)
+    if unset := [problem._replace(severity="error") for problem in endpoint.placeholder(config)]:
+        raise ConfigError(unset)
+    return config, secrets
 
 
 def declare(config: ClusterConfig, secrets: Mapping[str, pulumi.Input[str]]) -> dict[str, Any]:

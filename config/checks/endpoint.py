@@ -21,6 +21,13 @@ def require(config: ClusterSettings) -> Iterator[Problem]:
         )
 
 
+def placeholder(config: ClusterSettings) -> Iterator[Problem]:
+    """`eyewall convert` writes such a name where its input has none, so that the rest can be checked offline."""
+    if config.endpoint and config.endpoint.host.endswith(".invalid"):
+        message = f"{config.endpoint.host} can never resolve, so `pulumi up` refuses it. {_FIX}"
+        yield warning(config.endpoint.source, message)
+
+
 def check(config: ClusterSettings) -> Iterator[Problem]:
     apiserver = config.apiserver
     for endpoint in apiserver.candidates():
@@ -34,6 +41,7 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         yield warning(
             "apiserver.port", f"{apiserver.port} overrides the port in apiserver.host {apiserver.host}. Keep one."
         )
+    yield from placeholder(config)
     if config.endpoint:
         yield from _single_point_of_failure(config, config.endpoint)
 

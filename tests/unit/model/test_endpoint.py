@@ -1,7 +1,11 @@
 """The API server's endpoint."""
 
+import json
+
 import pytest
 
+from eyewall.components import program
+from eyewall.config import ConfigError
 from tests.unit.support import DUAL_STACK, config, errors, warnings
 
 SOURCES = {
@@ -85,6 +89,13 @@ def test_further_urls_get_the_same_checks():
     assert errors(cilium={"apiServerUrls": ["https://10.3.0.1"]})[0].startswith(
         "cilium.apiServerUrls: 10.3.0.1 lies in"
     )
+
+
+def test_a_placeholder_passes_offline_and_stops_the_program(monkeypatch):
+    assert "can never resolve" in warnings(apiserver={"host": "apiserver.invalid"})[0]
+    monkeypatch.setenv("PULUMI_CONFIG", json.dumps({"eyewall:apiserver": '{"host": "apiserver.invalid"}'}))
+    with pytest.raises(ConfigError, match="can never resolve"):
+        program.read_stack()
 
 
 def test_a_password_in_a_url_is_not_repeated():
