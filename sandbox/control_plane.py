@@ -10,6 +10,7 @@ from typing import Self
 
 import yaml
 
+from sandbox import SandboxError
 from sandbox.api import UNAVAILABLE, Json, KubeApi, path
 from sandbox.certificates import Authority, write_private
 from sandbox.network import LOOPBACK, Network, free_port
@@ -73,6 +74,16 @@ class ControlPlane:
             self._processes.popitem()[1].kill()
 
     def start_apiserver(self) -> None:
+        try:
+            self._start_apiserver()
+        except SandboxError as failure:
+            # A start-up hook has a minute, which an overloaded machine can miss. A kubelet would try again too.
+            if "PostStartHook" not in str(failure):
+                raise
+            self.stop_apiserver()
+            self._start_apiserver()
+
+    def _start_apiserver(self) -> None:
         flags = [
             f"--etcd-servers={_ETCD_CLIENTS}",
             f"--bind-address={self.host}",
