@@ -17,7 +17,8 @@ Command = Sequence[str | Path]
 
 def clean_environment(home: Path) -> dict[str, str]:
     """An environment with no kubeconfig, Pulumi login or proxy in it."""
-    return {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8"}
+    # The Go programs here are short-lived, and would spend much of their time collecting garbage.
+    return {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", "GOGC": "400"}
 
 
 class Process:

@@ -192,7 +192,6 @@ class Stack:
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             "PULUMI_DEBUG_COMMANDS": "true",  # For --event-log.
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",  # The language host runs `pip list`.
-            "GOGC": "400",  # The engine and provider are short-lived, and spend much of their time collecting.
             "TERM": os.environ.get("TERM", "dumb"),
             **self.env,
         }
