@@ -204,7 +204,7 @@ class ControlPlane:
             [program(name), *flags],
             cwd=self.directory,
             log=self.directory / f"{name}.log",
-            env=clean_environment(self.directory) | {"GOGC": "200"},
+            env=clean_environment(self.directory),
             network=self.network,
         )
 
