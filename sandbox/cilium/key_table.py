@@ -39,7 +39,7 @@ def generate(version: str) -> str:
         for name, flag in flags(version, program).items():
             entry = keys.setdefault(name, {})
             entry[program] = flag["type"]
-            if flag["deprecated"] or re.search(r"^\W*deprecated|\(deprecated", flag["usage"], re.IGNORECASE):
+            if flag["deprecated"]:
                 entry["deprecated"] = True
     for program, file in _OPTION_FILES.items():
         for name, go_type in _read_directly(programs.source(version) / file):

@@ -40,7 +40,6 @@ def about(key, messages):
         ("enable-host-firewall", "yes", "true or false"),
         ("enable-host-firewall", "", "true or false"),
         ("bpf-map-dynamic-size-ratio", "1%", "a number"),
-        ("kvstore-opt", '{"a": 1}', "JSON object"),
     ],
 )
 def test_a_value_of_the_wrong_type_is_refused(series, key, value, fix):
@@ -65,6 +64,7 @@ def test_a_type_follows_the_version():
         ("tunnel", "geneve", "1.18", "was removed"),
         ("k8s-service-host", "api.example.com", "1.18", "Set apiserver"),
         ("enable-k8s-terminating-endpoint", True, "1.18", "1.16, 1.17 only"),
+        ("kvstore-opt", '{"a": 1}', "1.18", "JSON object"),
         ("enable-ipsec", True, "1.18", "no IPsec key"),
         ("enable-policy", "strict", "1.18", "default, always or never"),
         ("write-cni-conf-when-ready", "/etc/cni/net.d/05.conflist", "1.18", "never get a pod network"),
