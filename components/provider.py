@@ -40,7 +40,7 @@ def is_mocked() -> bool:
 def choose(given: Target, passed: pulumi.ProviderResource | None) -> Target | None:
     """The cluster that a passed provider, the arguments or the stack's standard keys name, in that order."""
     if passed:
-        own = pulumi.Output.all(vars(passed).get("kubeconfig"), vars(passed).get("context"))
+        own = _options_of(passed).apply(lambda options: (options.get("kubeconfig"), options.get("context")))
         return Target(
             own.apply(lambda both: both[0] if any(both) else given.kubeconfig),
             own.apply(lambda both: both[1] if any(both) else given.context),

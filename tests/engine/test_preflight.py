@@ -160,3 +160,7 @@ def test_a_passed_provider_is_used_and_guarded(api, plane, nodes, tmp_path):
     result = stack.preview(check=False)
     assert not result.ok and "`podCidr=10.99.0.0/16`" in result.output and "holds the address" in result.output
     assert "is not safe" not in result.output
+
+    stack.configure({"options": {"enable_secret_mutable": True}})
+    unchanged = stack.preview("--expect-no-changes")
+    assert "is not safe" in unchanged.output and "is tested with Kubernetes" in unchanged.output
