@@ -40,11 +40,12 @@ def is_mocked() -> bool:
 def choose(given: Target, passed: pulumi.ProviderResource | None) -> Target | None:
     """The cluster that a passed provider, the arguments or the stack's standard keys name, in that order."""
     if passed:
-        own = _options_of(passed).apply(lambda options: (options.get("kubeconfig"), options.get("context")))
-        return Target(
-            own.apply(lambda both: both[0] if any(both) else given.kubeconfig),
-            own.apply(lambda both: both[1] if any(both) else given.context),
-        )
+        options = _options_of(passed)
+
+        def part(key: str) -> pulumi.Output[Any]:
+            return options.apply(lambda own: own.get(key) if any(map(own.get, Target._fields)) else getattr(given, key))
+
+        return Target(part("kubeconfig"), part("context"))
     if given.kubeconfig is None and given.context is None:
         stack = pulumi.Config("kubernetes")
         given = Target(stack.get_secret("kubeconfig") if stack.get("kubeconfig") else None, stack.get("context"))

@@ -83,7 +83,9 @@ class Key(dynamic.Resource, module="eyewall", name="Key"):
         secret_pem = pulumi.ResourceOptions(additional_secret_outputs=["pem"])
         super().__init__(KeyProvider(), name, props, pulumi.ResourceOptions.merge(opts, secret_pem))
         # Under mocks no provider runs, and there is no key.
-        self.text: pulumi.Output[str] = pulumi.Output.secret(self.pem.apply(lambda text: text or _placeholder(wanted["kind"])))
+        self.text: pulumi.Output[str] = pulumi.Output.secret(
+            self.pem.apply(lambda text: text or _placeholder(wanted["kind"]))
+        )
 
     def warn_before_expiry(self, what: str, fix: str) -> None:
         def warn(expires: str | None) -> None:

@@ -1362,10 +1362,10 @@ spec:
           value: '{"agent_container": "cilium-agent", "agent_options": {"external_ips": false, "internal_traffic_policy":
             true, "ipv4": true, "ipv6": true, "kube_proxy_replacement": true, "node_port": false, "service_proxy_name": "",
             "terminating_endpoints": true, "topology": false}, "agent_selector": "k8s-app=cilium-agent", "all_services": false,
-            "concurrency": 16, "confirm_seconds": 5, "kernel_command": ["cilium-dbg", "bpf", "lb", "list", "-o", "json"],
-            "list_command": ["cilium-dbg", "service", "list", "-o", "json"], "report_annotation": "eyewall.io/service-map-report",
-            "report_labels": {"app.kubernetes.io/name": "cilium-service-map-monitor"}, "services": ["kube-system/coredns"],
-            "timeout_seconds": 10}'
+            "check_kernel": true, "command": ["sh", "-c", "cilium-dbg service list -o json && cilium-dbg bpf lb list -o json"],
+            "concurrency": 16, "confirm_seconds": 5, "report_annotation": "eyewall.io/service-map-report", "report_labels":
+            {"app.kubernetes.io/name": "cilium-service-map-monitor"}, "services": ["kube-system/coredns"], "timeout_seconds":
+            10}'
         image: docker.io/library/python:3.13.7-slim
         livenessProbe:
           failureThreshold: 3
@@ -2116,8 +2116,8 @@ spec:
       == 'cilium-agent'
     message: the service-map monitor may enter only the Cilium agents
     reason: Forbidden
-  - expression: has(object.command) && [["cilium-dbg", "service", "list", "-o", "json"], ["cilium-dbg", "bpf", "lb", "list",
-      "-o", "json"]].exists(command, command == object.command)
+  - expression: has(object.command) && [["cilium-dbg", "service", "list", "-o", "json"], ["sh", "-c", "cilium-dbg service
+      list -o json && cilium-dbg bpf lb list -o json"]].exists(command, command == object.command)
     message: the service-map monitor may run only its listing commands
     reason: Forbidden
   - expression: '!(has(object.stdin) && object.stdin) && !(has(object.tty) && object.tty)'

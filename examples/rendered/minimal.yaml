@@ -1303,9 +1303,9 @@ spec:
         - name: MONITOR_SETTINGS
           value: '{"agent_container": "cilium-agent", "agent_options": {"external_ips": true, "internal_traffic_policy": true,
             "ipv4": true, "ipv6": false, "kube_proxy_replacement": false, "node_port": true, "service_proxy_name": "", "terminating_endpoints":
-            true, "topology": false}, "agent_selector": "k8s-app=cilium-agent", "all_services": false, "concurrency": 16,
-            "confirm_seconds": 5, "kernel_command": ["cilium-dbg", "bpf", "lb", "list", "-o", "json"], "list_command": ["cilium-dbg",
-            "service", "list", "-o", "json"], "report_annotation": "eyewall.io/service-map-report", "report_labels": {"app.kubernetes.io/name":
+            true, "topology": false}, "agent_selector": "k8s-app=cilium-agent", "all_services": false, "check_kernel": true,
+            "command": ["sh", "-c", "cilium-dbg service list -o json && cilium-dbg bpf lb list -o json"], "concurrency": 16,
+            "confirm_seconds": 5, "report_annotation": "eyewall.io/service-map-report", "report_labels": {"app.kubernetes.io/name":
             "cilium-service-map-monitor"}, "services": ["kube-system/coredns"], "timeout_seconds": 10}'
         image: docker.io/library/python:3.13.7-slim
         livenessProbe:
@@ -2186,8 +2186,8 @@ spec:
       == 'cilium-agent'
     message: the service-map monitor may enter only the Cilium agents
     reason: Forbidden
-  - expression: has(object.command) && [["cilium-dbg", "service", "list", "-o", "json"], ["cilium-dbg", "bpf", "lb", "list",
-      "-o", "json"]].exists(command, command == object.command)
+  - expression: has(object.command) && [["cilium-dbg", "service", "list", "-o", "json"], ["sh", "-c", "cilium-dbg service
+      list -o json && cilium-dbg bpf lb list -o json"]].exists(command, command == object.command)
     message: the service-map monitor may run only its listing commands
     reason: Forbidden
   - expression: '!(has(object.stdin) && object.stdin) && !(has(object.tty) && object.tty)'
