@@ -44,7 +44,7 @@ def declare(config: ClusterConfig, secrets: Mapping[str, pulumi.Input[str]]) -> 
     from eyewall.components.bootstrap.component import ControlPlaneAssets
 
     assets = ControlPlaneAssets(ASSETS_NAME, config, opts=None, **keys)
-    # A cluster whose certificates have expired fails the run, so the renewed ones must be saved first.
+    # A cluster whose certificates have expired can fail the run, so the renewed ones must be saved first.
     after_keys = pulumi.ResourceOptions(depends_on=[assets])
     network = ClusterNetwork(NAME, config, assets=assets, karmada_kubeconfig=karmada_kubeconfig, opts=after_keys)
     return {**network.outputs, **assets.outputs}

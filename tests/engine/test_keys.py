@@ -221,7 +221,7 @@ def test_new_certificates_are_saved_even_when_the_cluster_does_not_answer(life, 
     life.change(**{"kubernetes:kubeconfig": str(plane.kubeconfig)})
     life.change_bootstrap(extraApiserverNames=["d.example.com"])
     plane.stop_apiserver()
-    assert not life.stack.up(check=False).ok
+    assert "cannot reach" in life.stack.up(check=False).output
     assert changed_files(before, life.assets()) == {"tls/k8s/apiserver.crt", "static-manifests/kube-apiserver.yaml"}
 
 
