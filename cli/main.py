@@ -1,6 +1,7 @@
 """The `eyewall` command. Only the chosen subcommand's module is loaded, so the offline ones start quickly."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -21,6 +22,10 @@ _INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 if all is well or there are only warnings, 1 if refused or unhealthy, and 2 for a wrong call."""
+    if argv is None:
+        # Start-up makes many objects and almost no garbage, and we have no use for pydantic's search for plugins.
+        gc.set_threshold(100_000)
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="eyewall", description="A Kubernetes cluster's network, from one typed model."
