@@ -1,9 +1,14 @@
 """The Pulumi program: one stack declares one cluster's network."""
 
+import gc
+
 import pulumi
 
-from eyewall.components import program
-from eyewall.config import ConfigError
+# A run is short and its imports make almost no garbage, so frequent collections would only slow it.
+gc.set_threshold(100_000)
+
+from eyewall.components import program  # noqa: E402
+from eyewall.config import ConfigError  # noqa: E402
 
 try:
     config, secrets = program.read_stack()
