@@ -30,13 +30,7 @@ _NEEDS = {
     "mesh-auth-mutual-enabled": "a SPIRE server",
     "skip-crd-creation": "Cilium's CRDs",
 }
-_WIPES_STATE = "so every restart of an agent wipes its node's state and cuts connections. Remove it after one rollout."
-_SURPRISES = {
-    "clean-cilium-bpf-state": _WIPES_STATE,
-    "clean-cilium-state": _WIPES_STATE,
-    "enable-ip-masq-agent": "and no configuration is mounted, so only its built-in private ranges are spared "
-    "masquerading. For one range of your own, use cilium.nativeRoutingCidr.",
-}
+_WIPE_STATE = ("clean-cilium-bpf-state", "clean-cilium-state")
 _ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost", "k8sServicePort")
 
 
@@ -90,8 +84,10 @@ def _check_effect(key: str, value: str) -> Iterator[Problem]:
         )
     elif key in _NEEDS and on:
         yield warning(setting, f"is true, and works only with {_NEEDS[key]}. Declare that yourself, or remove the key.")
-    elif key in _SURPRISES and on:
-        yield warning(setting, f"is true, {_SURPRISES[key]}")
+    elif key in _WIPE_STATE and on:
+        yield warning(
+            setting, "is true, so every restart of an agent wipes its state and cuts connections. Remove it soon."
+        )
     elif key == "enable-policy" and value.lower() == "always":
         yield warning(setting, "is always, which denies all traffic, DNS included. Declare your policies first.")
     elif key == "enable-policy" and value.lower() not in ("default", "never"):

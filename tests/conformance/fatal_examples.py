@@ -39,7 +39,12 @@ EXAMPLES = {
     "route-source-with-bpf": _example(
         "BPF masquerading to route source", _FULL, {"enable-masquerade-to-route-source": True}
     ),
-    "ip-masq-agent-without-bpf": _example("BPF ip-masq-agent requires", _IPTABLES, {"enable-ip-masq-agent": True}),
+    "ip-masq-agent-without-bpf": _example(
+        "BPF ip-masq-agent requires",
+        _IPTABLES,
+        {"enable-ip-masq-agent": True, "ip-masq-agent-config-path": "/var/run/cilium/ip-masq-agent"},
+    ),
+    "ip-masq-agent-without-its-folder": _example("dir to fsnotify watcher", _FULL, {"enable-ip-masq-agent": True}),
     "remote-node-masquerade-without-bpf": _example(
         "requires BPF masquerade to be enabled", _IPTABLES, {"enable-remote-node-masquerade": True}
     ),
