@@ -16,10 +16,12 @@ from sandbox.stack import Stack
 
 EXAMPLE = Path("examples/minimal.yaml")
 INSTALLED = "daemonsets,deployments,services,configmaps,ciliumnetworkpolicies"
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def main() -> int:
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    # SIGINT too: a shell starts a background job with it ignored.
+    for ending in _ENDINGS:
         signal.signal(ending, signal.default_int_handler)
     print(
         "Pulumi, its Kubernetes provider and the control plane in this demo are real.\n"
@@ -31,7 +33,7 @@ def main() -> int:
             try:
                 installed = _demonstrate(cleanup)
             finally:
-                for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                for ending in _ENDINGS:
                     signal.signal(ending, signal.SIG_IGN)  # A second Ctrl-C would leave processes behind.
                 announce("Cleaning up")
     except KeyboardInterrupt:
