@@ -6,7 +6,7 @@ tests/conformance starts the real agent on an example of each rule. What does no
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from eyewall.config import cilium_keys, names
+from eyewall.config import cilium_keys
 from eyewall.config.cilium_options import cilium_options
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error
@@ -185,13 +185,6 @@ RULES = {
         _MASQUERADE,
     ),
     "ip-masq-agent-without-bpf": _needs_bpf_masquerade("enable-ip-masq-agent"),
-    "ip-masq-agent-without-its-folder": Rule(
-        f"{_RAW}.enable-ip-masq-agent",
-        lambda agent: agent.on("enable-ip-masq-agent") and not agent.text("ip-masq-agent-config-path"),
-        "is true while the folder of its configuration is not mounted",
-        f"Set ip-masq-agent-config-path to {names.CILIUM_RUN_DIR}/ip-masq-agent, a file that you place on each node, "
-        "or use cilium.nativeRoutingCidr.",
-    ),
     "remote-node-masquerade-without-bpf": _needs_bpf_masquerade("enable-remote-node-masquerade"),
     "egress-gateway-without-bpf": _egress_gateway("enable-egress-gateway"),
     "ipv4-egress-gateway-without-bpf": _egress_gateway("enable-ipv4-egress-gateway"),

@@ -1,7 +1,7 @@
 """Raw keys for Cilium's ConfigMap. Cilium skips a key that it does not know, without a word."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from eyewall.config import cilium_keys, names, versions
 from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS
@@ -39,7 +39,7 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         problems = list(_check_key(key, value, config.cilium.version))
         yield from problems
         if not errors_in(problems):
-            yield from _check_effect(key, value.strip())
+            yield from _check_effect(key, value.strip(), config.cilium.extra_config)
     yield from _bbr(config)
 
 
@@ -76,11 +76,17 @@ def _check_key(key: str, value: str, version: versions.Version) -> Iterator[Prob
         yield warning(setting, f"is deprecated in Cilium {version.series}, and will block a later upgrade. Remove it.")
 
 
-def _check_effect(key: str, value: str) -> Iterator[Problem]:
+def _check_effect(key: str, value: str, others: Mapping[str, str]) -> Iterator[Problem]:
     setting, on = f"cilium.extraConfig.{key}", value in cilium_keys.TRUE_WORDS
     if key == "enable-ipsec" and on:
         yield error(
             setting, "is true, and the agents have no IPsec key to start with. Set cilium.encryption to wireguard."
+        )
+    elif key == "enable-ip-masq-agent" and on and "ip-masq-agent-config-path" not in others:
+        yield error(
+            setting,
+            "is true, and fails as the agent starts, since the folder of its configuration is not mounted. Set "
+            f"ip-masq-agent-config-path to {names.CILIUM_RUN_DIR}/ip-masq-agent, a file that you place on each node.",
         )
     elif key in _NEEDS and on:
         yield warning(setting, f"is true, and works only with {_NEEDS[key]}. Declare that yourself, or remove the key.")

@@ -44,7 +44,6 @@ EXAMPLES = {
         _IPTABLES,
         {"enable-ip-masq-agent": True, "ip-masq-agent-config-path": "/var/run/cilium/ip-masq-agent"},
     ),
-    "ip-masq-agent-without-its-folder": _example("dir to fsnotify watcher", _FULL, {"enable-ip-masq-agent": True}),
     "remote-node-masquerade-without-bpf": _example(
         "requires BPF masquerade to be enabled", _IPTABLES, {"enable-remote-node-masquerade": True}
     ),

@@ -26,8 +26,8 @@ def _start_a_users_pod(api, node):
 
 def _what_must_stay(api):
     workloads = [found for plural in ("daemonsets", "deployments", "services") for found in api.items(path(plural))]
-    cilium = {pod["metadata"]["uid"] for selector in (AGENT, OPERATOR) for pod in api.items(path("pods"), selector)}
-    pods = [pod for pod in api.items(path("pods", namespace=None)) if pod["metadata"]["uid"] not in cilium]
+    # These read the version, so they are meant to restart: agents, operator and the service-map monitor.
+    pods = [pod for pod in api.items(path("pods", namespace=None)) if not pod["metadata"]["name"].startswith("cilium-")]
     return {
         "workloads": {found["metadata"]["uid"]: found["metadata"]["name"] for found in workloads},
         "other pods": {pod["metadata"]["uid"]: pod["metadata"]["name"] for pod in pods},

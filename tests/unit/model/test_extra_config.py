@@ -65,6 +65,7 @@ def test_a_type_follows_the_version():
         ("k8s-service-host", "api.example.com", "1.18", "Set apiserver"),
         ("enable-k8s-terminating-endpoint", True, "1.18", "1.16, 1.17 only"),
         ("kvstore-opt", '{"a": 1}', "1.18", "JSON object"),
+        ("enable-ip-masq-agent", True, "1.18", "not mounted"),
         ("enable-ipsec", True, "1.18", "no IPsec key"),
         ("enable-policy", "strict", "1.18", "default, always or never"),
         ("write-cni-conf-when-ready", "/etc/cni/net.d/05.conflist", "1.18", "never get a pod network"),
