@@ -9,6 +9,7 @@ import pytest
 
 from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.diagnosis import Cause, DnsService, Observation, Reply, Server, locate
+from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
 from tests.unit.service_map.support import (
     DRAINING,
@@ -74,7 +75,8 @@ def test_the_agents_view_differs_from_the_kernels():
     """https://github.com/cilium/cilium/issues/23551"""
     assert compare([service()], [slice_of(A)], [row(A)]) == {}
     entries = entries_of(row(A))
-    (finding,) = compare_kernel(entries, parse_kernel_maps(as_chunks(kernel_rows(None)), entries), set()).values()
+    maps = parse_kernel_maps(JsonStream(as_chunks(kernel_rows(None))), entries)
+    (finding,) = compare_kernel(entries, maps, set()).values()
     assert f"missing {A}" in finding.cause
     by_pod_but_not_by_service = fault(lookup_error="no answer", service_replies=(lost(VIP),))
     assert by_pod_but_not_by_service.cause is Cause.SERVICE_ROUTING
