@@ -3,14 +3,13 @@
 import ipaddress
 import re
 from collections.abc import Iterable
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from eyewall.config import values
 from eyewall.config.problems import show
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
-Family = Literal[4, 6]
 
 
 def as_address(host: str) -> Address | None:
