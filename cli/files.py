@@ -9,7 +9,6 @@ from eyewall.config import ClusterConfig, ConfigError, stack
 from eyewall.config.cluster_config import stack_checks
 from eyewall.config.problems import Problem, error, warning
 
-_STACK_FILE_KEYS = {"config", "environment", "secretsprovider", "encryptionsalt", "encryptedkey"}
 _ENCRYPTED = {"secure": ""}
 HELP = "a Pulumi stack file or a bare mapping of settings, in YAML or JSON; - for standard input"
 _FULL_VIEW = "pulumi config --json | eyewall COMMAND -"
@@ -59,14 +58,14 @@ def _values_of(document: Mapping[Any, Any], path: Path) -> tuple[dict[str, Any],
     if document and all(":" in str(key) and _is_listing_entry(entry) for key, entry in document.items()):
         listed = {key: _listed_value(entry) for key, entry in document.items()}
         return _qualified(listed, stack.PROJECT, path), []
-    if not document.keys() & _STACK_FILE_KEYS:
+    if not document.keys() & stack.FILE_KEYS:
         values = _qualified(document, stack.PROJECT, path)
         return values, stack.misplaced_keys(values)
     if "runtime" in document:
         raise documents.refusal(str(path), "is a project file. Give a stack's file, such as Pulumi.prod.yaml.")
     for key, value in document.items():
         # Pulumi ignores other top-level keys, which makes them a place for anchors.
-        if key not in _STACK_FILE_KEYS and (":" in str(key) or stack.is_setting(str(key))) and value is not None:
+        if key not in stack.FILE_KEYS and (":" in str(key) or stack.is_setting(str(key))) and value is not None:
             notes.append(error(str(key), "stands outside `config:`, where Pulumi does not read it. Indent it."))
     if document.get("environment"):
         message = f"imports values that only Pulumi can read, so they are missing here. Use `{_FULL_VIEW}`."

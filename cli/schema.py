@@ -32,7 +32,7 @@ def schema() -> dict[str, Any]:
         "patternProperties": {f"^(?!{stack.PROJECT}:)[^:]+:": {}},
         "additionalProperties": False,
     }
-    stack_file = {"config": config, "environment": {}, "secretsprovider": {}, "encryptionsalt": {}, "encryptedkey": {}}
+    stack_file = {key: config if key == "config" else {} for key in stack.FILE_KEYS}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **settings,

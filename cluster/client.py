@@ -18,6 +18,7 @@ import urllib3
 
 from eyewall.cluster import errors
 from eyewall.cluster.kubeconfig import Access, load
+from eyewall.config.names import selector_of as selector_of
 
 Json = dict[str, Any]
 
@@ -45,10 +46,6 @@ def path_of(api_version: str, kind: str, namespace: str | None = None, name: str
     if name:
         parts.append(urllib.parse.quote(name, safe=":"))
     return "/" + "/".join(parts)
-
-
-def selector_of(labels: Mapping[str, str]) -> str:
-    return ",".join(f"{key}={value}" for key, value in labels.items())
 
 
 def connect(kubeconfig: str | None, context: str | None, *, timeout: float = 15) -> "Client":

@@ -143,7 +143,7 @@ def _kube_proxy_pods(client: Client, config: ClusterSettings) -> list[tuple[str,
 def _custom_kinds(client: Client, config: ClusterSettings) -> list[str]:
     groups = [] if config.wait else [*names.CILIUM_API_VERSIONS]
     if config.monitors.prometheus.enable:
-        groups.append("monitoring.coreos.com/v1")
+        groups.append(names.PROMETHEUS_API_VERSION)
     listings = (client.find(f"/apis/{group}") for group in groups)
     return [resource["kind"] for listing in listings if listing for resource in listing["resources"]]
 

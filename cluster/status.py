@@ -2,10 +2,9 @@
 
 import dataclasses
 import datetime
-from collections.abc import Mapping
 
 from eyewall.cluster import status_reports as reports
-from eyewall.cluster.client import Client, Json, path_of
+from eyewall.cluster.client import Client, Json, path_of, selector_of
 from eyewall.cluster.status_reports import DnsVerdict, Finding
 from eyewall.config import names
 from eyewall.config.model import ClusterSettings
@@ -52,7 +51,7 @@ def gather(client: Client, config: ClusterSettings | None, now: datetime.datetim
     status = Status(client.context, client.server)
     agents = _Agents(client, config, status)
     detector = _Detector(client, config, status, now)
-    watched = config.uses_cilium and config.monitors.service_map.enable if config else agents.name == names.CILIUM
+    watched = config.runs_service_map_monitor if config else agents.name == names.CILIUM
     service_map = _ServiceMap(client, status, now, expected=watched, hint="" if config else _IF_ON_PURPOSE)
     for node in client.items(path_of("v1", "Node"), labelSelector="kubernetes.io/os!=windows"):
         name = node["metadata"]["name"]
@@ -76,7 +75,7 @@ class _Agents:
         self._pods: dict[str, Finding] = {}
         self.name = self._daemon_set["metadata"]["name"] if self._daemon_set else ""
         if self._daemon_set:
-            selector = _selector(self._daemon_set["spec"]["selector"].get("matchLabels") or {})
+            selector = selector_of(self._daemon_set["spec"]["selector"].get("matchLabels") or {})
             for pod in client.items(path_of("v1", "Pod", names.NAMESPACE), labelSelector=selector):
                 self._add(pod)
         elif self._expected:
@@ -135,7 +134,7 @@ def _add_notes(status: Status) -> None:
 class _ServiceMap:
     def __init__(self, client: Client, status: Status, now: datetime.datetime, *, expected: bool, hint: str) -> None:
         path = path_of("coordination.k8s.io/v1", "Lease", names.NAMESPACE)
-        leases = client.items(path, labelSelector=_selector(names.SERVICE_MAP_SELECTOR))
+        leases = client.items(path, labelSelector=selector_of(names.SERVICE_MAP_SELECTOR))
         current = reports.service_map_reports(leases, now)
         self._runs = expected or bool(current)
         self._newest = {node: report for report in current for node in report.nodes}
@@ -157,10 +156,6 @@ class _ServiceMap:
 
 def _daemon_set(client: Client, name: str) -> Json | None:
     return client.find(path_of("apps/v1", "DaemonSet", names.NAMESPACE, name))
-
-
-def _selector(labels: Mapping[str, str]) -> str:
-    return ",".join(f"{key}={value}" for key, value in labels.items())
 
 
 def _selects(daemon_set: Json, node: Json) -> bool:

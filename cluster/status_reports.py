@@ -3,14 +3,13 @@
 import datetime
 import json
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import pydantic
 
+from eyewall.cluster.client import Json as Json
 from eyewall.config import names
 from eyewall.config.base import camel
-
-Json = dict[str, Any]
 
 _DEGRADED = "ServiceDomainNameResolutionDegraded"
 

@@ -13,11 +13,12 @@ from pulumi_kubernetes.policy import v1 as policy
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from eyewall.components import base
+from eyewall.config import names
 from eyewall.config.changes.facts import ObjectRef
 from eyewall.config.changes.handover import Handover
 
 _COMPONENTS = {"coredns": "CoreDNS", "kubeProxy": "KubeProxy"}
-_MODULES = {"v1": core, "apps/v1": apps, "policy/v1": policy, "rbac.authorization.k8s.io/v1": rbac}
+_MODULES = {"v1": core, "apps/v1": apps, "policy/v1": policy, names.RBAC_API_VERSION: rbac}
 
 
 def release(

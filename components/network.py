@@ -145,7 +145,7 @@ class ClusterNetwork(Component):
             from eyewall.components.hubble.component import HubbleRelay
 
             HubbleRelay(name, config, self._after(*serving))
-        if config.uses_cilium and config.monitors.service_map.enable:
+        if config.runs_service_map_monitor:
             from eyewall.components.monitors.service_map.component import ServiceMapMonitor
 
             ServiceMapMonitor(name, config, self._after(*serving))

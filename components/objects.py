@@ -83,7 +83,7 @@ def role_binding(name: str, *, account: str | None = None) -> rbac.RoleBindingIn
 
 
 def _role_ref(kind: str, name: str) -> rbac.RoleRefArgs:
-    return rbac.RoleRefArgs(api_group="rbac.authorization.k8s.io", kind=kind, name=name)
+    return rbac.RoleRefArgs(api_group=names.RBAC_GROUP, kind=kind, name=name)
 
 
 def _subject(account: str) -> rbac.SubjectArgs:

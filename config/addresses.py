@@ -21,6 +21,11 @@ def as_address(host: str) -> Address | None:
     return None if "%" in host else address
 
 
+def is_loopback(host: str) -> bool:
+    address = as_address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
 def parse_address(value: object) -> Address:
     address = as_address(str(value)) if isinstance(value, str | Address) else None
     if address is None:

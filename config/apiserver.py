@@ -24,8 +24,7 @@ class Endpoint(NamedTuple):
 
     @property
     def is_loopback(self) -> bool:
-        address = addresses.as_address(self.host)
-        return address.is_loopback if address else self.host == "localhost"
+        return addresses.is_loopback(self.host)
 
 
 class LoadBalancer(Settings):

@@ -89,7 +89,7 @@ class CiliumSettings(Settings):
     encryption: Annotated[Literal["off", "wireguard"], _UNQUOTED_OFF] = Field(
         "off", description="Encrypt pod traffic between nodes."
     )
-    mtu: Annotated[int, values.whole_number(576, 65535)] | None = Field(
+    mtu: values.Mtu | None = Field(
         None, description="The MTU of the network under the tunnel; Cilium takes off its overhead. Unset: detected."
     )
     devices: Annotated[tuple[Device, ...], values.OneOrMany()] = Field(
@@ -135,8 +135,10 @@ class CiliumSettings(Settings):
         None, description="The burst above that rate. Unset: twice `apiClientQps`."
     )
 
-    cni_bin_dir: values.HostPath = Field("/opt/cni/bin", description="Where the container runtime looks for plugins.")
-    cni_conf_dir: values.HostPath = Field("/etc/cni/net.d", description="Where it looks for CNI configuration.")
+    cni_bin_dir: values.HostPath = Field(
+        names.CNI_BIN_DIR, description="Where the container runtime looks for plugins."
+    )
+    cni_conf_dir: values.HostPath = Field(names.CNI_CONF_DIR, description="Where it looks for CNI configuration.")
     cni_exclusive: bool = Field(True, description="Set other CNI configurations aside. Turn it off for Multus.")
     privileged: bool = Field(True, description="Run the agent privileged. Off: with a list of capabilities.")
     load_kernel_modules: bool = Field(True, description="Let the agent load kernel modules.")
@@ -154,3 +156,8 @@ class CiliumSettings(Settings):
     def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         port = TUNNEL_PORTS.get(str(given.get("tunnelProtocol")))
         return {"tunnelPort": port, **given} if port else given
+
+    @property
+    def dsr_over_geneve(self) -> bool:
+        """Whether Service traffic uses the tunnel's port, even under native routing."""
+        return self.load_balancer.mode != "snat" and self.tunnel_protocol == "geneve"

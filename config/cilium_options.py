@@ -124,7 +124,7 @@ def _wiring(config: ClusterSettings) -> Options:
         "operator-prometheus-serve-addr": f":{names.CILIUM_OPERATOR_METRICS_PORT}",
         "proxy-prometheus-port": names.CILIUM_ENVOY_METRICS_PORT,
         # The operator lifts a node's taint once it finds an agent there, and looks for the chart's label by default.
-        "cilium-pod-labels": ",".join(f"{key}={value}" for key, value in names.CILIUM_AGENT_SELECTOR.items()),
+        "cilium-pod-labels": names.selector_of(names.CILIUM_AGENT_SELECTOR),
         # Dynamic configuration watches the chart's ConfigMap name by default.
         "config-sources": json.dumps(own_config_map, separators=(",", ":")) if cilium.version >= (1, 17) else None,
         # From 1.17 this is off unless it is written, and a pod could then send from any address.
@@ -193,7 +193,7 @@ def _services(config: ClusterSettings, serve_node_health: bool) -> Options:
     if config.cilium_serves_node_ports:
         options["bpf-lb-mode"] = cilium.load_balancer.mode
         options["bpf-lb-algorithm"] = cilium.load_balancer.algorithm
-        if cilium.load_balancer.mode != "snat" and cilium.tunnel_protocol == "geneve":
+        if cilium.dsr_over_geneve:
             options["bpf-lb-dsr-dispatch"] = "geneve"
     return options
 

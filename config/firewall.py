@@ -25,10 +25,9 @@ def firewall_ports(config: ClusterSettings) -> list[OpenPort]:
 
 def _cilium_ports(config: ClusterSettings) -> list[OpenPort]:
     cilium = config.cilium
-    returns_over_geneve = cilium.tunnel_protocol == "geneve" and cilium.load_balancer.mode != "snat"
     tunnel = {"vxlan": "VXLAN tunnel", "geneve": "Geneve tunnel"}[cilium.tunnel_protocol]
     wanted = {
-        OpenPort("UDP", cilium.tunnel_port, tunnel): cilium.routing_mode == "tunnel" or returns_over_geneve,
+        OpenPort("UDP", cilium.tunnel_port, tunnel): cilium.routing_mode == "tunnel" or cilium.dsr_over_geneve,
         OpenPort("UDP", names.WIREGUARD_PORT, "WireGuard"): cilium.encryption == "wireguard",
         OpenPort("TCP", names.CILIUM_CLUSTER_HEALTH_PORT, "Cilium's health checks"): True,
         OpenPort("ICMP", None, "Cilium's health checks"): True,

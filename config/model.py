@@ -97,6 +97,10 @@ class ClusterSettings(Settings):
         return self.networking == "cilium"
 
     @property
+    def runs_service_map_monitor(self) -> bool:
+        return self.uses_cilium and self.monitors.service_map.enable
+
+    @property
     def families(self) -> tuple[int, ...]:
         """The IP families of pods, as 4 and 6, in the order of `podCidr`."""
         return tuple(dict.fromkeys(network.version for network in self.pod_cidr))

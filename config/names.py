@@ -1,9 +1,15 @@
 """Names, labels, ports and paths, each defined once. Object names and selectors are Typhoon's and never change."""
 
+from collections.abc import Mapping
+
 NAMESPACE = "kube-system"
 FIELD_MANAGER = "eyewall"
 CONFIG_HASH_ANNOTATION = "eyewall.io/config-hash"
 ENDPOINT_HASH_ANNOTATION = "eyewall.io/endpoint-hash"
+
+RBAC_GROUP = "rbac.authorization.k8s.io"
+RBAC_API_VERSION = f"{RBAC_GROUP}/v1"
+PROMETHEUS_API_VERSION = "monitoring.coreos.com/v1"
 
 ROLLOUT = "eyewall-rollout"
 ROLLOUT_KEY = "settings.json"
@@ -14,6 +20,9 @@ IN_CLUSTER_PORT_KEY = "apiserver-port"
 KUBECONFIG_IN_CLUSTER = "kubeconfig-in-cluster"
 KUBECONFIG_KEY = "kubeconfig"
 APISERVER_PORT = 6443
+
+CNI_BIN_DIR = "/opt/cni/bin"
+CNI_CONF_DIR = "/etc/cni/net.d"
 
 CILIUM = "cilium"
 CILIUM_API_VERSIONS = ("cilium.io/v2alpha1", "cilium.io/v2")
@@ -106,3 +115,8 @@ BOOTSTRAP_TAINTS = (
     "node.cluster.x-k8s.io/uninitialized",
     "node.cilium.io/agent-not-ready",
 )
+
+
+def selector_of(labels: Mapping[str, str]) -> str:
+    """Labels as the API server's `labelSelector` takes them."""
+    return ",".join(f"{key}={value}" for key, value in labels.items())

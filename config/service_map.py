@@ -10,11 +10,10 @@ from eyewall.config.workload import Workload
 ALL_SERVICES = "all"
 ADMISSION_POLICIES_SINCE = (1, 30)
 
-_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 WatchedService = Annotated[
     str,
     values.text(
-        f"{ALL_SERVICES}|{_LABEL}/{_LABEL}",
+        f"{ALL_SERVICES}|{values.DNS_LABEL}/{values.DNS_LABEL}",
         "a Service",
         f"Write namespace/name, such as default/postgres, or {ALL_SERVICES}.",
     ),

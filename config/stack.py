@@ -6,14 +6,16 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from eyewall.config.base import camel
+from eyewall.config.dns_detector import KARMADA_SECRET
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
 PROJECT = "eyewall"
+FILE_KEYS = ("config", "environment", "secretsprovider", "encryptionsalt", "encryptedkey")
 
 # Secrets stay out of the model. Each has a stack key of its own, and the keyword that takes it in Python.
 SECRET_KEYS = {
-    "karmadaKubeconfig": "karmada_kubeconfig",
+    KARMADA_SECRET: "karmada_kubeconfig",
     "kubernetesCa": "kubernetes_ca",
     "etcdCa": "etcd_ca",
     "aggregationCa": "aggregation_ca",

@@ -8,8 +8,8 @@ import pydantic
 
 from eyewall.config.problems import show
 
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
-_DNS_NAME = rf"(?=[-a-z0-9.]{{1,253}}(?![-a-z0-9.])){_DNS_LABEL}(\.{_DNS_LABEL})*"
+DNS_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
+_DNS_NAME = rf"(?=[-a-z0-9.]{{1,253}}(?![-a-z0-9.])){DNS_LABEL}(\.{DNS_LABEL})*"
 _LABEL_PART = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _REGISTRY_HOST = r"([A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
 _IMAGE_PATH = r"[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*"
@@ -113,12 +113,13 @@ def amount_of(quantity: str) -> float:
 
 
 Port = Annotated[int, whole_number(1, 65535, "a port")]
+Mtu = Annotated[int, whole_number(576, 65535)]
 Replicas = Annotated[int, whole_number(1, 1000)]
 Seconds = Annotated[int, whole_number(1, 86400, "a number of seconds")]
 Quantity = Annotated[str, Parsed(_quantity, {"type": ["string", "number"]})]
 RawText = Annotated[str, Parsed(_raw_text, {"type": ["string", "boolean", "integer"]})]
 DnsLabel = Annotated[
-    str, text(_DNS_LABEL, "a DNS label", "Use up to 63 of a-z, 0-9 and -, with a letter or digit at each end.")
+    str, text(DNS_LABEL, "a DNS label", "Use up to 63 of a-z, 0-9 and -, with a letter or digit at each end.")
 ]
 DnsName = Annotated[
     str, text(_DNS_NAME, "a DNS name", "Use labels of a-z, 0-9 and -, joined by dots, with no dot at either end.")

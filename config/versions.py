@@ -83,8 +83,11 @@ def parse_version(value: object) -> Version:
 
 def version_in_tag(image: str) -> Version | None:
     """Return the release that an image's tag starts with, if it names one."""
-    tag = image.partition("@")[0].rpartition("/")[2].partition(":")[2]
-    parts = re.match(_RELEASE, tag)
+    return leading_version(image.partition("@")[0].rpartition("/")[2].partition(":")[2])
+
+
+def leading_version(text: str) -> Version | None:
+    parts = re.match(_RELEASE, text)
     return Version(*map(int, parts.groups())) if parts else None
 
 

@@ -96,7 +96,7 @@ class Draft:
 
 
 def _release(data: object) -> versions.Version | None:
-    return versions.version_in_tag(f"image:{as_text(data)}")
+    return versions.leading_version(as_text(data))
 
 
 def _nearest(written: str, known: list[versions.Version]) -> versions.Version:

@@ -70,7 +70,7 @@ def convert(files: list[str], ledger: Ledger, draft: Draft, module_name: str | N
 
 def _release(module: Module) -> versions.Version | None:
     tag = re.search(r"[?&]ref=(v[\d.]+)(&|$)", as_text(module.source.data))
-    return versions.version_in_tag(f"typhoon:{tag[1]}") if tag else None
+    return versions.leading_version(tag[1]) if tag else None
 
 
 def _endpoint(values: Values, draft: Draft) -> None:

@@ -10,7 +10,7 @@ from pulumi import _types
 
 from eyewall.components.bootstrap import node_access, static_pods
 from eyewall.components.keys import pem
-from eyewall.config import ClusterConfig
+from eyewall.config import ClusterConfig, names
 from eyewall.config.apiserver import LOOPBACK, Endpoint
 
 Keys = Mapping[str, str]
@@ -68,7 +68,7 @@ def _tls(keys: Keys) -> dict[str, str]:
 
 
 def _in_cluster_objects(config: ClusterConfig, token_secret: str) -> dict[str, str]:
-    rbac = "rbac.authorization.k8s.io/v1"
+    rbac = names.RBAC_API_VERSION
     bindings = [_manifest(rbac, "ClusterRoleBinding", binding) for binding in node_access.bindings()]
     return {
         "manifests/bootstrap-token.yaml": _manifest("v1", "Secret", node_access.token_secret(config, token_secret)),

@@ -5,6 +5,7 @@ import time
 import pulumi
 
 from eyewall.cluster import client, errors
+from eyewall.config import names
 
 _PAUSE_SECONDS = 2
 
@@ -16,7 +17,7 @@ def await_apiserver(kubeconfig: str, timeout_seconds: float) -> None:
             try:
                 # The API server creates this Service and its own roles only as it starts to serve.
                 api.get(client.path_of("v1", "Service", "default", "kubernetes"))
-                api.get(client.path_of("rbac.authorization.k8s.io/v1", "ClusterRole", None, "system:node-bootstrapper"))
+                api.get(client.path_of(names.RBAC_API_VERSION, "ClusterRole", None, "system:node-bootstrapper"))
                 return
             except errors.ClusterError as error:
                 if time.monotonic() > deadline:

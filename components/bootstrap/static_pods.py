@@ -7,6 +7,7 @@ from pulumi_kubernetes.core import v1 as core
 from eyewall.components import objects, pods
 from eyewall.components.bootstrap import certificates
 from eyewall.config import ClusterConfig, addresses, names
+from eyewall.config.changes.snapshot import joined
 
 PKI = "/etc/kubernetes/pki"
 Flags = list[tuple[str, object]]
@@ -89,7 +90,7 @@ def _apiserver_flags(config: ClusterConfig, port: int) -> Flags:
         ("service-account-jwks-uri", f"{issuers[0].removesuffix('/')}/openid/v1/jwks"),
         ("service-account-key-file", f"{PKI}/service-account.pub"),
         ("service-account-signing-key-file", f"{PKI}/service-account.key"),
-        ("service-cluster-ip-range", _joined(config.service_cidr)),
+        ("service-cluster-ip-range", joined(config.service_cidr)),
         ("tls-cert-file", f"{PKI}/apiserver.crt"),
         ("tls-private-key-file", f"{PKI}/apiserver.key"),
     ]
@@ -102,7 +103,7 @@ def _controller_manager_flags(config: ClusterConfig) -> Flags:
         *_client_flags("controller-manager.conf"),
         ("allocate-node-cidrs", "true"),
         ("client-ca-file", f"{PKI}/ca.crt"),
-        ("cluster-cidr", _joined(pod_ranges)),
+        ("cluster-cidr", joined(pod_ranges)),
         ("cluster-signing-cert-file", f"{PKI}/ca.crt"),
         ("cluster-signing-duration", "72h"),
         ("cluster-signing-key-file", f"{PKI}/ca.key"),
@@ -111,7 +112,7 @@ def _controller_manager_flags(config: ClusterConfig) -> Flags:
         *((f"node-cidr-mask-size-ipv{family}", config.node_mask_size(family)) for family in config.families),
         ("root-ca-file", f"{PKI}/ca.crt"),
         ("service-account-private-key-file", f"{PKI}/service-account.key"),
-        ("service-cluster-ip-range", _joined(config.service_cidr)),
+        ("service-cluster-ip-range", joined(config.service_cidr)),
         ("use-service-account-credentials", "true"),
     ]
 
@@ -159,7 +160,3 @@ def _host_path(name: str, path: str, kind: str = "DirectoryOrCreate") -> tuple[c
 def _liveness(path: str, port: int) -> core.ProbeArgs:
     request = core.HTTPGetActionArgs(scheme="HTTPS", host="127.0.0.1", port=port, path=path)
     return core.ProbeArgs(http_get=request, initial_delay_seconds=25, timeout_seconds=15, failure_threshold=8)
-
-
-def _joined(networks: Sequence[addresses.Network]) -> str:
-    return ",".join(map(str, networks))

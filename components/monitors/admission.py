@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+import pulumi
 from pulumi_kubernetes.admissionregistration import v1 as admission
 
 from eyewall.components import objects
+from eyewall.components.base import Component
 from eyewall.config import names
 
 
@@ -33,6 +35,17 @@ def policy(
             ],
         ),
     )
+
+
+def declare(
+    component: Component, name: str, args: admission.ValidatingAdmissionPolicyInitArgs
+) -> list[pulumi.Resource]:
+    """Register a policy and the binding that enforces it."""
+    declared = component.declare(admission.ValidatingAdmissionPolicy, args)
+    return [
+        declared,
+        component.declare(admission.ValidatingAdmissionPolicyBinding, binding(name), depends_on=[declared]),
+    ]
 
 
 def binding(name: str) -> admission.ValidatingAdmissionPolicyBindingInitArgs:

@@ -33,7 +33,7 @@ def rule_groups(config: ClusterSettings) -> list[dict[str, Any]]:
 
 
 def runs_service_map(config: ClusterSettings) -> bool:
-    return config.uses_cilium and config.monitors.service_map.enable
+    return config.runs_service_map_monitor
 
 
 def _rule(alert: Alert, labels: dict[str, str]) -> dict[str, Any]:

@@ -7,10 +7,9 @@ import pulumi
 
 from eyewall.components import objects
 from eyewall.components.base import Component
-from eyewall.components.monitors import alert_rules
+from eyewall.components.monitors import alert_rules, pod
 from eyewall.config import ClusterConfig, names
 
-_API_VERSION = "monitoring.coreos.com/v1"
 # Often enough that an alert follows a confirmed fault closely.
 _SCRAPE_INTERVAL = "15s"
 
@@ -28,7 +27,7 @@ class MonitorAlerts(Component):
 def custom_objects(config: ClusterConfig) -> Iterator[objects.CustomObject]:
     def custom(kind: str, name: str, spec: Mapping[str, Any]) -> objects.CustomObject:
         labels = config.monitors.prometheus.labels or None
-        return objects.CustomObject(_API_VERSION, kind, objects.metadata(name, labels), spec)
+        return objects.CustomObject(names.PROMETHEUS_API_VERSION, kind, objects.metadata(name, labels), spec)
 
     if config.monitors.dns.enable:
         yield custom("PodMonitor", names.DNS_DETECTOR, _scrape(names.DNS_DETECTOR_SELECTOR))
@@ -41,5 +40,5 @@ def custom_objects(config: ClusterConfig) -> Iterator[objects.CustomObject]:
 def _scrape(selector: Mapping[str, str]) -> dict[str, Any]:
     return {
         "selector": {"matchLabels": dict(selector)},
-        "podMetricsEndpoints": [{"port": "metrics", "interval": _SCRAPE_INTERVAL}],
+        "podMetricsEndpoints": [{"port": pod.PORT_NAME, "interval": _SCRAPE_INTERVAL}],
     }

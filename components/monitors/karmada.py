@@ -57,11 +57,9 @@ def secret_files(text: str, context: str | None) -> dict[str, str]:
 def _files(access: kubeconfig.Access) -> dict[str, str]:
     url = urllib.parse.urlsplit(access.server)
     host = addresses.parse_server(url.hostname).host
-    address = addresses.as_address(host)
-    is_local = address.is_loopback if address else host == "localhost"
     refusals = {
         "its server is not an https URL.": url.scheme != "https",
-        f"its server is {host}, which in a pod is the pod itself.": is_local,
+        f"its server is {host}, which in a pod is the pod itself.": addresses.is_loopback(host),
         "it uses a proxy or impersonation, and the detector does neither.": access.proxy or access.impersonate,
         "its user has neither a token nor a client certificate.": not (access.token or access.certificate),
     }

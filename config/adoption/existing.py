@@ -27,9 +27,7 @@ class Existing(NamedTuple):
         return self.kind == "Deployment" and "replicas" not in self.wanted["spec"]
 
 
-def reference(manifest: Json) -> ObjectRef:
-    metadata = manifest["metadata"]
-    return ObjectRef(manifest["apiVersion"], manifest["kind"], metadata.get("namespace"), metadata["name"])
+reference = ObjectRef.of
 
 
 def dig(tree: Any, *keys: str) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from eyewall.config import base, versions
+from eyewall.config import base, cilium_keys, versions
 from eyewall.config.addon import Addon
 from eyewall.config.changes.snapshot import DEFAULT, EXTERNAL, OFF, OURS, Snapshot, joined
 from eyewall.config.cilium import TUNNEL_PORTS
@@ -110,7 +110,7 @@ def cilium_values(data: Mapping[str, str], version: object) -> dict[str, str]:
     def read(key: str, default: str) -> str:
         value = options.get(key, default)
         if default in ("true", "false"):
-            return str(value.lower() in ("1", "t", "true")).lower()
+            return str(value in cilium_keys.TRUE_WORDS).lower()
         return joined(value.replace(",", " ").split())
 
     def is_on(key: str, default: str = "false") -> bool:

@@ -9,7 +9,7 @@ from eyewall.config.changes.snapshot import EXTERNAL, OURS, Snapshot
 # Objects by the part that they belong to.
 Handover = Mapping[str, Sequence[ObjectRef]]
 
-_RBAC = "rbac.authorization.k8s.io/v1"
+_RBAC = names.RBAC_API_VERSION
 _ENDPOINT = "apiserver.configMaps"
 _KUBECONFIG = ObjectRef("v1", "ConfigMap", names.NAMESPACE, names.KUBECONFIG_IN_CLUSTER)
 # The DNS Service is missing, because its name is a setting.

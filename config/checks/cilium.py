@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from eyewall.config import addresses, names, values
+from eyewall.config.checks.services import MODE_SETTINGS
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
-_MODE = ("cilium.kubeProxyReplacement", "kubeProxy.enable", "kubeProxy.external")
 _NODE_PORTS = range(30000, 32768)
 _IPV6_MTU = 1280
 _AGENT_MEMORY = "200Mi"
@@ -124,7 +124,7 @@ def _masquerade(config: ClusterSettings) -> Iterator[Problem]:
         yield warning(
             "cilium.masquerade",
             "bpf is documented only with full kube-proxy replacement. Use iptables, or leave it out.",
-            *_MODE,
+            *MODE_SETTINGS,
         )
     bypasses_host = config.masquerade == "bpf" and config.kube_proxy_replacement == "full"
     if config.distribution == "talos" and bypasses_host and not cilium.legacy_host_routing:
@@ -133,7 +133,7 @@ def _masquerade(config: ClusterSettings) -> Iterator[Problem]:
             "is false, so CoreDNS cannot reach Talos's host DNS and outside names fail. Turn it on, or turn off "
             "forwardKubeDNSToHost in Talos.",
             "cilium.masquerade",
-            *_MODE,
+            *MODE_SETTINGS,
         )
 
 

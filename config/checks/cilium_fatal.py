@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from eyewall.config import cilium_keys
+from eyewall.config.checks.services import MODE_SETTINGS
 from eyewall.config.cilium_options import cilium_options
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error
@@ -58,8 +59,7 @@ class Rule(NamedTuple):
     related: tuple[str, ...] = ()
 
 
-_MODE = ("cilium.kubeProxyReplacement", "kubeProxy.enable", "kubeProxy.external")
-_MASQUERADE = ("cilium.masquerade", "cilium.masqueradeIpv6", "podCidr", *_MODE)
+_MASQUERADE = ("cilium.masquerade", "cilium.masqueradeIpv6", "podCidr", *MODE_SETTINGS)
 _ROUTING = ("cilium.routingMode", "cilium.tunnelProtocol")
 _RAW = "cilium.extraConfig"
 
@@ -117,7 +117,7 @@ RULES = {
         lambda agent: agent.dsr and agent.tunnels and agent.cilium.tunnel_protocol == "vxlan",
         "is {cilium.load_balancer.mode} over a VXLAN tunnel",
         "Use native routing, the geneve tunnel or snat.",
-        (*_ROUTING, *_MODE),
+        (*_ROUTING, *MODE_SETTINGS),
     ),
     "direct-routes-with-a-tunnel": Rule(
         "cilium.autoDirectNodeRoutes",
@@ -159,7 +159,7 @@ RULES = {
         lambda agent: agent.dsr and agent.tunnels and agent.text("bpf-lb-dsr-dispatch") in ("opt", "ipip"),
         "is not geneve while DSR runs over a tunnel",
         "Remove it.",
-        ("cilium.loadBalancer.mode", *_ROUTING, *_MODE),
+        ("cilium.loadBalancer.mode", *_ROUTING, *MODE_SETTINGS),
     ),
     "geneve-dispatch-without-geneve": Rule(
         f"{_RAW}.bpf-lb-dsr-dispatch",
@@ -168,7 +168,7 @@ RULES = {
         ),
         "is geneve while the tunnel protocol is not",
         "Remove it, and set cilium.tunnelProtocol to geneve.",
-        ("cilium.loadBalancer.mode", *_ROUTING, *_MODE),
+        ("cilium.loadBalancer.mode", *_ROUTING, *MODE_SETTINGS),
     ),
     "masquerade-interfaces-with-bpf": Rule(
         f"{_RAW}.egress-masquerade-interfaces",

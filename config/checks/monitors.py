@@ -8,6 +8,7 @@ from eyewall.config.dns_detector import KARMADA_CONDITION, KARMADA_SECRET
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.service_map import ADMISSION_POLICIES_SINCE
+from eyewall.config.workload import Workload
 
 _DNS = "monitors.dns"
 _KUBERNETES_CONDITIONS = ("Ready", "MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable")
@@ -115,14 +116,19 @@ def _fallback_resolvers(config: ClusterSettings) -> Iterator[Problem]:
         )
 
 
-def _pod(config: ClusterSettings) -> Iterator[Problem]:
-    dns = config.monitors.dns
-    limit = dns.resources.limits.memory
+def memory_limit(section: str, monitor: Workload, noun: str, *related: str) -> Iterator[Problem]:
+    limit = monitor.resources.limits.memory
     if limit and 0 < values.amount_of(limit) < values.amount_of(_LEAST_MEMORY):
         yield error(
-            f"{_DNS}.resources.limits.memory",
-            f"is {limit}, so the detector may be killed. Use {_LEAST_MEMORY} or more.",
+            f"{section}.resources.limits.memory",
+            f"is {limit}, so the {noun} may be killed. Use {_LEAST_MEMORY} or more.",
+            *related,
         )
+
+
+def _pod(config: ClusterSettings) -> Iterator[Problem]:
+    dns = config.monitors.dns
+    yield from memory_limit(_DNS, dns, "detector")
     if dns.tolerations:
         yield warning(f"{_DNS}.tolerations", "has no effect, since the detector tolerates every taint. Remove it.")
     if not config.coredns.runs:
@@ -161,7 +167,7 @@ def _alerts(config: ClusterSettings) -> Iterator[Problem]:
         yield warning(
             "monitors.prometheus.enable", "is false, so the labels have no effect. Turn it on, or remove them."
         )
-    if prometheus.enable and not (monitors.dns.enable or (monitors.service_map.enable and config.uses_cilium)):
+    if prometheus.enable and not (monitors.dns.enable or config.runs_service_map_monitor):
         yield warning(
             "monitors.prometheus.enable",
             "is true, but no monitor runs, so no alert can fire. Turn a monitor on, or this off.",

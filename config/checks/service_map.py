@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eyewall.config import values
+from eyewall.config.checks.monitors import memory_limit
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.service_map import ADMISSION_POLICIES_SINCE, ServiceMapSettings
@@ -10,7 +10,6 @@ from eyewall.config.service_map import ADMISSION_POLICIES_SINCE, ServiceMapSetti
 _SECTION = "monitors.serviceMap"
 _RELATED = (f"{_SECTION}.enable", f"{_SECTION}.source", "networking")
 _MANY_NODES = 500
-_LEAST_MEMORY = "48Mi"
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
@@ -31,13 +30,7 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
             "maxNodes",
             *_RELATED,
         )
-    limit = monitor.resources.limits.memory
-    if limit and 0 < values.amount_of(limit) < values.amount_of(_LEAST_MEMORY):
-        yield error(
-            f"{_SECTION}.resources.limits.memory",
-            f"is {limit}, so the monitor may be killed. Use {_LEAST_MEMORY} or more.",
-            *_RELATED,
-        )
+    yield from memory_limit(_SECTION, monitor, "monitor", *_RELATED)
     if monitor.source == "socket":
         yield from _socket(monitor)
 

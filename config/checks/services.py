@@ -7,7 +7,8 @@ from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
 _REPLACEMENT = "cilium.kubeProxyReplacement"
-_RELATED = ("networking", _REPLACEMENT, "kubeProxy.enable", "kubeProxy.external")
+MODE_SETTINGS = (_REPLACEMENT, "kubeProxy.enable", "kubeProxy.external")
+_RELATED = ("networking", *MODE_SETTINGS)
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:

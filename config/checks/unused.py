@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from eyewall.config import distributions
 from eyewall.config.base import Settings, camel
+from eyewall.config.checks.services import MODE_SETTINGS
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, warning
-
-_MODE = ("cilium.kubeProxyReplacement", "kubeProxy.enable", "kubeProxy.external")
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
@@ -31,17 +30,21 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
 
 def _within_cilium(config: ClusterSettings) -> Iterator[Problem]:
     cilium = config.cilium
-    returns_over_geneve = cilium.load_balancer.mode != "snat" and cilium.tunnel_protocol == "geneve"
     # The keys, whether they are idle, why, and the settings that decide it.
     rules = [
         (
             ("tunnelProtocol", "tunnelPort"),
-            cilium.routing_mode == "native" and not returns_over_geneve,
+            cilium.routing_mode == "native" and not cilium.dsr_over_geneve,
             "routingMode is native",
             (),
         ),
-        (("loadBalancer",), not config.cilium_serves_node_ports, "only full replacement serves NodePorts here", _MODE),
-        (("socketLbHostNamespaceOnly",), config.kube_proxy_replacement == "off", "replacement is off", _MODE),
+        (
+            ("loadBalancer",),
+            not config.cilium_serves_node_ports,
+            "only full replacement serves NodePorts here",
+            MODE_SETTINGS,
+        ),
+        (("socketLbHostNamespaceOnly",), config.kube_proxy_replacement == "off", "replacement is off", MODE_SETTINGS),
         (("nodeMaskSize",), 4 not in config.families, "podCidr has no IPv4 range", ("podCidr",)),
         (("nodeMaskSizeIpv6", "masqueradeIpv6"), 6 not in config.families, "podCidr has no IPv6 range", ("podCidr",)),
         (("masqueradeIpv6",), config.masquerade == "off", "masquerade is off", ()),

@@ -1,7 +1,7 @@
 """The detector's Prometheus metrics."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+import functools
+from collections.abc import Iterator
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
@@ -12,8 +12,10 @@ from eyewall.monitors.dns.health import State, Tracker
 from eyewall.monitors.dns.leader import Leader
 from eyewall.monitors.dns.prober import Round
 from eyewall.monitors.dns.reporter import NodeReporter
+from eyewall.monitors.runtime.gauges import gauge
 
 _BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2)
+_gauge = functools.partial(gauge, "eyewall_dns")
 
 
 class Metrics(Collector):
@@ -71,10 +73,3 @@ class Metrics(Collector):
         if leader.karmada:
             failed = bool(leader.karmada.trouble.error)
             yield _gauge("karmada_report_failed", "1 while Karmada cannot be told.", (), {(): failed})
-
-
-def _gauge(name: str, text: str, labels: tuple[str, ...], values: Mapping[Any, float]) -> GaugeMetricFamily:
-    family = GaugeMetricFamily(f"eyewall_dns_{name}", text, labels=labels)
-    for label_values, value in values.items():
-        family.add_metric(label_values, value)
-    return family

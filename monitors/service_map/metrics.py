@@ -1,17 +1,20 @@
 """The last sweep as Prometheus metrics."""
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Iterable
 
 from prometheus_client import Metric
-from prometheus_client.metrics_core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from eyewall.monitors.runtime.gauges import gauge
 from eyewall.monitors.service_map.alarms import Alarms
 from eyewall.monitors.service_map.findings import STEPS
 from eyewall.monitors.service_map.settings import Settings
 from eyewall.monitors.service_map.snapshot import BLIND_REASONS
+
+_gauge = functools.partial(gauge, "eyewall_service_map")
 
 
 class Metrics(Collector):
@@ -58,10 +61,3 @@ class Metrics(Collector):
             _gauge("last_sweep_timestamp_seconds", "When the last sweep ended.", [], {(): time.time()}),
             _gauge("sweep_duration_seconds", "How long the last sweep took, second looks included.", [], {(): seconds}),
         ]
-
-
-def _gauge(name: str, text: str, labels: list[str], values: dict[tuple[str, ...], float]) -> Metric:
-    family = GaugeMetricFamily(f"eyewall_service_map_{name}", text, labels=labels)
-    for label_values, value in values.items():
-        family.add_metric(label_values, value)
-    return family

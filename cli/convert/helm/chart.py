@@ -36,7 +36,7 @@ class Chart:
         override, tag = self.values.get("image.override"), self.values.get("image.tag")
         for source, image in ((override, as_text(override.data)), (tag, f"image:{as_text(tag.data)}")):
             if release := versions.version_in_tag(image):
-                if versions.version_in_tag(f"image:{as_text(chart_version.data)}") == release:
+                if versions.leading_version(as_text(chart_version.data)) == release:
                     return self.draft.pin_cilium(release, source, chart_version)
                 chart_version.settle(Outcome.OVERRIDDEN, f"{source.path} decides what runs")
                 return self.draft.pin_cilium(release, source)

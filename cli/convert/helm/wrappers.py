@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from eyewall.cli.convert.values import KeyPath, Ledger, Outcome, Value, Values, as_text
 from eyewall.cli.convert.yaml_files import Document, read_documents
+from eyewall.config.adoption.existing import dig
 
 _WRAPPER_FIELD = "it configures the deployment tool"
 _ELSEWHERE = "these values are kept elsewhere; pass them as a file of their own, before this one"
@@ -17,12 +18,6 @@ class Release:
     version: Value = field(default_factory=lambda: Value(None))
     pools: list[Values] = field(default_factory=list)
     found: bool = False
-
-
-def _member(tree: object, *keys: str) -> object:
-    for key in keys:
-        tree = tree.get(key) if isinstance(tree, dict) else None
-    return tree
 
 
 def _is_cilium(*names: object) -> bool:
@@ -49,7 +44,7 @@ class _Wrapper:
 
     def take(self, path: str) -> object:
         keys = tuple(path.split("."))
-        found = _member(self._tree, *keys)
+        found = dig(self._tree, *keys)
         if found is not None:
             self._tree = _without(self._tree, keys)
         return found
@@ -111,18 +106,18 @@ class ReleaseReader:
         return values
 
     def _read_object(self, file: str, document: Document) -> None:
-        kind, name = as_text(document["kind"]), _member(document, "metadata", "name")
+        kind, name = as_text(document["kind"]), dig(document, "metadata", "name")
         wrapper = _Wrapper(self, file, document)
-        chart = _member(document, "spec", "chart", "spec", "chart") or _member(document, "spec", "chartRef", "name")
+        chart = dig(document, "spec", "chart", "spec", "chart") or dig(document, "spec", "chartRef", "name")
         if kind == "HelmRelease" and _is_cilium(chart, name):
             wrapper.take_version("spec.chart.spec.version")
             wrapper.take_reference("spec.valuesFrom")
             if (patches := wrapper.take("spec.postRenderers")) is not None:
                 wrapper.record("spec.postRenderers", patches).settle(Outcome.UNSUPPORTED, "patches are not applied")
             self.release.values.update(wrapper.take_values("spec.values"))
-        elif kind == "OCIRepository" and _is_cilium(_member(document, "spec", "url")):
+        elif kind == "OCIRepository" and _is_cilium(dig(document, "spec", "url")):
             wrapper.take_version("spec.ref.tag")
-        elif kind == "ConfigMap" and "cilium" in as_text(name) and (text := _member(document, "data", "values.yaml")):
+        elif kind == "ConfigMap" and "cilium" in as_text(name) and (text := dig(document, "data", "values.yaml")):
             self.release.values.update(self.read_values(file, text, "data.values.yaml"))
             wrapper = _Wrapper(self, file, _without(document, ("data", "values.yaml")))
         elif kind == "Application" and (sources := _cilium_sources(document)):
@@ -158,7 +153,7 @@ class ReleaseReader:
         self.release.values.update(inline if list(inline) else text)
         parameters = source.take("helm.parameters") or []
         for parameter in parameters if isinstance(parameters, list) else [parameters]:
-            name, data = as_text(_member(parameter, "name")), _member(parameter, "value")
+            name, data = as_text(dig(parameter, "name")), dig(parameter, "value")
             if isinstance(data, str) and data.startswith("{") and not data.startswith("{{"):
                 data = data.strip("{}").split(",")
             value = source.record(f"helm.parameters.{name}", data)
@@ -183,9 +178,9 @@ class ReleaseReader:
 
 
 def _sources(application: Document) -> dict[str, Document]:
-    listed = _member(application, "spec", "sources")
+    listed = dig(application, "spec", "sources")
     sources = {f"spec.sources[{index}]": source for index, source in enumerate(listed if type(listed) is list else [])}
-    sources["spec.source"] = _member(application, "spec", "source")
+    sources["spec.source"] = dig(application, "spec", "source")
     return {path: source for path, source in sources.items() if isinstance(source, dict)}
 
 

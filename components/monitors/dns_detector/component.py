@@ -1,7 +1,6 @@
 """Registers the DNS detector's objects."""
 
 import pulumi
-from pulumi_kubernetes.admissionregistration import v1 as admissionregistration
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.coordination import v1 as coordination
 from pulumi_kubernetes.core import v1 as core
@@ -40,7 +39,8 @@ class DnsDetector(Component):
         super().__init__("DnsDetector", name, config, opts)
         for problem in problems:
             pulumi.log.warn(str(problem), self)
-        confinement = self._admission_policy() if config.kubernetes_version >= ADMISSION_POLICIES_SINCE else []
+        can_confine = config.kubernetes_version >= ADMISSION_POLICIES_SINCE
+        confinement = admission.declare(self, _NAME, rights.policy(config)) if can_confine else []
         needs: list[pulumi.Resource] = [
             self.declare(core.ServiceAccount, objects.service_account(_NAME)),
             self.declare(core.ConfigMap, workload.code().config_map(objects.metadata(_NAME))),
@@ -62,11 +62,3 @@ class DnsDetector(Component):
         args = workload.daemon_set(config, endpoint_hash or endpoint.hash_of(config.endpoint))
         self.daemon_set = self.declare(apps.DaemonSet, args, depends_on=needs)
         self.register_outputs({})
-
-    def _admission_policy(self) -> list[pulumi.Resource]:
-        policy = self.declare(admissionregistration.ValidatingAdmissionPolicy, rights.policy(self._config))
-        binding = admission.binding(_NAME)
-        return [
-            policy,
-            self.declare(admissionregistration.ValidatingAdmissionPolicyBinding, binding, depends_on=[policy]),
-        ]

@@ -56,7 +56,7 @@ def settings(config: ClusterConfig) -> dict[str, Any]:
         "outside_name": dns.outside_name,
         "fallback_resolvers": [(str(resolver.address), resolver.port) for resolver in fallbacks],
         "control_plane": [(endpoint.host, endpoint.port) for endpoint in control_plane],
-        "node_selector": ",".join(f"{key}={value}" for key, value in sorted(nodes.items())),
+        "node_selector": names.selector_of(dict(sorted(nodes.items()))),
         "lease": names.DNS_DETECTOR_LEASE,
         "verdict_annotation": names.DNS_VERDICT_ANNOTATION,
         "karmada_cluster": (dns.karmada.cluster_name or config.cluster_name) if dns.karmada.enable else None,

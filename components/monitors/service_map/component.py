@@ -1,7 +1,6 @@
 """Registers the service-map monitor's objects in the order that they need."""
 
 import pulumi
-from pulumi_kubernetes.admissionregistration import v1 as admissionregistration
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
@@ -22,7 +21,8 @@ class ServiceMapMonitor(Component):
     def __init__(self, name: str, config: ClusterConfig, opts: pulumi.ResourceOptions | None = None) -> None:
         super().__init__("ServiceMapMonitor", name, config, opts)
         monitor = config.monitors.service_map
-        confinement = self._admission_policies() if config.kubernetes_version >= ADMISSION_POLICIES_SINCE else []
+        policies = rights.admission_policies(config) if config.kubernetes_version >= ADMISSION_POLICIES_SINCE else {}
+        confinement = [each for policy, args in policies.items() for each in admission.declare(self, policy, args)]
         needs: list[pulumi.Resource] = [
             self.declare(core.ServiceAccount, objects.service_account(_NAME)),
             self.declare(core.ConfigMap, program.code().config_map(objects.metadata(_NAME))),
@@ -40,14 +40,3 @@ class ServiceMapMonitor(Component):
             else self.declare(apps.DaemonSet, workload.daemon_set(config), depends_on=needs)
         )
         self.register_outputs({})
-
-    def _admission_policies(self) -> list[pulumi.Resource]:
-        declared: list[pulumi.Resource] = []
-        for name, args in rights.admission_policies(self._config).items():
-            policy = self.declare(admissionregistration.ValidatingAdmissionPolicy, args)
-            binding = admission.binding(name)
-            declared += [
-                policy,
-                self.declare(admissionregistration.ValidatingAdmissionPolicyBinding, binding, depends_on=[policy]),
-            ]
-        return declared

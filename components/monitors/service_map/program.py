@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from eyewall.components.monitors import bundle
-from eyewall.config import ClusterConfig, names, versions
+from eyewall.config import ClusterConfig, cilium_keys, names, versions
 from eyewall.config.cilium_options import cilium_options
 from eyewall.config.service_map import ALL_SERVICES
 
@@ -35,7 +35,7 @@ def named_services(config: ClusterConfig) -> list[str]:
 def environment(config: ClusterConfig) -> dict[str, str]:
     monitor = config.monitors.service_map
     settings: dict[str, object] = {
-        "agent_selector": ",".join(f"{key}={value}" for key, value in names.CILIUM_AGENT_SELECTOR.items()),
+        "agent_selector": names.selector_of(names.CILIUM_AGENT_SELECTOR),
         "agent_container": names.CILIUM_AGENT,
         "agent_options": _agent_options(cilium_options(config)),
         "services": named_services(config),
@@ -60,7 +60,7 @@ def environment(config: ClusterConfig) -> dict[str, str]:
 
 def _agent_options(options: Mapping[str, str]) -> dict[str, object]:
     def is_on(key: str, default: bool = False) -> bool:
-        return options[key].lower() in ("1", "t", "true") if key in options else default
+        return options[key] in cilium_keys.TRUE_WORDS if key in options else default
 
     return {
         "ipv4": is_on("enable-ipv4"),
