@@ -40,7 +40,6 @@ TOOLS = (
     ),
     Tool(("etcd",), "3.4.16", {"etcd": "--version"}, oldest=(3, 4)),
     Tool(("coredns",), "1.8.4", {"coredns": "-version"}, oldest=(1, 8)),
-    Tool(("kubernetes-helm",), "4.2.0", {"helm": "version --short"}, oldest=(3, 12)),
     # conda-forge's Prometheus has no promtool.
     Tool(("prometheus",), "debian", {"promtool": "--version"}, oldest=(2, 42)),
     Tool(("go-nocgo",), "1.26.3", {"go": "version"}, oldest=(1, 26)),
