@@ -10,10 +10,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.support.figures import Figure, report
-from benchmarks.support.service_lists import Json, SampleService, agent_json, kernel_json, ordinary_services
+from benchmarks.support.service_lists import SampleService, agent_json, kernel_json, ordinary_services
 from eyewall.components.monitors.service_map.program import environment
 from eyewall.config import ClusterConfig, names
 from eyewall.monitors.runtime.kube import PAGE_SIZE
+from sandbox.api import Json
 
 FEW, MANY = 1_000, 10_000
 _RUNS = 3

@@ -18,7 +18,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.support.figures import Figure, report
 from benchmarks.support.service_lists import (
-    Json,
     SampleService,
     agent_json,
     agent_table,
@@ -28,7 +27,7 @@ from benchmarks.support.service_lists import (
 from eyewall.components import ServiceMapMonitor, recorder
 from eyewall.config import ClusterConfig, names
 from sandbox import SandboxError
-from sandbox.api import UNAVAILABLE, path
+from sandbox.api import UNAVAILABLE, Json, path
 from sandbox.nodes.archive import Image
 from sandbox.nodes.cluster import RealCluster
 from sandbox.nodes.images import IDLE, in_place

@@ -13,9 +13,9 @@ from eyewall.components import recorder
 from eyewall.config import base, stack, versions
 from eyewall.config.model import ClusterSettings
 from eyewall.config.workload import Workload
+from sandbox import REPOSITORY
 
-ROOT = Path(__file__).resolve().parents[1]
-EXAMPLES = sorted((ROOT / "examples").glob("*.yaml"))
+EXAMPLES = sorted((REPOSITORY / "examples").glob("*.yaml"))
 _CODE = "[the monitor's code]"
 
 _INTRODUCTION = """\
@@ -112,8 +112,8 @@ def main() -> None:
     for example in EXAMPLES:
         rendered_path(example).parent.mkdir(exist_ok=True)
         rendered_path(example).write_text(rendered(example))
-    (ROOT / "docs").mkdir(exist_ok=True)
-    (ROOT / "docs" / "settings.md").write_text(settings_reference())
+    (REPOSITORY / "docs").mkdir(exist_ok=True)
+    (REPOSITORY / "docs" / "settings.md").write_text(settings_reference())
 
 
 if __name__ == "__main__":

@@ -4,9 +4,8 @@ import ipaddress
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-Json = dict[str, Any]
+from sandbox.api import Json
 
 
 @dataclass(frozen=True)

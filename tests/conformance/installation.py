@@ -43,10 +43,6 @@ def installation(directory, version, *, nodes=2, taint=None, cilium=None, **over
         yield Installation(cluster, cluster.api, stack, settings, version)
 
 
-def is_ready(pod):
-    return any(item["type"] == "Ready" and item["status"] == "True" for item in pod["status"].get("conditions", []))
-
-
 def container_statuses(pod):
     return pod["status"].get("initContainerStatuses", []) + pod["status"].get("containerStatuses", [])
 

@@ -1,11 +1,9 @@
 """What a user can see of the service-map monitor, and the faults that it should find."""
 
 import contextlib
-import ipaddress
 import json
 import re
 import shlex
-import struct
 import subprocess
 import sys
 
@@ -13,7 +11,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from sandbox.api import UNAVAILABLE, path
 from sandbox.waiting import wait_for
-from tests.conformance.installation import is_ready, log_of
+from tests.conformance.installation import log_of
+from tests.support import is_ready
 
 NAME = "cilium-service-map-monitor"
 SELECTOR = f"app.kubernetes.io/name={NAME}"
@@ -127,36 +126,3 @@ def agent_frozen(node, api_port):
         yield
     finally:
         node.run("sh", "-c", f"kill -CONT {pid}")
-
-
-class KernelMap:
-    """One of the BPF maps that the agent of a test node has pinned there."""
-
-    def __init__(self, node, name):
-        self._node = node
-        self._pinned = ("pinned", f"/sys/fs/bpf/tc/globals/{name}")
-
-    def get(self, key):
-        found = json.loads(self._bpftool("lookup", "key", *key))
-        return bytes(int(byte, 16) for byte in found["value"])
-
-    @contextlib.contextmanager
-    def changed(self, key, value):
-        """Holds another value under the key, or none."""
-        before = self.get(key)
-        if value is None:
-            self._bpftool("delete", "key", *key)
-        else:
-            self._bpftool("update", "key", *key, "value", *value)
-        try:
-            yield
-        finally:
-            self._bpftool("update", "key", *key, "value", *before)
-
-    def _bpftool(self, verb, *words):
-        return self._node.run("bpftool", "--json", "map", verb, *self._pinned, *map(str, words))
-
-
-def slot_key(ip, port, slot):
-    """The key of one slot of a TCP frontend in the IPv4 service map."""
-    return ipaddress.ip_address(ip).packed + struct.pack("!H", port) + struct.pack("=HBBxx", slot, 6, 0)

@@ -6,25 +6,25 @@ import re
 
 from sandbox.api import path
 from tests.conformance import cases
-from tests.conformance.bench import NODE_BLOCKS
 from tests.conformance.installation import AGENT
+from tests.conformance.rig import NODE_BLOCKS
 
 _AGENT_HEALTH, _OPERATOR_HEALTH, _AGENT_METRICS, _OPERATOR_METRICS = 9876, 9234, 9962, 9963
 _HUBBLE_METRICS, _NODE_HEALTH = 9965, 10256
 
 
-def differences(bench, case):
+def differences(rig, case):
     """Return {topic: (asked, seen)} where the two differ. What is asked comes from the case, not from Eyewall."""
     asked = {name.removeprefix("cilium."): value for name, value in case.items()}
-    status, config = bench.ask_agent("status"), bench.ask_agent("config", "--all")
+    status, config = rig.ask_agent("status"), rig.ask_agent("config", "--all")
     # The agent logs every option as it understood it. That is all it shows of a few.
-    options = dict(re.findall(r"msg=\"  --([-a-z0-9]+)='(.*)'\"", bench.log(AGENT)))
+    options = dict(re.findall(r"msg=\"  --([-a-z0-9]+)='(.*)'\"", rig.log(AGENT)))
     found = {
-        **_routing(asked, status, config, options, bench.node),
-        **_services(asked, status, config, bench),
+        **_routing(asked, status, config, options, rig.node),
+        **_services(asked, status, config, rig),
         **_masquerade(asked, status),
-        **_ranges(asked, status, config, bench),
-        **_the_rest(asked, status, config, options, bench),
+        **_ranges(asked, status, config, rig),
+        **_the_rest(asked, status, config, options, rig),
     }
     return {topic: (wanted, seen) for topic, (wanted, seen) in found.items() if wanted != seen}
 
@@ -57,10 +57,10 @@ def _routing(asked, status, config, options, node):
     return found
 
 
-def _services(asked, status, config, bench):
+def _services(asked, status, config, rig):
     mode, replacement = asked["kubeProxyReplacement"], status["kube-proxy-replacement"]
     features = replacement["features"]
-    node_ports = mode == "full" or (mode == "hybrid" and bench.version.startswith(("1.17.", "1.18.")))
+    node_ports = mode == "full" or (mode == "hybrid" and rig.version.startswith(("1.17.", "1.18.")))
     found = {
         "replacement": (mode == "full", replacement["mode"] == "True"),
         "socket LB": (mode != "off", features["socketLB"].get("enabled", False)),
@@ -95,7 +95,7 @@ def _masquerade(asked, status):
     return found
 
 
-def _ranges(asked, status, config, bench):
+def _ranges(asked, status, config, rig):
     families = _pod_ranges(asked)
     if asked["ipam"] == "kubernetes":
         blocks = [block for block in map(ipaddress.ip_network, NODE_BLOCKS) if block.version in families]
@@ -103,7 +103,7 @@ def _ranges(asked, status, config, bench):
         masks = {4: asked["nodeMaskSize"], 6: asked["nodeMaskSizeIpv6"] or 64}
         # The operator starts with an empty cluster, so this node gets each range's first block.
         blocks = [next(network.subnets(new_prefix=masks[family])) for family, network in families.items()]
-    stored = bench.api.get(path("ciliumnodes", bench.node.name))["spec"]["ipam"]["podCIDRs"]
+    stored = rig.api.get(path("ciliumnodes", rig.node.name))["spec"]["ipam"]["podCIDRs"]
     return {
         "IPAM": (asked["ipam"], config["IPAM"]),
         "IP families": (set(families), {family for family in (4, 6) if config[f"EnableIPv{family}"]}),
@@ -115,8 +115,8 @@ def _ranges(asked, status, config, bench):
     }
 
 
-def _the_rest(asked, status, config, options, bench):
-    sockets = [line.split() for line in bench.node.run("ss", "-Hltnp").splitlines() if '"cilium-' in line]
+def _the_rest(asked, status, config, options, rig):
+    sockets = [line.split() for line in rig.node.run("ss", "-Hltnp").splitlines() if '"cilium-' in line]
     listening = {int(fields[3].rpartition(":")[2]) for fields in sockets}
     ports = {
         **dict.fromkeys((_AGENT_HEALTH, _OPERATOR_HEALTH, _AGENT_METRICS, _OPERATOR_METRICS), True),
@@ -127,7 +127,7 @@ def _the_rest(asked, status, config, options, bench):
         f"{asked['cniBinDir'] or '/opt/cni/bin'}/cilium-cni",
         f"{asked['cniConfDir'] or '/etc/cni/net.d'}/05-cilium.conflist",
     }
-    written = bench.node.run("sh", "-c", "find /opt/cni /etc/cni /var/lib/cni -name '*cilium*' || true")
+    written = rig.node.run("sh", "-c", "find /opt/cni /etc/cni /var/lib/cni -name '*cilium*' || true")
     qps = asked["apiClientQps"]
     found = {
         "ports": ({port for port, wanted in ports.items() if wanted}, listening & set(ports)),
@@ -144,5 +144,5 @@ def _the_rest(asked, status, config, options, bench):
     if burst := asked["apiClientBurst"] or (qps and 2 * qps):
         found["API burst"] = burst, int(options["k8s-client-burst"])
     if asked["apiServerUrls"]:
-        found["API servers"] = bench.cluster.plane.url, options["k8s-api-server-urls"]
+        found["API servers"] = rig.cluster.plane.url, options["k8s-api-server-urls"]
     return found

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from tests.conformance import cases, read_back
-from tests.conformance.bench import Outcome, on_every_version
 from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, complaints, forbidden_requests, invalid_resources
+from tests.conformance.rig import Outcome, on_every_version
 
 _SETTLING_SECONDS = 60
 # Eyewall refuses these pairs whatever else is set. Every other pair is in some case.
@@ -25,27 +25,27 @@ class Result:
     faults: dict
 
 
-def _faults(bench, case, earlier_refusals):
+def _faults(rig, case, earlier_refusals):
     deadline = time.monotonic() + _SETTLING_SECONDS
     # Ready comes a moment before some listeners, devices and statuses do.
     while True:
-        found = read_back.differences(bench, case) | invalid_resources(bench.api)
+        found = read_back.differences(rig, case) | invalid_resources(rig.api)
         if not found or time.monotonic() > deadline:
             break
         time.sleep(2)
-    found["complaints"] = complaints(bench.log(AGENT) + bench.log(OPERATOR))
-    found["forbidden"] = set(forbidden_requests(bench.cluster)[earlier_refusals:])
+    found["complaints"] = complaints(rig.log(AGENT) + rig.log(OPERATOR))
+    found["forbidden"] = set(forbidden_requests(rig.cluster)[earlier_refusals:])
     return {topic: fault for topic, fault in found.items() if fault}
 
 
-def _start_every_case(bench):
+def _start_every_case(rig):
     results = []
-    generated, refused = cases.generate(bench.base)
+    generated, refused = cases.generate(rig.base)
     assert refused == _NEVER_TOGETHER
     for case in generated:
-        earlier_refusals = len(forbidden_requests(bench.cluster))
-        outcome = bench.install(cases.settings_of(case, bench.base))
-        results.append(Result(case, outcome, _faults(bench, case, earlier_refusals) if outcome.ready else {}))
+        earlier_refusals = len(forbidden_requests(rig.cluster))
+        outcome = rig.install(cases.settings_of(case, rig.base))
+        results.append(Result(case, outcome, _faults(rig, case, earlier_refusals) if outcome.ready else {}))
     return results
 
 

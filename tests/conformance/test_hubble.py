@@ -13,6 +13,7 @@ from sandbox.cilium import images, programs
 from sandbox.nodes.cluster import RealCluster
 from sandbox.waiting import wait_for
 from tests.conformance.installation import VERSIONS
+from tests.support import QUIET
 
 # Field 5 of ServerStatusResponse is the number of connected nodes. gRPC dials from threads of its own, so it gets a
 # process that is wholly inside the cluster's network.
@@ -37,7 +38,7 @@ def cluster(tmp_path_factory):
         cluster.stack(
             clusterName="prod",
             cilium={"version": version, "hubble": {"relay": {"enable": True}}},
-            monitors={"serviceMap": {"enable": False}, "dns": {"enable": False}},
+            monitors=QUIET,
         ).up()
         yield cluster
 

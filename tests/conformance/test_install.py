@@ -12,9 +12,9 @@ from tests.conformance.installation import (
     forbidden_requests,
     installation,
     invalid_resources,
-    is_ready,
     log_of,
 )
+from tests.support import is_ready
 
 LAYOUTS = {
     "two nodes": {},

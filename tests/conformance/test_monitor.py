@@ -7,11 +7,13 @@ import pytest
 import yaml
 
 from sandbox.api import ApiError, KubeApi, path
+from sandbox.cilium.kernel_maps import BACKENDS, SERVICES, KernelMap, backend_id, pointing_to, slot_key
 from sandbox.nodes.node import POD_RANGE
 from sandbox.waiting import wait_for
-from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, container_statuses, is_ready
-from tests.conformance.monitor_watch import NAME, KernelMap, Watch, agent_cut_off, agent_frozen, slot_key
+from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, container_statuses
+from tests.conformance.monitor_watch import NAME, Watch, agent_cut_off, agent_frozen
 from tests.conformance.service_changes import ZONES, Changes, awkward_cases, endpoint_slice, service
+from tests.support import is_ready
 
 MONITOR = {"services": "all", "intervalSeconds": 2, "confirmSeconds": 3, "timeoutSeconds": 10}
 # What does not depend on Cilium's version runs on one.
@@ -96,15 +98,15 @@ def test_wrong_kernel_maps_are_found_though_the_agent_is_right(installed, watch)
     installed.api.apply(endpoint_slice("hollow-1", "10.22.3.2", "10.22.3.3"))
     lost, hollow = (installed.api.apply(service(name))["spec"]["clusterIP"] for name in ("lost", "hollow"))
     misled = serve(installed, watch, "misled", "10.22.3.4")
-    services, backends = KernelMap(node, "cilium_lb4_services_v2"), KernelMap(node, "cilium_lb4_backends_v3")
+    services, backends = KernelMap(node, SERVICES), KernelMap(node, BACKENDS)
 
-    def backend_id(ip, slot):
-        return services.get(slot_key(ip, 80, slot))[:4]
+    def slot(ip, number):
+        return services.get(slot_key(ip, 80, number))
 
-    misleading = backend_id(lost, 1) + services.get(slot_key(misled, 80, 1))[4:]
+    misleading = pointing_to(backend_id(slot(lost, 1)), slot(misled, 1))
     with (
         services.changed(slot_key(lost, 80, 0), None),
-        backends.changed(backend_id(hollow, 2), None),
+        backends.changed(backend_id(slot(hollow, 2)), None),
         services.changed(slot_key(misled, 80, 1), misleading),
     ):
         found = {name: watch.await_line("DRIFT", service=f"default/{name}") for name in ("lost", "hollow", "misled")}

@@ -7,8 +7,8 @@ from eyewall.config.checks import cilium_fatal
 from eyewall.config.cilium_options import cilium_options
 from eyewall.config.model import ClusterSettings
 from tests.conformance import cases, fatal_examples
-from tests.conformance.bench import on_every_version
 from tests.conformance.installation import VERSIONS
+from tests.conformance.rig import on_every_version
 
 WRONG_VALUES = {
     "identity-gc-interval": ("operator", "soon"),
@@ -45,23 +45,23 @@ def _needs_wireguard(settings):
     return settings["cilium"].get("encryption") == "wireguard"
 
 
-def _try_everything(bench):
+def _try_everything(rig):
     def start(program, settings):
-        return bench.start_alone(program, cilium_options(ClusterSettings.model_validate(settings)))
+        return rig.start_alone(program, cilium_options(ClusterSettings.model_validate(settings)))
 
     # Dual stack, so that the node has a block of each family for any example.
-    first = bench.install({**bench.base, **cases.RANGES["dual"]})
+    first = rig.install({**rig.base, **cases.RANGES["dual"]})
     assert first.ready, first.last_words
     outcomes = {}
     for rule in cilium_fatal.RULES:
-        settings = fatal_examples.settings_of(rule, bench.base)
+        settings = fatal_examples.settings_of(rule, rig.base)
         if _breaks(rule, settings) or (_accepted(settings) and not _needs_wireguard(settings)):
             outcomes[rule] = start("agent", settings)
     for key, (program, value) in WRONG_VALUES.items():
-        outcomes[key] = start(program, _with_raw(bench.base, {key: value}))
+        outcomes[key] = start(program, _with_raw(rig.base, {key: value}))
     for program in cilium_keys.PROGRAMS:
-        outcomes[program] = start(program, _with_raw(bench.base, UNUSUAL_VALUES))
-    return bench.base, outcomes
+        outcomes[program] = start(program, _with_raw(rig.base, UNUSUAL_VALUES))
+    return rig.base, outcomes
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,9 @@ from tests.conformance.installation import (
     container_statuses,
     installation,
     invalid_resources,
-    is_ready,
     log_of,
 )
+from tests.support import is_ready
 
 FIRST, *LATER = map(programs.pinned, ("1.18", "1.19", "1.20"))
 

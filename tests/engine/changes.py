@@ -6,7 +6,6 @@ from sandbox.api import path
 
 AGENTS, OPERATOR = path("daemonsets", "cilium"), path("deployments", "cilium-operator")
 KUBE_PROXY, COREDNS = path("daemonsets", "kube-proxy"), path("deployments", "coredns")
-NO_MONITORS = {"monitors": {"serviceMap": {"enable": False}, "dns": {"enable": False}}}
 # For a rollout that is meant to fail.
 IMPATIENT = {"rollout": {"timeoutSeconds": 3}}
 

@@ -13,9 +13,9 @@ from sandbox.waiting import wait_for
 from tests.installs import others, typhoon
 from tests.installs.checks import differing_fields, provider_upserts
 from tests.installs.typhoon import RBAC, manifest, pick
+from tests.support import NO_MONITORS
 
 WORKLOADS = ("DaemonSet", "Deployment")
-NO_MONITORS = {"monitors": {"serviceMap": {"enable": False}, "dns": {"enable": False}}}
 GPU = "example.com/gpu"
 
 

@@ -18,6 +18,7 @@ from sandbox.api import path
 from sandbox.waiting import wait_for
 from tests.installs import typhoon
 from tests.installs.checks import differing_fields, objects_in_state, provider_upserts
+from tests.support import QUIET
 
 AGENT, OPERATOR = path("daemonsets", "cilium"), path("deployments", "cilium-operator")
 IMPATIENT = {"rollout": {"timeoutSeconds": 10}}
@@ -25,7 +26,7 @@ IMPATIENT = {"rollout": {"timeoutSeconds": 10}}
 
 @pytest.fixture(scope="module")
 def settings(base_settings):
-    return base_settings | {"protect": "cni", "monitors": {"serviceMap": {"enable": False}, "dns": {"enable": False}}}
+    return base_settings | {"protect": "cni", "monitors": QUIET}
 
 
 @pytest.fixture

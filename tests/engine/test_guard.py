@@ -11,7 +11,8 @@ from eyewall.components.guard import GuardProvider
 from sandbox.api import path
 from sandbox.control_plane import ControlPlane
 from sandbox.waiting import wait_for
-from tests.engine.changes import AGENTS, IMPATIENT, NO_MONITORS, cilium_options, objects, refusal
+from tests.engine.changes import AGENTS, IMPATIENT, cilium_options, objects, refusal
+from tests.support import NO_MONITORS
 
 FIRST, SECOND = "10.20.0.0/14", "10.40.0.0/16"
 

@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import yaml
-from cryptography import x509
 
 from eyewall.cli.assets import find_assets
 from eyewall.components.keys import pem, pki
@@ -15,6 +14,7 @@ from sandbox.api import path
 from sandbox.processes import run
 from sandbox.stack import Stack
 from tests import key_leaks
+from tests.support import QUIET, certificate
 
 SHORT_LIVED = {"enable": True, "etcdServers": ["etcd.example.com"], "certificateDays": 10, "renewBeforeDays": 3}
 LEAVES = {"admin", "aggregation-client", "apiserver", "apiserver-kubelet-client", "controller-manager", "scheduler"}
@@ -63,10 +63,6 @@ def changed_keys(result):
 
 def changed_files(before, after):
     return {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
-
-
-def certificate(text):
-    return x509.load_pem_x509_certificate(text.encode())
 
 
 def refusal(result):
@@ -164,7 +160,7 @@ def test_naming_a_cluster_adds_the_network_with_lasting_certificates_for_relay(l
 
     before = life.assets()
     life.change(cilium={"hubble": {"relay": {"enable": True}}}, **{"kubernetes:kubeconfig": str(plane.kubeconfig)})
-    life.change(monitors={"serviceMap": {"enable": False}, "dns": {"enable": False}}, wait=False)
+    life.change(monitors=QUIET, wait=False)
     life.stack.up("--diff")
     agents, relay = hubble_secrets()
     for secret in (agents, relay):

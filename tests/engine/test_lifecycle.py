@@ -10,17 +10,13 @@ import yaml
 from sandbox.api import path
 from sandbox.processes import run
 from sandbox.waiting import wait_for
+from tests.engine.changes import AGENTS, COREDNS, KUBE_PROXY, OPERATOR, cilium_options
 
 PLURALS = (
     "clusterrolebindings clusterroles configmaps daemonsets deployments poddisruptionbudgets rolebindings roles "
     "secrets serviceaccounts services validatingadmissionpolicies validatingadmissionpolicybindings"
 ).split()
-AGENTS, OPERATOR, KUBE_PROXY, COREDNS = WORKLOADS = (
-    path("daemonsets", "cilium"),
-    path("deployments", "cilium-operator"),
-    path("daemonsets", "kube-proxy"),
-    path("deployments", "coredns"),
-)
+WORKLOADS = (AGENTS, OPERATOR, KUBE_PROXY, COREDNS)
 
 
 def inventory(api):
@@ -62,10 +58,6 @@ def object_steps(result):
     }
 
 
-def cilium_option(api, key):
-    return api.get(path("configmaps", "cilium"))["data"].get(key)
-
-
 @pytest.fixture(scope="module")
 def bare_cluster(api, nodes):
     return inventory(api)
@@ -95,7 +87,7 @@ def test_outputs_describe_what_runs(api, plane, stack):
     assert (outputs["apiserverEndpoint"], outputs["apiserverEndpointSource"]) == (plane.url, "apiserver.host")
     assert outputs["kubeProxyReplacement"] == "hybrid"
     assert outputs["nodeCapacity"] == 1024
-    assert int(cilium_option(api, "tunnel-port")) in [port.get("port") for port in outputs["firewallPorts"]]
+    assert int(cilium_options(api).get("tunnel-port")) in [port.get("port") for port in outputs["firewallPorts"]]
 
 
 def test_a_second_up_changes_nothing(stack):
@@ -140,12 +132,12 @@ def test_kube_proxy_goes_off_and_on_with_one_setting_and_one_up(api, stack):
     stack.config_set("kubeProxy.enable", "false")
     stack.up()
     assert not api.find(KUBE_PROXY)
-    assert cilium_option(api, "kube-proxy-replacement") == "true"
+    assert cilium_options(api).get("kube-proxy-replacement") == "true"
 
     stack.config_set("kubeProxy.enable", "true")
     stack.up()
     assert api.get(KUBE_PROXY)["status"]["numberReady"] == 2
-    assert cilium_option(api, "kube-proxy-replacement") == "false"
+    assert cilium_options(api).get("kube-proxy-replacement") == "false"
     after = inventory(api)
     assert after.keys() == before.keys()
     assert all("kube-proxy" in url for url in after if after[url] != before[url])
@@ -157,7 +149,7 @@ def test_a_cilium_setting_updates_in_place_and_rolls_agents_and_operator(api, st
     stack.config_set("cilium.mtu", "1400")
     result = stack.up()
 
-    assert cilium_option(api, "mtu") == "1400"
+    assert cilium_options(api).get("mtu") == "1400"
     assert object_steps(result) - {("update", "ConfigMap", "eyewall-rollout")} == {
         ("update", "ConfigMap", "cilium"),
         ("update", "Deployment", "cilium-operator"),

@@ -7,7 +7,8 @@ import pytest
 from sandbox.api import path
 from sandbox.crds import register_cilium_crds
 from sandbox.stack import Stack
-from tests.engine.changes import AGENTS, NO_MONITORS, refusal
+from tests.engine.changes import AGENTS, refusal
+from tests.support import NO_MONITORS
 
 POLICY = path("ciliumnetworkpolicies")
 

@@ -6,17 +6,8 @@ from sandbox.api import path
 from sandbox.crds import register_crd
 from sandbox.simulated_nodes import SimulatedNodes
 from sandbox.waiting import wait_for
-from tests.engine.changes import (
-    AGENTS,
-    COREDNS,
-    IMPATIENT,
-    KUBE_PROXY,
-    NO_MONITORS,
-    OPERATOR,
-    cilium_options,
-    objects,
-    refusal,
-)
+from tests.engine.changes import AGENTS, COREDNS, IMPATIENT, KUBE_PROXY, OPERATOR, cilium_options, objects, refusal
+from tests.support import NO_MONITORS, is_ready
 
 HEALTH_PORT = "kube-proxy-replacement-healthz-bind-address"
 NO_PROXY = {"kubeProxy": {"enable": False}}
@@ -44,9 +35,8 @@ def config_hash(api):
     return api.get(AGENTS)["spec"]["template"]["metadata"]["annotations"][CONFIG_HASH]
 
 
-def is_ready(pod):
-    conditions = [(each["type"], each["status"]) for each in pod["status"].get("conditions", [])]
-    return ("Ready", "True") in conditions and "deletionTimestamp" not in pod["metadata"]
+def is_serving(pod):
+    return is_ready(pod) and "deletionTimestamp" not in pod["metadata"]
 
 
 class History:
@@ -66,7 +56,7 @@ class History:
 
 def nodes_with(pods, label, config=None):
     """The nodes with a ready pod of one workload, and of one configuration if that is given."""
-    chosen = (pod for pod in pods if label in pod["metadata"]["labels"].values() and is_ready(pod))
+    chosen = (pod for pod in pods if label in pod["metadata"]["labels"].values() and is_serving(pod))
     return {
         pod["spec"]["nodeName"] for pod in chosen if config in (None, pod["metadata"]["annotations"].get(CONFIG_HASH))
     }

@@ -9,7 +9,7 @@ from eyewall.config import ClusterConfig, ConfigError
 ENDPOINT = {"apiserver": {"host": "api.example.com"}}
 DUAL_STACK = {"podCidr": ["10.20.0.0/14", "fd00:20::/56"], "serviceCidr": ["10.3.0.0/16", "fd00:3::/112"]}
 IPV6_ONLY = {"podCidr": "fd00:20::/56", "serviceCidr": "fd00:3::/112"}
-QUIET = {"serviceMap": {"enable": False}, "dns": {"enable": False}}
+ALIAS_BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30))
 
 
 def seeded(examples):

@@ -1,7 +1,8 @@
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.config.adoption.differences import declared_part, differences
+from tests.unit.support import seeded
 
 
 def test_named_items_are_matched_by_name():
@@ -40,7 +41,7 @@ TREES = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@seeded(300)
 @given(TREES, TREES)
 def test_every_difference_is_shown_in_printable_lines(old, new):
     lines = list(differences(old, new))

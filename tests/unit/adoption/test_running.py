@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.config import ClusterConfig
@@ -13,6 +13,7 @@ from eyewall.config.changes.rules import judge
 from eyewall.config.problems import errors_in
 from tests.installs import typhoon
 from tests.installs.typhoon import pick
+from tests.unit.support import seeded
 
 FLANNEL = {"networking": "flannel", "kubeProxy": {"mode": "ipvs"}}
 
@@ -147,7 +148,7 @@ JSON = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@seeded(100)
 @given(st.text() | JSON.map(json.dumps))
 def test_any_text_in_a_config_map_can_be_judged(text):
     running = on_flannel()._replace(

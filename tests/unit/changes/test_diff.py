@@ -5,9 +5,8 @@ import json
 import pytest
 
 from eyewall.cli.main import main
+from tests.support import NO_MONITORS
 from tests.unit.support import ENDPOINT
-
-NO_MONITORS = {"monitors": {"serviceMap": {"enable": False}, "dns": {"enable": False}}}
 
 
 @pytest.fixture

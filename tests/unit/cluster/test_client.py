@@ -15,11 +15,12 @@ import yaml
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.cluster import errors, kubeconfig
 from eyewall.cluster.client import connect, path_of
+from tests.unit.support import seeded
 
 SERVER_NAME = "api.test"
 
@@ -204,7 +205,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@seeded(150)
 @given(st.dictionaries(st.sampled_from(["current-context", "contexts", "clusters", "users"]), VALUES, min_size=1))
 def test_any_shape_gives_a_server_or_a_kubeconfig_error(damage):
     try:

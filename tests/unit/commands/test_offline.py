@@ -17,7 +17,7 @@ from eyewall.cli.main import main
 from eyewall.components import recorder
 from eyewall.config import ConfigError
 from sandbox import generate
-from tests.unit.support import config, seeded
+from tests.unit.support import ALIAS_BOMB, config, seeded
 
 CLEAN = """\
 config:
@@ -38,7 +38,6 @@ LISTING = {
     "eyewall:wait": {"value": "false", "secret": False},
     "kubernetes:kubeconfig": {"secret": True},
 }
-BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 30))
 
 
 @pytest.fixture
@@ -79,7 +78,7 @@ REFUSED = {
     "duplicate in json": ('{"wait": true, "wait": false}', "duplicate key"),
     "duplicate without prefix": (CLEAN + "  wait: true\n", "duplicate key eyewall:wait"),
     "too large": (CLEAN + "#" * (1 << 20), "larger than 1 MiB"),
-    "alias bomb": (BOMB, "once aliases are expanded"),
+    "alias bomb": (ALIAS_BOMB, "once aliases are expanded"),
     "alias loop": ("a: &a [*a]", "once aliases are expanded"),
     "deep": ("a: " + "[" * 5000, "nested more than"),
     "tabs": (CLEAN.replace("  ", "\t"), "Indent with spaces"),

@@ -14,7 +14,7 @@ from eyewall.cli.convert.kubespray.cilium import CHART_VALUES
 from eyewall.cli.convert.values import Expression
 from eyewall.config import ConfigError
 from tests.unit.convert.support import FIXTURES, tree
-from tests.unit.support import seeded
+from tests.unit.support import ALIAS_BOMB, seeded
 
 SAMPLES = {
     "typhoon": FIXTURES / "cluster.tf",
@@ -88,18 +88,15 @@ def test_yaml_is_read_as_helm_and_ansible_read_it(convert):
     assert [result.options[key] for key in keys] == ["true", "true", "false"]
 
 
-BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
-
-
 @pytest.mark.parametrize(
     ("source", "content", "cause"),
     [
         *((source, "#" * (2**20 + 1), "larger than 1 MiB") for source in SAMPLES),
-        ("helm", BOMB, "once aliases are expanded"),
-        ("kubespray", BOMB, "once aliases are expanded"),
+        ("helm", ALIAS_BOMB, "once aliases are expanded"),
+        ("kubespray", ALIAS_BOMB, "once aliases are expanded"),
         (
             "helm",
-            {"apiVersion": "v2", "kind": "HelmRelease", "metadata": {"name": "cilium"}, "spec": {"values": BOMB}},
+            {"apiVersion": "v2", "kind": "HelmRelease", "metadata": {"name": "cilium"}, "spec": {"values": ALIAS_BOMB}},
             "aliases",
         ),
         ("helm", "MTU: 1\nMTU: 2\n", "duplicate key"),

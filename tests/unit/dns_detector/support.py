@@ -12,6 +12,7 @@ import dns.rcode
 import dns.rdatatype
 import dns.rrset
 
+from eyewall.monitors.dns.diagnosis import Reply
 from eyewall.monitors.dns.settings import Settings
 from eyewall.monitors.runtime.kube import ApiError
 from eyewall.monitors.runtime.process import timestamp
@@ -159,3 +160,7 @@ class FakeEvents:
 
     def emit(self, subject, reason, message, warning=True):
         self.reasons.append(reason)
+
+
+def lost(server):
+    return Reply(server, "no answer", delivered=False)

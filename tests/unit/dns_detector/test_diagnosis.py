@@ -1,21 +1,19 @@
 import dataclasses
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.monitors.dns.diagnosis import Cause, DnsService, Fault, Observation, Reply, Server, locate
 from eyewall.monitors.dns.directory import read_service
+from tests.unit.dns_detector.support import lost
+from tests.unit.support import seeded
 
 VIP, VIP6 = Server("10.3.0.10"), Server("fd00:3::a")
 ONE, TWO = Server("10.2.1.2", 53, "coredns-a", "node1"), Server("10.2.2.2", 53, "coredns-b", "node2")
 SERVICE = DnsService("coredns", (VIP,), (ONE, TWO))
 HEALTHY = Observation("", ("10.3.0.10",), SERVICE, (Reply(VIP),), (Reply(ONE), Reply(TWO)))
 TIMEOUT = "kubernetes.default: no answer"
-
-
-def lost(server):
-    return Reply(server, "no answer", delivered=False)
 
 
 def test_a_healthy_round_has_no_fault():
@@ -67,7 +65,7 @@ def replies(*servers):
     return st.lists(reply, max_size=3).map(tuple)
 
 
-@settings(derandomize=True, deadline=None)
+@seeded(100)
 @given(
     st.builds(Observation, errors, st.just(("10.3.0.10",)), st.just(SERVICE), replies(VIP), replies(ONE, TWO), errors)
 )
@@ -76,7 +74,7 @@ def test_there_is_a_fault_exactly_when_something_failed(seen):
     assert (locate(seen) is not None) == bool(failed)
 
 
-@settings(derandomize=True, deadline=None)
+@seeded(100)
 @given(st.sampled_from(Cause), st.text())
 def test_a_fault_is_read_back_as_written(cause, detail):
     assert Fault.parse(str(Fault(cause, detail))) == Fault(cause, detail)

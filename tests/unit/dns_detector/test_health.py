@@ -1,13 +1,14 @@
 import itertools
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.diagnosis import Cause, DnsService, Fault, Server
 from eyewall.monitors.dns.health import REASON_DEGRADED, Health, State, Tracker
 from tests.unit.dns_detector.support import TYPE, node
+from tests.unit.support import seeded
 
 ROUTING, COREDNS, UPSTREAM = (Fault(c, "detail") for c in (Cause.SERVICE_ROUTING, Cause.COREDNS, Cause.UPSTREAM))
 # One letter is one round of five seconds.
@@ -63,7 +64,7 @@ def test_the_cause_changes_only_when_the_new_one_lasts():
     assert causes == [COREDNS] * 5 + [ROUTING]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@seeded(300)
 @given(st.lists(st.tuples(st.sampled_from(list(ROUNDS)), st.integers(1, 9)), max_size=12))
 def test_the_condition_follows_karmadas_rule_whatever_else_is_wrong(runs):
     rounds = "".join(letter * count for letter, count in runs)

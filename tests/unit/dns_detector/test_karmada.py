@@ -8,7 +8,7 @@ import ssl
 import threading
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.components.monitors.karmada import secret_files
@@ -18,6 +18,7 @@ from eyewall.monitors.dns.addresses import HostNames
 from eyewall.monitors.dns.karmada import Karmada
 from sandbox.certificates import Authority
 from tests.unit.dns_detector.support import TYPE
+from tests.unit.support import seeded
 
 AUTHORITY = Authority()
 HOST = "karmada.example"
@@ -79,7 +80,7 @@ def test_a_kubeconfig_that_cannot_work_in_a_pod_is_refused_without_being_quoted(
     assert TOKEN not in str(refusal.value)
 
 
-@settings(derandomize=True, deadline=None)
+@seeded(100)
 @given(st.text(max_size=12).map("https://{}".format), st.text(max_size=12))
 def test_any_server_and_token_give_usable_files_or_a_refusal(server, token):
     try:

@@ -7,7 +7,6 @@ import types
 
 import pytest
 from hypothesis import given
-from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from eyewall.monitors.dns import leader as leader_module
@@ -20,6 +19,7 @@ from eyewall.monitors.dns.leader import Leader, read_verdict
 from eyewall.monitors.dns.reporter import NodeReporter
 from eyewall.monitors.runtime.kube import Address, Client
 from tests.unit.dns_detector.support import TYPE, FakeApi, FakeEvents, node, settings
+from tests.unit.support import seeded
 
 OK = Health(State.OK)
 FAILING = Health(State.FAILING, Fault(Cause.COREDNS, "no ready pod"))
@@ -123,7 +123,7 @@ def test_the_leader_stands_down_in_an_outage_and_resumes_after_it():
     assert only.leading
 
 
-@hypothesis_settings(derandomize=True, deadline=None)
+@seeded(100)
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 16), st.booleans()), max_size=40))
 def test_there_are_never_two_leaders(steps):
     group = Candidates("abc")

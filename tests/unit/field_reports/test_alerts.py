@@ -11,6 +11,7 @@ from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.diagnosis import Cause, DnsService, Observation, Reply, Server, locate
 from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
+from tests.unit.dns_detector.support import lost
 from tests.unit.service_map.support import (
     DRAINING,
     IP,
@@ -30,10 +31,6 @@ from tests.unit.support import objects
 
 VIP, NEAR, FAR = Server(IP), Server(A, 53, "coredns-a", "node1"), Server(B, 53, "coredns-b", "node2")
 HEALTHY = Observation("", (IP,), DnsService("coredns", (VIP,), (NEAR, FAR)), (Reply(VIP),), (Reply(NEAR), Reply(FAR)))
-
-
-def lost(server):
-    return Reply(server, "no answer", delivered=False)
 
 
 def fault(**observed):

@@ -20,6 +20,7 @@ from pulumi.runtime import rpc, stack
 from eyewall.components import ClusterNetwork, ControlPlaneAssets, recorder
 from eyewall.components.keys import resources
 from eyewall.config import ConfigError
+from tests.support import certificate
 from tests.unit.support import DUAL_STACK, ENDPOINT, IPV6_ONLY, config, objects
 
 ON = {"enable": True, "etcdServers": ["etcd0.example.com", "192.0.2.21:12379", "2001:db8::22"]}
@@ -59,10 +60,6 @@ def _generate(arguments):
 
     with concurrent.futures.ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, run()).result()
-
-
-def certificate(text):
-    return x509.load_pem_x509_certificate(text.encode())
 
 
 def names_in(text):

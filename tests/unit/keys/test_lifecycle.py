@@ -15,6 +15,7 @@ from pulumi.dynamic.dynamic import serialize_provider
 
 from eyewall.components.keys import lifecycle, pem, pki, resources
 from tests import key_leaks
+from tests.support import certificate
 from tests.unit.support import seeded
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
@@ -31,10 +32,6 @@ def leaf(held=None, *, day=0, authority=CA, days=365.0, renew_before=120.0, host
     request = {"commonName": "server", "usages": ["server"], "hosts": list(hosts)}
     wanted = {"authority": authority, "request": request, "days": days, "renewBeforeDays": renew_before}
     return lifecycle.certificate(held or {}, wanted, NOW + timedelta(days=day))
-
-
-def certificate(text):
-    return x509.load_pem_x509_certificate(pem.certificate(text).encode())
 
 
 def key_text(key, encryption=None, form=serialization.PrivateFormat.PKCS8):

@@ -4,7 +4,8 @@ import pytest
 
 from eyewall.config import firewall
 from eyewall.config.cilium_options import cilium_options
-from tests.unit.support import DUAL_STACK, IPV6_ONLY, QUIET, config, containers, objects, pod
+from tests.support import QUIET
+from tests.unit.support import DUAL_STACK, IPV6_ONLY, config, containers, objects, pod
 
 FULL = {"kubeProxy": {"enable": False}}
 NATIVE = {"routingMode": "native", "nativeRoutingCidr": "10.0.0.0/8", "autoDirectNodeRoutes": True}

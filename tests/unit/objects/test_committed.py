@@ -4,7 +4,7 @@ import pytest
 
 from eyewall.cli import files
 from eyewall.config import distributions
-from sandbox import generate
+from sandbox import REPOSITORY, generate
 
 
 @pytest.mark.parametrize("example", generate.EXAMPLES, ids=lambda path: path.stem)
@@ -22,10 +22,8 @@ def test_an_example_pins_its_versions_and_raises_no_warning(example):
 
 def test_every_preset_has_an_example_and_every_render_a_source():
     assert distributions.PRESETS.keys() <= {example.stem for example in generate.EXAMPLES}
-    assert {path.name for path in (generate.ROOT / "examples/rendered").iterdir()} == {
-        e.name for e in generate.EXAMPLES
-    }
+    assert {path.name for path in (REPOSITORY / "examples/rendered").iterdir()} == {e.name for e in generate.EXAMPLES}
 
 
 def test_the_settings_reference_is_current():
-    assert generate.settings_reference().splitlines() == (generate.ROOT / "docs/settings.md").read_text().splitlines()
+    assert generate.settings_reference().splitlines() == (REPOSITORY / "docs/settings.md").read_text().splitlines()

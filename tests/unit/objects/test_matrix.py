@@ -5,7 +5,8 @@ import itertools
 import pytest
 
 from eyewall.config import cilium_keys, names, versions
-from tests.unit.support import QUIET, containers, objects, pods_in
+from tests.support import QUIET
+from tests.unit.support import containers, objects, pods_in
 
 VERSIONS = [series.newest for series in versions.CILIUM_SERIES.values()]
 STATES = {"on": {}, "off": {"enable": False}, "external": {"external": True}}

@@ -1,7 +1,7 @@
 """The API server against the agent's memory."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.unit.service_map.support import (
@@ -20,6 +20,7 @@ from tests.unit.service_map.support import (
     service,
     slice_of,
 )
+from tests.unit.support import seeded
 
 DNS = ("api-to-agent", f"{IP}:53/UDP")
 NO_ENTRY = "the agent has no entry for this frontend"
@@ -220,7 +221,7 @@ def test_an_address_given_to_another_service_says_so():
 ips = st.integers(1, 12).map("10.20.0.{}".format)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@seeded(150)
 @given(
     st.dictionaries(ips, st.sampled_from([READY, UNREADY, DRAINING, STOPPING]), min_size=1),
     st.sets(ips, min_size=1),

@@ -5,15 +5,16 @@ import itertools
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.monitors.service_map.agents import agent_of, parse_service_list
 from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import parse_kernel_maps
 from tests.unit.service_map.support import IP, A, agent_pod, as_chunks, entries_of, row
+from tests.unit.support import seeded
 
-quick = settings(derandomize=True, max_examples=100, deadline=None)
+quick = seeded(100)
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=6),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3),

@@ -14,14 +14,15 @@ from sandbox.api import path
 from sandbox.cilium import images, programs
 from sandbox.nodes.cluster import RealCluster
 from sandbox.waiting import wait_for
-from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, container_statuses, is_ready, log_of
+from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, container_statuses, log_of
+from tests.support import QUIET, is_ready
 
 # What the controller manager would give the node, for `ipam: kubernetes`.
 NODE_BLOCKS = ["10.20.9.0/24", "fd00:20:0:9::/64"]
 _ONLY_CILIUM = {
     "coredns": {"enable": False},
     "kubeProxy": {"external": True},
-    "monitors": {"serviceMap": {"enable": False}, "dns": {"enable": False}},
+    "monitors": QUIET,
 }
 _FORGET_THE_LAST_AGENT = """
 rm -rf /run/cilium/state /sys/fs/bpf/tc /sys/fs/bpf/cilium
@@ -44,7 +45,7 @@ class Outcome:
         return "\n".join([line for line in self.log.splitlines() if "level=info" not in line][-12:])
 
 
-class Bench:
+class Rig:
     def __init__(self, cluster, version):
         self.cluster, self.api, self.node, self.version = cluster, cluster.api, cluster.nodes[0], version
         self.base = cluster.settings(cilium={"version": version}, **_ONLY_CILIUM)
@@ -132,7 +133,7 @@ def _drop_missing_capability(daemon_set):
 
 
 @contextlib.contextmanager
-def bench(directory, version):
+def rig(directory, version):
     options = {
         "service_cidrs": ("10.3.0.0/16", "fd00:3::/112"),
         "kubelet_flags": ["--node-ip=10.99.0.11,fd00:99::11"],
@@ -140,15 +141,15 @@ def bench(directory, version):
         "kubelet_config": {"configMapAndSecretChangeDetectionStrategy": "Get"},
     }
     with RealCluster(directory, nodes=1, bridge_cni=False, audit=True, **options) as cluster:
-        yield Bench(cluster, version)
+        yield Rig(cluster, version)
 
 
 def on_every_version(tmp_path_factory, work):
-    """Return {version: future of work(bench)}. A bench mostly waits, so the versions run side by side."""
+    """Return {version: future of work(rig)}. A rig mostly waits, so the versions run side by side."""
     for version in VERSIONS:
         programs.build(version)
-    with contextlib.ExitStack() as benches, ThreadPoolExecutor(len(VERSIONS)) as pool:
+    with contextlib.ExitStack() as rigs, ThreadPoolExecutor(len(VERSIONS)) as pool:
         return {
-            version: pool.submit(work, benches.enter_context(bench(tmp_path_factory.mktemp("bench"), version)))
+            version: pool.submit(work, rigs.enter_context(rig(tmp_path_factory.mktemp("rig"), version)))
             for version in VERSIONS
         }

@@ -6,7 +6,7 @@ import json
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.cli import connection
@@ -17,6 +17,7 @@ from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.health import REASON_DEGRADED
 from eyewall.monitors.runtime.process import timestamp
 from tests.unit.dns_detector.support import TYPE, node
+from tests.unit.support import seeded
 
 SETTINGS = {"condition_type": TYPE, "stale_threshold_seconds": 60}
 
@@ -201,7 +202,7 @@ json_values = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None)
+@seeded(100)
 @given(
     st.dictionaries(st.sampled_from(["format", "time", "validSeconds", "nodes", "karmada", "problems"]), json_values)
 )
