@@ -15,7 +15,12 @@ from eyewall.config.changes.facts import Facts, ObjectRef
 
 Declared = TypeVar("Declared", bound=pulumi.CustomResource)
 _WORKLOADS = ("DaemonSet", "Deployment")
-_GROUPS = {"core": "", "rbac": "rbac.authorization.k8s.io/", "networking": "networking.k8s.io/"}
+# The SDK names its modules after API groups, most of which end in .k8s.io.
+_GROUPS = {
+    "core": "",
+    "rbac": f"{names.RBAC_GROUP}/",
+    **{group: f"{group}/" for group in ("apps", "autoscaling", "batch", "policy")},
+}
 
 
 def type_token(kind: str) -> str:
@@ -28,7 +33,7 @@ def resource_name(prefix: str, object_name: object) -> str:
 
 def _api_version(resource_class: type) -> str:
     _, group, version, *_ = resource_class.__module__.split(".")
-    return _GROUPS.get(group, f"{group}/") + version
+    return _GROUPS.get(group, f"{group}.k8s.io/") + version
 
 
 def _ref_of(custom: CustomObject) -> ObjectRef:

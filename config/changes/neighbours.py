@@ -12,6 +12,8 @@ from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
 _ADOPT = "`eyewall adopt FILE`"
+_DETECTORS = ObjectRef("apps/v1", "DaemonSet", names.NAMESPACE, names.DNS_DETECTOR)
+_DETECTORS_LEASE = ObjectRef("coordination.k8s.io/v1", "Lease", names.NAMESPACE, names.DNS_DETECTOR_LEASE)
 
 # Each CNI's agent, by the name of its DaemonSet or the end of its image's path.
 _CNIS = {
@@ -37,9 +39,11 @@ def _is(daemonset: DaemonSet, pattern: str) -> bool:
 def check_ownership(facts: Facts, *, returning: Iterable[ObjectRef] = ()) -> Iterator[Problem]:
     """Refuse to write over someone else's objects. `returning` are declared ones that were handed over before."""
     given_away = set(returning)
-    foreign = [
-        str(ref) for ref, owner in facts.objects.items() if not owner.marked and (not owner.ours or ref in given_away)
-    ]
+    owners = dict(facts.objects)
+    if owners.get(_DETECTORS, Owner()).is_managed:
+        # If their Lease is deleted, our detectors make it again, without our annotation.
+        owners.pop(_DETECTORS_LEASE, None)
+    foreign = [str(ref) for ref, owner in owners.items() if not owner.marked and (not owner.ours or ref in given_away)]
     if foreign:
         yield error(
             "",

@@ -9,10 +9,12 @@ import yaml
 from eyewall.config import names
 from sandbox.api import path
 from sandbox.crds import register_prometheus_crds
+from tests.engine.changes import refusal
 
 TOKEN = "a-secret-token"
 SECRET = path("secrets", names.DNS_DETECTOR_KARMADA_SECRET)
 DETECTOR = path("daemonsets", names.DNS_DETECTOR)
+LEASE = path("leases", names.DNS_DETECTOR_LEASE)
 RULES = f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/prometheusrules/{names.MONITOR_ALERTS}"
 
 
@@ -47,13 +49,19 @@ def test_a_kubeconfig_that_cannot_work_is_refused_before_anything_is_written(sta
     assert api.find(path("configmaps", names.IN_CLUSTER)) is None
 
 
-def test_new_credentials_replace_the_old_and_restart_nothing(stack, api, set_kubeconfig):
+def test_the_lease_of_another_detector_is_refused_before_anything_is_written(stack, api, set_kubeconfig):
     set_kubeconfig()
+    api.create(path("leases"), {"metadata": {"name": names.DNS_DETECTOR_LEASE}})
+    assert f"Someone else owns Lease kube-system/{names.DNS_DETECTOR_LEASE}" in refusal(api, stack.up)
+    api.delete(LEASE)
+
+
+def test_new_credentials_replace_the_old_and_restart_nothing(stack, api, set_kubeconfig):
     stack.up()
     assert "client.pem" in api.get(SECRET)["data"]
     assert api.get(RULES)["spec"]["groups"][0]["name"] == "eyewall-dns"
     # As the leader does. Pulumi must neither undo it nor see a change.
-    api.patch(path("leases", names.DNS_DETECTOR_LEASE), {"spec": {"holderIdentity": "node1"}})
+    api.patch(LEASE, {"spec": {"holderIdentity": "node1"}})
     set_kubeconfig(user={"token": TOKEN})
     changed = [step.type for step in stack.up("--refresh").steps if step.op not in ("same", "read", "refresh")]
     assert changed == ["kubernetes:core/v1:Secret"]
@@ -64,6 +72,12 @@ def test_new_credentials_replace_the_old_and_restart_nothing(stack, api, set_kub
     assert content not in state
 
 
+def test_a_lease_that_our_own_detectors_made_again_is_no_obstacle(stack, api):
+    api.delete(LEASE)
+    api.create(path("leases"), {"metadata": {"name": names.DNS_DETECTOR_LEASE}})
+    assert stack.up().changes == {}
+
+
 def test_destroy_leaves_no_verdict_and_no_credentials(stack, api):
     stack.destroy()
-    assert [api.find(url) for url in (SECRET, DETECTOR, RULES, path("leases", names.DNS_DETECTOR_LEASE))] == [None] * 4
+    assert [api.find(url) for url in (SECRET, DETECTOR, RULES, LEASE)] == [None] * 4

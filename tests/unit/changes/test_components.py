@@ -4,11 +4,13 @@ import pulumi
 import pulumi_kubernetes
 import pytest
 
+from eyewall.cli import files
 from eyewall.cluster.survey import Survey
 from eyewall.components import ClusterNetwork, CoreDNS, recorder
 from eyewall.components.site import Site
 from eyewall.config import ConfigError
-from eyewall.config.changes.facts import Facts, Node
+from eyewall.config.changes.facts import Facts, Node, ObjectRef
+from sandbox import generate
 from tests.unit.support import config
 
 SAFE = {"cluster_identifier": "a", "enable_config_map_mutable": True, "enable_secret_mutable": True}
@@ -41,6 +43,15 @@ def test_the_default_provider_is_warned_about_by_its_stack_keys(monkeypatch):
     monkeypatch.setattr(pulumi.log, "warn", lambda message, *_: warnings.append(message))
     recorder.record(lambda: CoreDNS("n", config()))
     assert ["kubernetes:enableConfigMapMutable" in each for each in warnings] == [True]
+
+
+@pytest.mark.parametrize("example", generate.EXAMPLES, ids=lambda path: path.stem)
+def test_preflight_is_told_of_every_object_by_the_name_that_the_api_server_knows(monkeypatch, example):
+    told = []
+    add = Site.add
+    monkeypatch.setattr(Site, "add", lambda site, ref, resource: (told.append(ref), add(site, ref, resource)))
+    declared = {ObjectRef.of(each) for each in recorder.render(files.load(example).config)}
+    assert set(told) == declared
 
 
 def test_recording_works_after_a_program_that_failed():

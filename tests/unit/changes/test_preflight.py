@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from eyewall.components import guard, recorder
+from eyewall.config import names
 from eyewall.config.changes import effective, handover, neighbours
 from eyewall.config.changes.facts import DaemonSet, DnsService, Facts, Node, ObjectRef, Owner
 from eyewall.config.changes.preflight import check_cluster
@@ -52,6 +53,8 @@ def found(settings, fields):
 
 
 PROXY = ObjectRef("apps/v1", "DaemonSet", "kube-system", "kube-proxy")
+DETECTORS = ObjectRef("apps/v1", "DaemonSet", "kube-system", names.DNS_DETECTOR)
+LEASE = ObjectRef("coordination.k8s.io/v1", "Lease", "kube-system", names.DNS_DETECTOR_LEASE)
 NO_PROXY = {"kubeProxy": {"enable": False}}
 
 
@@ -94,6 +97,7 @@ NO_PROXY = {"kubeProxy": {"enable": False}}
         ({"coredns": {"external": True}}, dns("kube-dns", "10.3.0.10"), "warning: coredns.external: is true"),
         ({}, {"objects": {PROXY: Owner()}}, "error: Someone else owns DaemonSet kube-system/kube-proxy"),
         ({}, {"objects": {PROXY: OURS}} | finished(kubeProxy={"external": True}), "error: Someone else owns"),
+        ({}, {"objects": {LEASE: Owner()}}, "error: Someone else owns Lease"),
     ],
 )
 def test_finds(settings, fields, start):
@@ -105,6 +109,7 @@ def test_finds(settings, fields, start):
     ("settings", "fields"),
     [
         ({}, {}),
+        ({}, {"objects": {DETECTORS: OURS, LEASE: Owner()}}),
         ({}, node(addresses=["192.0.2.4", "fd00::4"], pod_cidrs=["10.244.0.0/24"], taint_keys=["CriticalAddonsOnly"])),
         ({}, {"service_cidrs": [], "apiserver_service_ips": ["10.3.0.1"]}),
         ({"daemonsetTolerations": ["gpu"]}, node(taint_keys=["gpu", "node.kubernetes.io/unreachable"])),
