@@ -13,9 +13,8 @@ MAY_IMPORT = {
     "config": set(),
     "monitors": set(),
     "cluster": {"config"},
-    # The monitors' components take names and limits from the programs that they ship.
-    "components": {"config", "cluster", "monitors"},
-    "cli": {"config", "cluster", "components", "monitors"},
+    "components": {"config", "cluster"},
+    "cli": {"config", "cluster", "components"},
 }
 
 
