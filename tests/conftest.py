@@ -1,12 +1,24 @@
 """Rules for every test."""
 
 import os
+import threading
 
 import pytest
 
 # Whatever a test starts, it must not find the user's own cluster or download a provider.
 os.environ["KUBECONFIG"] = os.devnull
 os.environ["EYEWALL_PROVIDER"] = "build"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_server_outlives_its_file():
+    """A server that is closed without `shutdown()` spins on its socket, and takes a core for the rest of the run."""
+    earlier = set(threading.enumerate())
+    yield
+    servers = [thread for thread in set(threading.enumerate()) - earlier if "serve_forever" in thread.name]
+    for thread in servers:
+        thread.join(timeout=10)
+    assert [thread.name for thread in servers if thread.is_alive()] == []
 
 
 @pytest.hookimpl(wrapper=True)

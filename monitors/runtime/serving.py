@@ -38,6 +38,11 @@ class Server(socketserver.ThreadingTCPServer):
         self.server_bind()
         self.server_activate()
 
+    def __exit__(self, *_: object) -> None:
+        # The loop would spin on a closed socket.
+        self.shutdown()
+        self.server_close()
+
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A scraper that hangs up is not worth a traceback in the log."""
 
