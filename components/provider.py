@@ -1,5 +1,6 @@
 """The Kubernetes provider, with the options that keep an update from replacing the network."""
 
+import os
 from typing import Any, NamedTuple
 
 import pulumi
@@ -67,7 +68,7 @@ def provider(
     # Each option is given, because an unset one falls back on an environment variable.
     return pulumi_kubernetes.Provider(
         name,
-        kubeconfig=target.kubeconfig,
+        kubeconfig=_users_own_files() if target.kubeconfig is None else target.kubeconfig,
         context=target.context,
         cluster_identifier=_CLUSTER_IDENTIFIER,
         enable_config_map_mutable=True,
@@ -78,6 +79,12 @@ def provider(
         skip_update_unreachable=False,
         opts=opts,
     )
+
+
+def _users_own_files() -> str | None:
+    """For None, the SDK passes $KUBECONFIG as one path. For "", the provider merges its files as kubectl does."""
+    listed = os.environ.get("KUBECONFIG", "").split(os.pathsep)
+    return "" if len(listed) > 1 and any(map(os.path.isfile, listed)) else None
 
 
 def in_use(component: pulumi.Resource) -> pulumi.ProviderResource | None:
