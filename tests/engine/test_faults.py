@@ -15,12 +15,13 @@ import pytest
 from eyewall.cli.main import main
 from sandbox import REPOSITORY, SandboxError
 from sandbox.api import path
+from sandbox.stack import NAME
 from sandbox.waiting import wait_for
+from tests.engine.changes import AGENTS, OPERATOR
 from tests.installs import typhoon
 from tests.installs.checks import differing_fields, objects_in_state, provider_upserts
 from tests.support import QUIET
 
-AGENT, OPERATOR = path("daemonsets", "cilium"), path("deployments", "cilium-operator")
 IMPATIENT = {"rollout": {"timeoutSeconds": 10}}
 
 
@@ -53,7 +54,7 @@ def template(api, url):
 
 
 def is_rolled_out(api):
-    agents = api.get(AGENT)
+    agents = api.get(AGENTS)
     counts = (agents["status"].get(key) for key in ("numberReady", "updatedNumberScheduled"))
     return agents["status"]["observedGeneration"] == agents["metadata"]["generation"] and set(counts) == {2}
 
@@ -83,16 +84,16 @@ def recover_from_a_kill(stack):
 def test_a_killed_install(api, nodes, stack, settings):
     stack.configure(settings)
     nodes.hold("cilium")
-    kill_when(stack, "the agents' DaemonSet", lambda: api.find(AGENT))
+    kill_when(stack, "the agents' DaemonSet", lambda: api.find(AGENTS))
     nodes.release()
-    unrecorded = api.get(AGENT)["metadata"]["uid"]
-    assert AGENT not in map(api.path_of, objects_in_state(stack))
+    unrecorded = api.get(AGENTS)["metadata"]["uid"]
+    assert AGENTS not in map(api.path_of, objects_in_state(stack))
 
     recovery = recover_from_a_kill(stack)
     assert set(recovery.changes) <= {"create", "update"}
     # A released provider fails with AlreadyExists otherwise. The one built for these tests would not.
     assert provider_upserts(stack)
-    assert api.get(AGENT)["metadata"]["uid"] == unrecorded
+    assert api.get(AGENTS)["metadata"]["uid"] == unrecorded
     assert is_rolled_out(api)
 
     stack.up()
@@ -100,16 +101,16 @@ def test_a_killed_install(api, nodes, stack, settings):
 
 
 def test_a_killed_update_that_is_then_taken_back(api, nodes, stack, settings, installed):
-    before = template(api, AGENT)
+    before = template(api, AGENTS)
     stack.configure(with_cilium_change(settings, "6m"))
     nodes.hold("cilium")
-    kill_when(stack, "the agents' update", lambda: template(api, AGENT) != before)
+    kill_when(stack, "the agents' update", lambda: template(api, AGENTS) != before)
     nodes.release()
 
     # The state never learnt of the write, so the old settings alone would look like no change.
     stack.configure(settings)
     recover_from_a_kill(stack)
-    assert template(api, AGENT) == before
+    assert template(api, AGENTS) == before
 
 
 @contextlib.contextmanager
@@ -143,30 +144,30 @@ def test_the_api_server_goes_down_midway(api, plane, nodes, stack, settings, ins
 
 
 def test_a_rollout_never_becomes_ready(api, nodes, stack, settings, installed):
-    before = template(api, AGENT)
+    before = template(api, AGENTS)
     stack.configure(with_cilium_change(settings, "8m") | IMPATIENT)
     nodes.hold("cilium-operator")
     assert not stack.up(check=False).ok
-    assert template(api, AGENT) == before
+    assert template(api, AGENTS) == before
 
     nodes.release()
     nodes.hold("cilium")
     wait_for("the operator", lambda: api.get(OPERATOR)["status"].get("unavailableReplicas") is None)
     assert not stack.up(check=False).ok
-    assert template(api, AGENT) != before
+    assert template(api, AGENTS) != before
     assert not stack.up(check=False).ok
-    assert api.get(AGENT)["status"]["numberReady"] == 1
+    assert api.get(AGENTS)["status"]["numberReady"] == 1
 
     stack.configure(settings)
-    stuck = template(api, AGENT)
+    stuck = template(api, AGENTS)
     run = stack.start("up")
-    wait_for("the way back", lambda: run.process.require_running() or template(api, AGENT) != stuck, timeout=600)
+    wait_for("the way back", lambda: run.process.require_running() or template(api, AGENTS) != stuck, timeout=600)
     nodes.release()
     assert set(run.wait(check=True).changes) == {"update"}
 
 
 def test_objects_are_edited_and_deleted_by_hand(api, stack, installed):
-    before = template(api, AGENT)
+    before = template(api, AGENTS)
     api.kubectl("-n", "kube-system", "patch", "configmap/cilium", "-p", json.dumps({"data": {"debug": "true"}}))
     api.kubectl("-n", "kube-system", "set", "image", "daemonset/cilium", "cilium-agent=example.com/cilium:patched")
     api.kubectl("-n", "kube-system", "scale", "deployment/coredns", "--replicas=1")
@@ -178,7 +179,7 @@ def test_objects_are_edited_and_deleted_by_hand(api, stack, installed):
 
     stack.refresh()
     assert stack.up(preview=True).changes == {"create": 3, "update": 4}
-    assert template(api, AGENT) == before
+    assert template(api, AGENTS) == before
     assert api.get(path("configmaps", "cilium"))["data"]["debug"] == "false"
     assert api.get(path("services", "coredns"))["spec"]["clusterIP"] == typhoon.DNS_ADDRESS
 
@@ -240,3 +241,13 @@ def test_credentials_are_rotated(api, plane, stack, settings, installed, tmp_pat
     assert not stack.refresh(check=False).ok
     assert set(stack.up().changes) == {"update"}
     assert api.get(path("deployments", "coredns"))["spec"]["replicas"] == 3
+
+
+def test_the_state_is_lost(stack, installed):
+    stack.pulumi("stack", "rm", "--force", "--preserve-config", "--yes")
+    stack.pulumi("stack", "init", NAME)
+    assert "not from this stack" in stack.up(check=False).output
+
+    assert main(["adopt", str(stack.file), "--yes"]) == 0
+    assert set(stack.up().changes) == {"create"}
+    assert provider_upserts(stack)
