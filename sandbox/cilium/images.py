@@ -18,8 +18,22 @@ for tree in /proc/sys/kernel /proc/sys/vm /proc/sys/fs /host/proc/sys/kernel; do
     mount -o bind $tree $tree
     mount -o remount,bind,ro $tree
 done
+{prelude}
+if (: >>/proc/sys/kernel/unprivileged_bpf_disabled) 2>/dev/null; then
+    echo "the machine's sysctls are writable here, so the agent is not started" >&2
+    exit 1
+fi
 exec /usr/libexec/cilium-agent "$@"
 """
+# 1.17 stops on a kernel that was built without modules. No file can be added to /proc, so links take its place.
+_EMPTY_MODULE_LIST = """\
+if [ ! -e /proc/modules ]; then
+    mkdir -p /run/proc
+    mount -o rbind /proc /run/proc
+    mount -t tmpfs links /proc
+    ln -s /run/proc/* /proc/
+    touch /proc/modules
+fi"""
 _STAND_INS = {
     # A compiler that fails stops the agent. After five minutes the agent kills this one, but then waits for the
     # child, which holds its standard error.
@@ -27,6 +41,8 @@ _STAND_INS = {
     "/cilium-cni": f"#!/bin/sh\nexec /opt/cni/bin/bridge <{BRIDGE_CNI_FILE}\n",
     "/install-plugin.sh": "#!/bin/sh\ncp /cilium-cni /host/opt/cni/bin/.new && mv /host/opt/cni/bin/.new "
     "/host/opt/cni/bin/cilium-cni\n",
+    # The machine's kernel is left as it is.
+    "/usr/bin/modprobe": "#!/bin/sh\n",
     "/init-container.sh": "#!/bin/sh\n",
     "/cni-uninstall.sh": "#!/bin/sh\n",
 }
@@ -44,10 +60,14 @@ def agent(version: str) -> Image:
         **in_place("/usr/bin/bash", "/usr/bin/nsenter"),
         **iptables_files(),
     }
+    prelude = ""
+    if programs.minor_of(version) == "1.17":
+        files |= in_place("/usr/sbin/bpftool")  # it probes the kernel with this
+        prelude = _EMPTY_MODULE_LIST
     return Image(
         f"cilium-{version}",
         files,
-        scripts={"/usr/bin/cilium-agent": _GUARDED_AGENT, **_STAND_INS},
+        scripts={"/usr/bin/cilium-agent": _GUARDED_AGENT.format(prelude=prelude), **_STAND_INS},
         links={"/usr/bin/cilium": "cilium-dbg", **IPTABLES_LINKS},
         folders=["/var/lib/cilium/bpf/include/bpf"],
         shell=True,

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import time
 
 from sandbox.api import path
 
@@ -92,10 +93,14 @@ def awkward_cases():
 
 
 class Changes:
-    """Changes a pool of Services and their slices at random. Every ready backend stays usable."""
+    """Changes a pool of Services and their slices at random. Every ready backend stays usable.
 
-    def __init__(self, api, seed, pool=12):
+    With `keeps_a_slice`, no Service outlives its last slice.
+    """
+
+    def __init__(self, api, seed, pool=12, *, keeps_a_slice=False):
         self._api = api
+        self._keeps_a_slice = keeps_a_slice
         self._random = random.Random(seed)
         self._pool = pool
         self._slices = {}
@@ -109,13 +114,20 @@ class Changes:
         if slices is None or roll < 0.3:
             self._write_service(name, number)
         elif roll < 0.34:
-            for each in self._slices.pop(name):
-                self._api.delete(path("endpointslices", each, NAMESPACE))
-            self._api.delete(path("services", name, NAMESPACE))
-        elif roll < 0.42 and slices:
+            self._delete_service(name)
+        elif roll < 0.42 and len(slices) > int(self._keeps_a_slice):
             self._api.delete(path("endpointslices", slices.pop(pick.randrange(len(slices))), NAMESPACE))
         else:
             self._write_slice(name, number)
+
+    def _delete_service(self, name):
+        slices = [path("endpointslices", each, NAMESPACE) for each in self._slices.pop(name)]
+        own = path("services", name, NAMESPACE)
+        if self._keeps_a_slice:
+            self._api.delete(own)
+            time.sleep(1)  # the agent watches the two kinds apart, and must hear of this one first
+        for url in slices if self._keeps_a_slice else [*slices, own]:
+            self._api.delete(url)
 
     def _write_service(self, name, number):
         pick = self._random

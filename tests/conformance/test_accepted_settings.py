@@ -41,6 +41,9 @@ def _faults(rig, case, earlier_refusals):
 def _start_every_case(rig):
     results = []
     generated, refused = cases.generate(rig.base)
+    if rig.version.startswith("1.17."):  # it has no tunnel over IPv6, and no list of API servers
+        refused.remove({"cilium.routingMode": "tunnel", "ranges": "ipv6"})
+        refused = [pair for pair in refused if not pair.get("cilium.apiServerUrls")]
     assert refused == _NEVER_TOGETHER
     for case in generated:
         earlier_refusals = len(forbidden_requests(rig.cluster))

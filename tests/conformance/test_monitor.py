@@ -50,7 +50,8 @@ def test_no_false_alarm_over_240_seeded_changes(installed, watch):
         api.patch(path("nodes", node), {"metadata": {"labels": {"topology.kubernetes.io/zone": zone}}})
     for manifest in awkward_cases():
         api.apply(manifest)
-    changes = Changes(api, seed=1)
+    # Cilium 1.17 ignores what happens to a Service that has lost its last slice. That drift is real, and is reported.
+    changes = Changes(api, seed=1, keeps_a_slice=installed.version.startswith("1.17."))
     for _ in range(8):
         for _ in range(30):
             changes.make_one()
