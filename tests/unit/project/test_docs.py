@@ -1,11 +1,13 @@
-"""The docs name only pages, commands, flags and settings that exist."""
+"""The docs name only pages, commands, flags and settings that exist, and their examples are accepted."""
 
 import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from eyewall import components
+from eyewall.cli import files
 from eyewall.cli.main import main
 from eyewall.config import ClusterConfig, base, stack
 from eyewall.config.model import ClusterSettings
@@ -14,6 +16,12 @@ ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SETTINGS = {path for path, _ in base.walk(ClusterSettings)} | stack.SECRET_KEYS.keys()
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+STACK_EXAMPLES = [
+    pytest.param(block, id=page.name)
+    for page in PAGES
+    for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
+    if "eyewall:" in block
+]
 
 
 def code_in(page):
@@ -44,6 +52,14 @@ def test_commands_flags_and_settings_exist(page, capsys):
             assert all(flag in usage for flag in re.findall(r"--[a-z-]+", rest)), code
         for setting in re.findall(r"pulumi config set (?:--\w+ )*'?([a-z][\w.]*)(?![\w.:])", code):
             assert setting in SETTINGS or setting.startswith("cilium.extraConfig"), code
+
+
+@pytest.mark.parametrize("example", STACK_EXAMPLES)
+def test_an_example_of_settings_is_accepted_without_a_warning(example, tmp_path):
+    written = yaml.safe_load(example)
+    keys = {"eyewall:apiserver": {"host": "api.example.com"}, **written.get("config", written)}
+    (tmp_path / "Pulumi.prod.yaml").write_text(yaml.safe_dump({"config": keys}))
+    assert files.load(tmp_path / "Pulumi.prod.yaml").warnings == ()
 
 
 def test_the_readme_lists_every_page():
