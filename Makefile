@@ -3,7 +3,7 @@ VENV := .venv/bin
 INSTALLED := .venv/.installed
 # The cluster tests mostly wait, so there are more workers than a small machine has cores.
 WORKERS ?= 4
-# A test file owns its cluster, so it stays on one worker. The order is kept: later folders need later builds.
+# A test file owns its cluster, so it stays on one worker. The order is kept: the longest files start early.
 PYTEST := $(VENV)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
 # What this machine lacks for real nodes. CI runs them regardless, so that it fails rather than skips.
@@ -38,7 +38,7 @@ demo: install ## Run `pulumi up` against a local control plane with simulated no
 
 test: install ## Run every test; those on real nodes need root
 ifeq ($(NODES_LACK),)
-	$(PYTEST) tests/unit tests/engine tests/nodes tests/conformance $(PYTEST_FLAGS)
+	$(PYTEST) tests/unit tests/conformance tests/nodes tests/engine $(PYTEST_FLAGS)
 else
 	@echo "$(NOT_RUN)"
 	$(PYTEST) tests/unit tests/engine $(PYTEST_FLAGS)

@@ -5,6 +5,7 @@ Override a fixture in a test file to change its options.
 
 import pytest
 
+from sandbox import provider
 from sandbox.control_plane import ControlPlane
 from sandbox.simulated_nodes import SimulatedNodes
 from sandbox.stack import Stack
@@ -12,6 +13,7 @@ from sandbox.stack import Stack
 
 @pytest.fixture(scope="module")
 def plane(tmp_path_factory):
+    provider.built()  # before anything runs, since an idle control plane would slow the build down
     with ControlPlane(tmp_path_factory.mktemp("plane")) as plane:
         yield plane
 

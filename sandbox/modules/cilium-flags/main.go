@@ -17,7 +17,6 @@ type description struct {
 	Type       string `json:"type"`
 	Default    string `json:"default"`
 	Deprecated string `json:"deprecated"`
-	Usage      string `json:"usage"`
 }
 
 // operator.Operator is a cell up to 1.19, and a function that returns one from 1.20.
@@ -38,7 +37,7 @@ func flagsOf(program string) *pflag.FlagSet {
 func main() {
 	flags := map[string]description{}
 	flagsOf(os.Args[1]).VisitAll(func(flag *pflag.Flag) {
-		flags[flag.Name] = description{flag.Value.Type(), flag.DefValue, flag.Deprecated, flag.Usage}
+		flags[flag.Name] = description{flag.Value.Type(), flag.DefValue, flag.Deprecated}
 	})
 	if err := json.NewEncoder(os.Stdout).Encode(flags); err != nil {
 		log.Fatal(err)
