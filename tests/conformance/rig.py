@@ -67,6 +67,8 @@ class Rig:
         self.custom = [found for found in objects if found["apiVersion"].startswith("cilium.io/")]
         self.workloads = {found["kind"]: found for found in objects if found["apiVersion"] == "apps/v1"}
         _drop_missing_capability(self.workloads["DaemonSet"])
+        if self.version.startswith("1.17."):
+            _satisfy_debians_bpftool(self.workloads["DaemonSet"])
         for found in objects:
             if found not in self.custom:
                 self.api.apply(found)
@@ -130,6 +132,13 @@ def _drop_missing_capability(daemon_set):
         for container in spec["initContainers"] + spec["containers"]:
             with contextlib.suppress(KeyError, ValueError):
                 container["securityContext"]["capabilities"]["add"].remove("SYS_RESOURCE")
+
+
+def _satisfy_debians_bpftool(daemon_set):
+    """It asks for these two by name, though the agent's SYS_ADMIN includes them. Cilium's image has its own bpftool."""
+    with contextlib.suppress(KeyError):
+        agent = daemon_set["spec"]["template"]["spec"]["containers"][0]
+        agent["securityContext"]["capabilities"]["add"] += ["BPF", "PERFMON"]
 
 
 @contextlib.contextmanager
