@@ -9,7 +9,7 @@ from sandbox.processes import run
 from sandbox.progress import progress
 from sandbox.toolchain import program
 
-# Debugging data and inlining cost a third of a build. The standard library keeps its inlining, and so its speed.
+# Debugging data and inlining only slow a build down here. The standard library keeps its inlining, and so its speed.
 _QUICK = ("-gcflags=all=-dwarf=false -l", "-gcflags=std=-dwarf=false")
 # The compiler is quicker when it collects less garbage, and its output is the same.
 _LESS_COLLECTING = {"GOGC": "600", "GOMEMLIMIT": "3GiB"}
@@ -21,7 +21,7 @@ def build(module: Path, *arguments: str) -> Path:
 
     def compile_into(folder: Path) -> None:
         command = [str(program("go")), "build", "-buildvcs=false", "-mod=readonly", "-o", f"{folder}/", *arguments]
-        with progress(f"Compiling {module.name}; the first time takes about 10 minutes on 2 cores"):
+        with progress(f"Compiling {module.name}; the first time takes about 7 minutes on 2 cores"):
             run(command, cwd=module, env={**_LESS_COLLECTING, **os.environ, "CGO_ENABLED": "0"})
 
     return cached(f"{module.name}-{_fingerprint(module, arguments)}", compile_into)
