@@ -1,6 +1,6 @@
 """The service-map monitor with default settings: its time to report a wrong kernel map of Cilium's real agent.
 
-Each fault is made just after a sweep, when the wait is longest. Needs root, and takes about six minutes.
+Each fault is made just after a sweep, when the wait is longest. Needs root, and takes about five minutes.
 """
 
 import json
