@@ -59,5 +59,5 @@ conformance: install ## Run Cilium's own agent on our settings, for the minors i
 conformance-upgrade: install ## Upgrade a running Cilium minor by minor; needs root
 	$(VENV)/python -m pytest tests/conformance/upgrade.py $(PYTEST_FLAGS)
 
-generate: install ## Rewrite the committed renders and the settings reference
+generate: install ## Rewrite the committed files that follow from the code
 	$(VENV)/python -m sandbox.generate

@@ -16,7 +16,7 @@ import yaml
 
 from benchmarks.support.figures import Figure, report
 from eyewall.cli.files import load_config
-from eyewall.components.recorder import render
+from eyewall.components.rendering import render
 from sandbox import REPOSITORY, SandboxError
 from sandbox.control_plane import CONTEXT, ControlPlane
 from sandbox.crds import register_cilium_crds

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.support.figures import Figure, report
-from eyewall.config import names
+from eyewall.config.names import TYPHOON
 from sandbox.api import Json, path
 from sandbox.detectors import DetectorRig, add_node, published_verdict
 from sandbox.processes import run
@@ -84,7 +84,7 @@ def _memory(rig: DetectorRig) -> Iterator[Figure]:
 
 
 def _leader(rig: DetectorRig) -> str:
-    return str(rig.api.get(path("leases", names.DNS_DETECTOR_LEASE))["spec"]["holderIdentity"])
+    return str(rig.api.get(path("leases", TYPHOON.dns_detector.lease))["spec"]["holderIdentity"])
 
 
 def _node_of(event: Json) -> str:

@@ -12,7 +12,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from benchmarks.support.figures import Figure, report
-from eyewall.config import names, versions
+from eyewall.config import constants, versions
+from eyewall.config.names import TYPHOON, selector_of
 from sandbox import provider
 from sandbox.api import Json, KubeApi, path
 from sandbox.cilium import images, programs
@@ -44,12 +45,12 @@ def figures() -> Iterator[Figure]:
 def _faults(api: KubeApi, node: Node) -> dict[str, AbstractContextManager[None]]:
     """Each damages the DNS Service while it is entered."""
     services, backends = KernelMap(node, SERVICES), KernelMap(node, BACKENDS)
-    dns = api.get(path("services", names.COREDNS))["spec"]["clusterIP"]
+    dns = api.get(path("services", TYPHOON.coredns.name))["spec"]["clusterIP"]
     apiserver = api.get(path("services", "kubernetes", "default"))["spec"]["clusterIP"]
-    first_slot = slot_key(dns, names.DNS_PORT, 1)
+    first_slot = slot_key(dns, constants.DNS_PORT, 1)
     right, wrong = services.get(first_slot), services.get(slot_key(apiserver, 443, 1))
     return {
-        "a missing Service entry": services.changed(slot_key(dns, names.DNS_PORT, 0), None),
+        "a missing Service entry": services.changed(slot_key(dns, constants.DNS_PORT, 0), None),
         "a missing backend": backends.changed(backend_id(right), None),
         "a slot with a wrong address": services.changed(first_slot, pointing_to(backend_id(wrong), right)),
     }
@@ -61,8 +62,8 @@ def _await_clean_sweep(api: KubeApi, node: Node) -> None:
 
 
 def _report(api: KubeApi) -> Json:
-    leases = api.items(path("leases"), names.selector_of(names.SERVICE_MAP_SELECTOR))
-    return json.loads(leases[0]["metadata"]["annotations"][names.SERVICE_MAP_REPORT_ANNOTATION]) if leases else {}
+    leases = api.items(path("leases"), selector_of(TYPHOON.service_map.selector))
+    return json.loads(leases[0]["metadata"]["annotations"][constants.SERVICE_MAP_REPORT_ANNOTATION]) if leases else {}
 
 
 def _verdict(published: Json, node: Node) -> Json:

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.support.figures import Figure, report
 from benchmarks.support.service_lists import SampleService, agent_json, kernel_json, ordinary_services
 from eyewall.components.monitors.service_map.program import environment
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, ServiceMapSettingsDict, constants
 from eyewall.monitors.runtime.kube import PAGE_SIZE
 from sandbox.api import Json
 
@@ -33,9 +33,9 @@ def _write_pages(folder: Path, plural: str, items: Sequence[Json]) -> None:
 
 def _sweep(services: Sequence[SampleService], on_node: Sequence[SampleService], runs: int) -> tuple[float, float]:
     """The least CPU time and the most memory of several runs, each in a process of its own."""
-    monitor = {"services": "all", "confirmSeconds": 1, "timeoutSeconds": 300}
+    monitor: ServiceMapSettingsDict = {"services": "all", "confirmSeconds": 1, "timeoutSeconds": 300}
     config = ClusterConfig(apiserver={"host": "api.example.com"}, monitors={"serviceMap": monitor})
-    pod = {"POD_NAMESPACE": names.NAMESPACE, "NODE_NAME": "node1", "POD_NAME": "bench", "POD_UID": "0", "PORT": "0"}
+    pod = {"POD_NAMESPACE": constants.NAMESPACE, "NODE_NAME": "node1", "POD_NAME": "bench", "POD_UID": "0", "PORT": "0"}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _write_pages(folder, "pods", [_AGENT])

@@ -24,8 +24,10 @@ from benchmarks.support.service_lists import (
     kernel_json,
     ordinary_services,
 )
-from eyewall.components import ServiceMapMonitor, recorder
-from eyewall.config import ClusterConfig, names
+from eyewall import testing
+from eyewall.components import ServiceMapMonitor
+from eyewall.config import ClusterConfig, constants
+from eyewall.config.names import TYPHOON
 from sandbox import SandboxError
 from sandbox.api import UNAVAILABLE, Json, path
 from sandbox.nodes.archive import Image
@@ -40,7 +42,7 @@ _SWEEPS = 3
 _PATIENCE_SECONDS = 1800
 # One backend, since the script takes a second one for drift.
 _DNS = SampleService(
-    names.NAMESPACE,
+    constants.NAMESPACE,
     "kube-dns",
     "10.3.0.10",
     [("dns", 53, "UDP"), ("dns-tcp", 53, "TCP"), ("metrics", 9153, "TCP")],
@@ -75,9 +77,9 @@ def _start_agents(cluster: RealCluster, count: int) -> None:
             "nodeName": cluster.nodes[number % len(cluster.nodes)].name,
             "hostNetwork": True,
             "automountServiceAccountToken": False,
-            "containers": [{"name": names.CILIUM_AGENT, "image": image.reference}],
+            "containers": [{"name": TYPHOON.cilium.agent_container, "image": image.reference}],
         }
-        metadata = {"generateName": f"{names.CILIUM}-", "labels": names.CILIUM_AGENT_SELECTOR}
+        metadata = {"generateName": f"{TYPHOON.cilium.daemon_set}-", "labels": TYPHOON.cilium.agent_selector}
         cluster.api.create(path("pods"), {"metadata": metadata, "spec": spec})
 
     def all_ready() -> bool:
@@ -102,17 +104,17 @@ def _our_cost(cluster: RealCluster, agents: int) -> Cost:
     coredns = {"external": True, "serviceName": _DNS.name}
     monitors = {"serviceMap": {"networkPolicy": False, "intervalSeconds": 15, "timeoutSeconds": 60}}
     config = ClusterConfig(**cluster.settings(networking="cilium", coredns=coredns, monitors=monitors))
-    manifests = [each.inputs for each in recorder.record(lambda: ServiceMapMonitor("bench", config)) if each.is_object]
+    manifests = list(testing.record(lambda: ServiceMapMonitor("bench", config)).objects.values())
     for manifest in sorted(manifests, key=lambda each: each["kind"] == "Deployment"):
         if manifest["kind"] == "Deployment":
             manifest["spec"]["template"]["spec"]["containers"][0]["env"] += _apiserver_env(cluster)
         api.apply(manifest)
-    selector = f"app.kubernetes.io/name={names.SERVICE_MAP_MONITOR}"
+    selector = f"app.kubernetes.io/name={TYPHOON.service_map.name}"
     (pod,) = (each["metadata"]["name"] for each in wait_for("the monitor", lambda: api.items(path("pods"), selector)))
 
     def metrics_after(last_sweep: float) -> dict[str, float] | None:
         try:
-            text = api.get(path("pods", f"{pod}:{names.SERVICE_MAP_PORT}/proxy/metrics"))
+            text = api.get(path("pods", f"{pod}:{TYPHOON.service_map.port}/proxy/metrics"))
         except UNAVAILABLE:
             return None
         samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
@@ -126,11 +128,11 @@ def _our_cost(cluster: RealCluster, agents: int) -> Cost:
         sweeps.append(wait_for("a sweep", lambda: metrics_after(last), _PATIENCE_SECONDS, 2))  # noqa: B023
     if "CILIUM_SERVICE_MAP" in (log := api.get(path("pods", f"{pod}/log"))):
         raise SandboxError(f"The monitor did not find the cluster healthy:\n{log}")
-    api.delete(path("deployments", names.SERVICE_MAP_MONITOR))
+    api.delete(path("deployments", TYPHOON.service_map.name))
     wait_for("the monitor to stop", lambda: not api.items(path("pods"), selector))
 
     # A sweep ends with its report.
-    requests = "".join("|" if e["verb"] == "patch" else "." for e in _requests_of(cluster, names.SERVICE_MAP_MONITOR))
+    requests = "".join("|" if e["verb"] == "patch" else "." for e in _requests_of(cluster, TYPHOON.service_map.name))
     counts = [len(sweep) + 1 for sweep in requests.split("|")[:-1]]
     if min(counts) < agents:
         raise SandboxError(f"A sweep left agents out; the requests of each were {counts}.")

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from eyewall.config import names
+from eyewall.config import constants
 
 
 class AssetsError(Exception):
@@ -58,7 +58,7 @@ def find_assets(state: str, name: str | None) -> dict[str, str]:
         found = [
             (resource["urn"].rpartition("::")[2], _reveal(resource["outputs"]["assets"]))
             for resource in resources
-            if resource["type"] == names.CONTROL_PLANE_ASSETS_TYPE and resource.get("outputs", {}).get("assets")
+            if resource["type"] == constants.CONTROL_PLANE_ASSETS_TYPE and resource.get("outputs", {}).get("assets")
         ]
     except (ValueError, LookupError, TypeError, AttributeError):
         raise AssetsError("Pulumi's answer is not a stack's state, so there is nothing to write.") from None

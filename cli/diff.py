@@ -1,16 +1,15 @@
 """`eyewall diff`: what an update would change and restart, and whether the guard would let it."""
 
 import argparse
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from eyewall.changes import consequences, effective, handover
+from eyewall.changes.adoption.differences import differences
+from eyewall.changes.facts import ObjectRef
+from eyewall.changes.rules import judge
 from eyewall.cli import files, output
-from eyewall.config import ClusterConfig, ConfigError, names
-from eyewall.config.adoption.differences import differences
-from eyewall.config.changes import consequences, effective, handover
-from eyewall.config.changes.facts import ObjectRef
-from eyewall.config.changes.rules import judge
-from eyewall.config.changes.snapshot import OURS
+from eyewall.config import ConfigError, constants
 from eyewall.config.problems import errors_in, warning
 
 Objects = Mapping[ObjectRef, Any]
@@ -24,18 +23,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     old, new = _load(args.old, "OLD"), _load(args.new, "NEW")
-    before, after = effective.take(old.config), effective.take(new.config)
-    problems = [*judge(before, after, new.config.allow_changes), *new.warnings]
-    if before.values["kubeProxy"] == OURS and new.config.cilium_serves_node_health:
+    # Pulumi is slow to load, and a refused file does not need it.
+    from eyewall.components.building import inventory_of
+    from eyewall.components.plan import plan
+    from eyewall.components.rendering import render
+
+    before, after = inventory_of(plan(old.config)), inventory_of(plan(new.config))
+    snapshots = effective.snapshot_of(old.config), effective.snapshot_of(new.config)
+    problems = [*judge(*snapshots, after.parts, new.config.allow_changes), *new.warnings]
+    if old.config.kube_proxy.declared and new.config.cilium_serves_node_health:
         problems.append(consequences.SECOND_RUN)
     if old.context and new.context and old.context != new.context:
         message = f"changes from {old.context} to {new.context}. Preflight refuses that unless both are one cluster."
         problems.append(warning("kubernetes:context", message))
 
-    kept = handover.candidates(after)
-    if new.config.coredns.external:
-        kept.append(ObjectRef("v1", "Service", names.NAMESPACE, old.config.coredns.service_name))
-    print("\n".join(_report(_objects(old.config), _objects(new.config), kept)), flush=True)
+    lines = _report(
+        _by_identity(render(old.config)), _by_identity(render(new.config)), handover.released(before, after)
+    )
+    print("\n".join(lines), flush=True)
     if errors_in(problems):
         raise ConfigError(problems)
     output.report(problems)
@@ -50,12 +55,9 @@ def _load(path: str, label: str) -> files.StackFile:
         raise type(refusal)(labelled) from None
 
 
-def _objects(config: ClusterConfig) -> Objects:
-    # Pulumi is slow to load, and a refused file does not need it.
-    from eyewall.components import recorder
-
+def _by_identity(manifests: Iterable[Any]) -> Objects:
     # An object stays the same one under another API version.
-    return {_unversioned(ObjectRef.of(manifest)): manifest for manifest in recorder.render(config)}
+    return {_unversioned(ObjectRef.of(manifest)): manifest for manifest in manifests}
 
 
 def _unversioned(ref: ObjectRef) -> ObjectRef:
@@ -75,7 +77,7 @@ def _report(old: Objects, new: Objects, handed_over: Collection[ObjectRef]) -> I
         elif old[ref] != new[ref]:
             is_replaced = _spec(old[ref], "clusterIP") != _spec(new[ref], "clusterIP")
             yield f"replace {ref}" if is_replaced else f"update  {ref}"
-            if ref.name != names.ROLLOUT:
+            if ref.name != constants.ROLLOUT:
                 yield from (f"    {_shortened(line)}" for line in differences(old[ref], new[ref]))
     restarts = [str(ref) for ref in new if ref in old and _spec(old[ref], "template") != _spec(new[ref], "template")]
     yield f"\nRestarts: {', '.join(restarts) or 'nothing'}"

@@ -1,6 +1,5 @@
 """Reads YAML and JSON as people save it, as Pulumi would read it, and within limits."""
 
-import codecs
 import re
 import sys
 from collections.abc import Hashable
@@ -21,7 +20,6 @@ _HINTS = {
     r"^```": "Remove the Markdown fence.",
     r"^ *(//|/\*)": "Comments start with #.",
 }
-_MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 
 
 class UnreadableError(ConfigError):
@@ -32,7 +30,7 @@ def refusal(name: str, message: str) -> ConfigError:
     return ConfigError([error(name, message)])
 
 
-def read_text(path: str | Path) -> str:
+def read_bytes(path: str | Path) -> bytes:
     """Read a file, or standard input for `-`."""
     try:
         if str(path) == "-":
@@ -44,15 +42,7 @@ def read_text(path: str | Path) -> str:
         raise UnreadableError([error(str(path), f"cannot be read: {failure.strerror}.")]) from None
     if len(data) > MOST_BYTES:
         raise refusal(str(path), "is larger than 1 MiB, which no settings file needs. Check that it is the right file.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as failure:
-        line = data.count(b"\n", 0, failure.start) + 1
-        raise refusal(str(path), f"line {line} is not UTF-8 text. Save the file as UTF-8.") from None
-    if "\0" in text:
-        raise refusal(str(path), "holds zero bytes, so it is not UTF-8 text. Save the file as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return data
 
 
 class Loader(yaml.SafeLoader):
@@ -60,11 +50,25 @@ class Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
-    def __init__(self, stream: str) -> None:
+    def __init__(self, stream: bytes | str) -> None:
         super().__init__(stream)
         self._sizes: dict[int, int] = {}
         self._values = 0
         self._depth = 0
+
+    def scan_to_next_token(self) -> None:
+        """JSON may be indented with tabs. YAML 1.2 allows them between brackets, and PyYAML does not."""
+        super().scan_to_next_token()
+        while self.peek() == "\t" and (self.flow_level or not self.prefix(80).split("\n")[0].strip("\t\r\0 ")):
+            self.forward()
+            super().scan_to_next_token()
+
+    def scan_plain(self) -> yaml.ScalarToken:
+        token: yaml.ScalarToken = super().scan_plain()
+        if re.match(r"(-|[-\w:.]+:)?\xa0", token.value):
+            problem = "has a non-breaking space, which YAML takes for a letter. Type a plain one"
+            raise yaml.MarkedYAMLError(problem=f"line {token.start_mark.line + 1} {problem}")
+        return token
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         mark, before = self.peek_event().start_mark, self._values  # type: ignore[no-untyped-call]
@@ -113,30 +117,31 @@ for _kind, _pattern in {
 Loader.add_constructor("tag:yaml.org,2002:int", Loader.construct_number)
 
 
-def parse_documents(text: str, name: str, loader: type[Loader] = Loader) -> list[Any]:
+def parse_documents(content: bytes | str, name: str, loader: type[Loader] = Loader) -> list[Any]:
     """Return the documents that are not empty. An error gives the line, but not its text, which may hold a secret."""
-    if text.lstrip().startswith("{"):
-        # JSON may be indented with tabs, which YAML refuses. Inside its strings they are escaped.
-        text = text.replace("\t", " ")
-    if pasted := re.search(r"^ *(-|[-\w:.]+:)?\xa0", text, re.MULTILINE):
-        line = text.count("\n", 0, pasted.start()) + 1
-        raise refusal(name, f"line {line} has a non-breaking space, which YAML takes for a letter. Type a plain one.")
     try:
-        return [document for document in yaml.load_all(text, loader) if document is not None]
+        return [document for document in yaml.load_all(content, loader) if document is not None]
     except yaml.MarkedYAMLError as failure:
-        where = f"line {failure.problem_mark.line + 1}: " if failure.problem_mark else ""
+        mark = failure.problem_mark
+        where, text = (f"line {mark.line + 1}: ", mark.buffer or "") if mark else ("", "")
         hint = next((f" {fix}" for sign, fix in _HINTS.items() if re.search(sign, text, re.MULTILINE)), "")
         raise refusal(name, f"{where}{failure.problem}.{hint}") from None
     except yaml.reader.ReaderError as failure:
-        line = text.count("\n", 0, failure.position) + 1
-        raise refusal(name, f"line {line} holds a control character. Remove it.") from None
+        line = len(content[: failure.position + 1].splitlines())
+        # The library names an encoding where it could not decode, and says `unicode` for a forbidden character.
+        if failure.encoding == "unicode" and failure.character:
+            raise refusal(
+                name,
+                f"character {failure.position + 1} is the control character U+{failure.character:04X}. Remove it.",
+            ) from None
+        raise refusal(name, f"line {line} is not UTF-8 text. Save the file as UTF-8.") from None
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         raise refusal(name, "has a value that does not fit its !!tag. Remove the tag.") from None
 
 
-def parse_yaml(text: str, name: str) -> Any:
+def parse_yaml(content: bytes | str, name: str) -> Any:
     """Return the file's one document, or None for an empty file."""
-    documents = parse_documents(text, name)
+    documents = parse_documents(content, name)
     if len(documents) > 1:
         raise refusal(name, f"holds {len(documents)} YAML documents, and only the first would count. Keep one.")
     return documents[0] if documents else None

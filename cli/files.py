@@ -30,7 +30,7 @@ def load_config(path: str | Path) -> ClusterConfig:
 
 def load(path: str | Path) -> StackFile:
     """Read and check a file, or standard input for `-`. Raises `ConfigError` with every problem."""
-    document = documents.parse_yaml(documents.read_text(path), str(path))
+    document = documents.parse_yaml(documents.read_bytes(path), str(path))
     if not isinstance(document, Mapping):
         what = "is empty" if document is None else "holds no mapping of keys to values"
         raise documents.refusal(str(path), f"{what}. Give a Pulumi stack file, such as Pulumi.prod.yaml.")
@@ -97,7 +97,7 @@ def _project_beside(path: Path) -> tuple[str, dict[str, Any]]:
     """Return the name and the default values of the Pulumi project that a stack file belongs to."""
     candidates = (path.parent / name for name in ("Pulumi.yaml", "Pulumi.yml"))
     file = next((candidate for candidate in candidates if str(path) != "-" and candidate.is_file()), None)
-    project = documents.parse_yaml(documents.read_text(file), str(file)) if file else None
+    project = documents.parse_yaml(documents.read_bytes(file), str(file)) if file else None
     if file is None or not isinstance(project, Mapping):
         return stack.PROJECT, {}
     name = str(project.get("name", stack.PROJECT))

@@ -13,7 +13,7 @@ def run(args: argparse.Namespace) -> int:
     stack = files.load(args.file)
     output.report(stack.warnings)
     # Pulumi is slow to load, and a refused file does not need it.
-    from eyewall.components import recorder
+    from eyewall.components.rendering import render
 
-    print(output.as_yaml(recorder.render(stack.config)), end="")
+    print(output.as_yaml(render(stack.config)), end="")
     return 0

@@ -2,10 +2,9 @@
 
 import argparse
 import json
-import re
 from typing import Any
 
-from eyewall.config import stack
+from eyewall.config import base, stack
 from eyewall.config.model import ClusterSettings
 
 
@@ -52,5 +51,5 @@ def _as_accepted(properties: dict[str, Any]) -> dict[str, Any]:
             del value["type"]
             value["enum"] = [True, False, "true", "false"]
         accepted[key] = value
-        accepted[re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key)] = value
+        accepted[base.snake(key)] = value
     return accepted

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from eyewall.cli import connection, files
-from eyewall.cluster.status import NodeStatus, Status, gather
+from eyewall.cluster.status import Expected, NodeStatus, Status, gather
+from eyewall.components.plan import plan
+from eyewall.config import ClusterConfig
 
 JSON_FORMAT = 1
 _HEADINGS = ("NODE", "AGENT", "DNS", "DRIFT", "CAUSE")
@@ -23,8 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     stack = files.load(args.file) if args.file else None
+    config = stack.config if stack else ClusterConfig()
+    expected = Expected(plan(config).parts, config.names, is_from_a_file=stack is not None)
     with connection.connected(args, stack) as client:
-        status = gather(client, stack.config if stack else None, datetime.datetime.now(datetime.UTC))
+        status = gather(client, expected, datetime.datetime.now(datetime.UTC))
     print(json.dumps(as_json(status), indent=2) if args.json else "\n".join(map(_printable, as_lines(status))))
     return 0 if status.healthy else 1
 

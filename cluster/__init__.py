@@ -1,1 +1,1 @@
-"""Reading a live cluster. It gathers facts; `eyewall.config` judges them."""
+"""Reading a live cluster. It gathers facts; `eyewall.changes` judges them."""

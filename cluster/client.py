@@ -1,26 +1,23 @@
-"""A small client for the Kubernetes API: plain JSON in and out, short deadlines, printable errors.
+"""The Kubernetes library's client, as we use it: plain JSON in and out, short deadlines and printable errors."""
 
-It runs in every `pulumi preview`, so it sits on urllib3, which Pulumi's Kubernetes SDK loads anyway.
-"""
-
-import contextlib
-import ipaddress
+import datetime
+import functools
 import json
 import ssl
 import tempfile
+import threading
 import urllib.parse
-import urllib.request
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import urllib3
+from kubernetes.client import ApiClient, ApiException, Configuration
+from kubernetes.client.rest import should_bypass_proxies
 
+from eyewall.changes.facts import Json
 from eyewall.cluster import errors
 from eyewall.cluster.kubeconfig import Access, load
-from eyewall.config.names import selector_of as selector_of
-
-Json = dict[str, Any]
 
 PAGE_SIZE = 250
 CONNECTIONS = 8
@@ -50,23 +47,24 @@ def path_of(api_version: str, kind: str, namespace: str | None = None, name: str
 
 def connect(kubeconfig: str | None, context: str | None, *, timeout: float = 15) -> "Client":
     """Prepare a client from a kubeconfig's path or text. Nothing is sent yet, but a credential plugin runs."""
-    return Client(load(kubeconfig, context), timeout=timeout)
+    access = load(kubeconfig, context)
+    return Client(access, functools.partial(load, kubeconfig, access.context), timeout=timeout)
 
 
 class Client:
     """One API server. Threads may share it. Keyword arguments become the query, as in `labelSelector="a=b"`."""
 
-    def __init__(self, access: Access, *, timeout: float) -> None:
-        self.context = access.context
-        self.server = access.server
-        self._headers = _headers(access)
-        self._pool = _pool(access, timeout)
+    def __init__(self, access: Access, renew: Callable[[], Access], *, timeout: float) -> None:
+        self.context, self.server = access.context, access.server
+        self._renew, self._timeout = renew, timeout
+        self._renewing = threading.Lock()
+        self._session = _Session(access)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.clear()
+        self._session.close()
 
     def get(self, path: str, **query: str) -> Json:
         return self.request("GET", path, query=query)
@@ -103,31 +101,76 @@ class Client:
         query: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Json:
-        sent = self._headers.copy()
-        sent.update(headers or {})
         url = self.server + path + (f"?{urllib.parse.urlencode(query)}" if query else "")
-        payload = None if body is None else json.dumps(body).encode()
+        session = self._renewed(self._session) if self._session.has_expired else self._session
+        status, content = session.send(method, url, headers or {}, body, self._timeout)
+        if status == 401:
+            # A token can run out early, or without having said when.
+            status, content = self._renewed(session).send(method, url, headers or {}, body, self._timeout)
         try:
-            response = self._pool.urlopen(method, url, body=payload, headers=sent, redirect=False)
-        except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
-            raise errors.UnreachableError(f"cannot reach {self.server}: {_cause(error)}.") from None
-        try:
-            answer = json.loads(response.data)
+            answer = json.loads(content)
         except ValueError:
             answer = None
-        if response.status < 300 and isinstance(answer, dict):
+        if status < 300 and isinstance(answer, dict):
             return answer
-        if response.status < 300:
-            raise errors.ApiError(response.status, f"{self.server} does not answer like a Kubernetes API server.")
-        if response.status == 401:
-            raise errors.ApiError(401, f"{self.server} does not accept the credentials of context {self.context!r}.")
+        if status < 300:
+            raise errors.ApiError(status, f"{self.server} does not answer like a Kubernetes API server.")
+        if status == 401:
+            raise errors.UnauthorizedError(
+                401, f"{self.server} does not accept the credentials of context {self.context!r}."
+            )
         detail = answer.get("message") if isinstance(answer, dict) else None
-        message = detail or f"{self.server} answered {method} {path} with status {response.status}."
-        raise _ERRORS.get(response.status, errors.ApiError)(response.status, message)
+        message = detail or f"{self.server} answered {method} {path} with status {status}."
+        raise _ERRORS.get(status, errors.ApiError)(status, message)
+
+    def _renewed(self, stale: "_Session") -> "_Session":
+        """Read the kubeconfig, and run its plugin, again: once, however many threads were refused together."""
+        with self._renewing:
+            if self._session is stale:
+                access = self._renew()
+                if access.server != self.server:
+                    raise errors.KubeconfigError(
+                        f"context {self.context!r} now names another server than {self.server}."
+                    )
+                self._session = _Session(access)
+            return self._session
 
 
 def _accept(kind: str) -> dict[str, str]:
     return {"Accept": f"application/json;as={kind};g=meta.k8s.io;v=v1"}
+
+
+class _Session:
+    """The library's client, for one set of credentials."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        try:
+            self._api = ApiClient(_configuration(access))
+            if access.server.startswith("https://"):
+                self._api.rest_client.pool_manager.connection_pool_kw["ssl_context"] = _tls(access)
+        except (ssl.SSLError, ValueError):
+            raise errors.KubeconfigError(
+                f"context {access.context!r} has a certificate, key or URL that cannot be read."
+            ) from None
+
+    @property
+    def has_expired(self) -> bool:
+        return bool(self._access.expires and self._access.expires <= datetime.datetime.now(datetime.UTC))
+
+    def send(
+        self, method: str, url: str, headers: Mapping[str, str], body: object, timeout: float
+    ) -> tuple[int, bytes]:
+        sent = _headers(self._access)
+        sent.update(headers)
+        try:
+            response = self._api.call_api(method, url, sent, body, _request_timeout=(min(timeout, 5), timeout))
+            return response.status, response.read()
+        except (ApiException, urllib3.exceptions.HTTPError, OSError, ValueError) as error:
+            raise errors.UnreachableError(f"cannot reach {self._access.server}: {_cause(error)}.") from None
+
+    def close(self) -> None:
+        self._api.close()
 
 
 def _headers(access: Access) -> urllib3.HTTPHeaderDict:
@@ -136,7 +179,7 @@ def _headers(access: Access) -> urllib3.HTTPHeaderDict:
     headers["User-Agent"] = "eyewall"
     # As in kubectl, credentials never travel in clear.
     if access.token and access.server.startswith("https://"):
-        headers["Authorization"] = f"Bearer {access.token.strip()}"
+        headers["Authorization"] = f"Bearer {access.token}"
     if access.impersonate:
         headers["Impersonate-User"] = access.impersonate
     for group in access.impersonate_groups:
@@ -144,52 +187,32 @@ def _headers(access: Access) -> urllib3.HTTPHeaderDict:
     return headers
 
 
-def _pool(access: Access, timeout: float) -> urllib3.PoolManager:
-    options: dict[str, Any] = {
-        "maxsize": CONNECTIONS,
-        "timeout": urllib3.Timeout(connect=min(timeout, 5), read=timeout),
+def _configuration(access: Access) -> Configuration:
+    configuration = Configuration(
+        host=access.server,
+        verify_ssl=not access.insecure,
+        tls_server_name=access.server_name,
+        proxy=access.proxy,
+        connection_pool_maxsize=CONNECTIONS,
         # A read is tried again when the server has closed a kept connection, or asks for a pause.
-        "retries": urllib3.Retry(total=2, connect=0, read=1, other=0, allowed_methods=["GET"], raise_on_status=False),
-    }
-    try:
-        if access.server.startswith("https://"):
-            options |= {"ssl_context": _tls(access), "server_hostname": access.server_name}
-            if access.insecure:
-                options["cert_reqs"] = ssl.CERT_NONE
-                urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
-        proxy = access.proxy or _ambient_proxy(access.server)
-        if not proxy:
-            return urllib3.PoolManager(**options)
-        if proxy.startswith("socks"):
-            raise errors.KubeconfigError("the cluster is behind a SOCKS proxy, and Eyewall can only use an HTTP proxy.")
-        login = urllib3.util.parse_url(proxy).auth
-        headers = urllib3.make_headers(proxy_basic_auth=urllib.parse.unquote(login)) if login else None
-        return urllib3.ProxyManager(proxy, proxy_headers=headers, **options)
-    except (ssl.SSLError, ValueError):
-        raise errors.KubeconfigError(
-            f"context {access.context!r} has a certificate, key or URL that cannot be read."
-        ) from None
-
-
-def _ambient_proxy(server: str) -> str | None:
-    url = urllib.parse.urlsplit(server)
-    host = url.hostname or ""
-    if host in ("localhost", "::1") or host.startswith("127."):
-        return None
-    proxy = urllib.request.getproxies().get(url.scheme)
-    return None if not proxy or urllib.request.proxy_bypass(url.netloc) or _in_no_proxy_range(host) else proxy
-
-
-def _in_no_proxy_range(host: str) -> bool:
-    """kubectl accepts address ranges in NO_PROXY, which the standard library does not."""
-    for entry in urllib.request.getproxies().get("no", "").split(","):
-        with contextlib.suppress(ValueError):
-            if ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip(), strict=False):
-                return True
-    return False
+        retries=urllib3.Retry(
+            2, connect=0, read=1, redirect=False, other=0, allowed_methods=["GET"], raise_on_status=False
+        ),
+    )
+    # As in kubectl, the kubeconfig's own proxy has no exceptions, and the environment's is never used for loopback.
+    configuration.no_proxy = "" if access.proxy else f"{configuration.no_proxy or ''},localhost,127.0.0.0/8,::1"
+    proxy = urllib3.util.parse_url(configuration.proxy or "")
+    if (proxy.scheme or "").startswith("socks") and not should_bypass_proxies(access.server, configuration.no_proxy):
+        raise errors.KubeconfigError("the cluster is behind a SOCKS proxy, and Eyewall can only use an HTTP proxy.")
+    if proxy.auth:
+        configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=urllib.parse.unquote(proxy.auth))
+    if access.insecure:
+        urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+    return configuration
 
 
 def _tls(access: Access) -> ssl.SSLContext:
+    """The library's own context needs the key on disk throughout, and refuses some CAs that kubectl accepts."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if access.insecure:
         tls.check_hostname = False

@@ -21,6 +21,10 @@ class ApiError(ClusterError):
         self.status = status
 
 
+class UnauthorizedError(ApiError):
+    """The API server does not accept the credentials, even after they were renewed."""
+
+
 class ForbiddenError(ApiError):
     """The user is known, but lacks the right."""
 

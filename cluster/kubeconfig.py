@@ -1,19 +1,28 @@
-"""Choose a server and its credentials from a kubeconfig, as kubectl and Pulumi's provider do."""
+"""Chooses a context, and has the Kubernetes library resolve its server and credentials.
+
+The library's own entry points fall back on the current context or an anonymous user, and only log a failed plugin.
+Each of those must be a refusal here, so its loader is given entries that are already chosen.
+"""
 
 import base64
 import dataclasses
-import json
+import datetime
 import os
-import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import yaml
+from kubernetes.client import Configuration
+from kubernetes.config import ConfigException
+from kubernetes.config.exec_provider import ExecProvider
+from kubernetes.config.kube_config import ConfigNode, KubeConfigLoader
 
 from eyewall.cluster.errors import KubeconfigError
 
-# A plugin may have to ask a cloud's login service.
-EXEC_TIMEOUT_SECONDS = 60
+# A kubeconfig's content, and its file if it has one.
+_Document = tuple[dict[str, Any], str | None]
+_OWN_CREDENTIALS = ("token", "tokenFile", "client-certificate", "client-certificate-data")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,25 +40,7 @@ class Access:
     key: bytes | None = dataclasses.field(repr=False)
     impersonate: str | None
     impersonate_groups: tuple[str, ...]
-
-
-@dataclasses.dataclass(frozen=True)
-class _Entry:
-    """One cluster, user or context, with the folder that its relative paths start from."""
-
-    fields: dict[str, Any]
-    folder: Path
-
-    def text(self, key: str) -> str | None:
-        value = self.fields.get(key)
-        return str(value) if value else None
-
-    def file(self, key: str) -> bytes | None:
-        if inline := self.text(f"{key}-data"):
-            return base64.b64decode(inline)
-        if path := self.text(key):
-            return (self.folder / path).read_bytes()
-        return None
+    expires: datetime.datetime | None
 
 
 def load(kubeconfig: str | None, context: str | None, *, plugins: bool = True) -> Access:
@@ -67,14 +58,18 @@ def load(kubeconfig: str | None, context: str | None, *, plugins: bool = True) -
         return _resolve(_documents(kubeconfig), context, plugins)
     except OSError as error:
         raise KubeconfigError(f"cannot read {error.filename} for the kubeconfig: {error.strerror}.") from None
+    except ConfigException as error:
+        # Of the library's messages, only this one is sure not to quote a key.
+        if str(error).startswith("File does not exist"):
+            raise KubeconfigError(f"cannot read a file that the kubeconfig names. {error}.") from None
     except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        # A parser's own message would quote the text, which holds keys.
-        raise KubeconfigError("the kubeconfig is malformed. Check it with `kubectl config view`.") from None
+        pass
+    raise KubeconfigError("the kubeconfig is malformed. Check it with `kubectl config view`.")
 
 
-def _documents(kubeconfig: str | None) -> list[_Entry]:
+def _documents(kubeconfig: str | None) -> list[_Document]:
     if kubeconfig and ("\n" in kubeconfig.strip() or kubeconfig.lstrip().startswith("{")):
-        return [_parse(kubeconfig, Path())]
+        return [(_parse(kubeconfig), None)]
     if kubeconfig:
         paths = [Path(kubeconfig).expanduser()]
         # The value is not quoted back: a mistake such as base64 in place of YAML would print the keys.
@@ -83,95 +78,103 @@ def _documents(kubeconfig: str | None) -> list[_Entry]:
     else:
         listed = os.environ.get("KUBECONFIG") or str(Path.home() / ".kube" / "config")
         paths = [Path(name) for name in listed.split(os.pathsep) if name and Path(name).exists()]
-    return [_parse(path.read_text(encoding="utf-8-sig"), path.parent) for path in paths]
+    return [(_parse(path.read_bytes()), str(path.absolute())) for path in paths]
 
 
-def _parse(text: str, folder: Path) -> _Entry:
-    # JSON may be indented with tabs, which YAML forbids.
-    fields = json.loads(text) if text.lstrip().startswith('{"') or "{\n\t" in text else yaml.safe_load(text)
-    return _Entry(dict(fields or {}), folder)
+def _parse(content: str | bytes) -> dict[str, Any]:
+    # Like kubectl, and unlike PyYAML's own parser, libyaml reads JSON that is indented with tabs.
+    return dict(yaml.load(content, yaml.CSafeLoader) or {})
 
 
-def _named(documents: list[_Entry], kind: str, name: str) -> _Entry:
-    entries: dict[str, _Entry] = {}
-    for document in documents:
-        for item in document.fields.get(f"{kind}s") or []:
-            entries.setdefault(str(item["name"]), _Entry(dict(item.get(kind) or {}), document.folder))
-    if name not in entries:
+def _named(documents: list[_Document], kind: str, name: object) -> _Document:
+    """One entry, without its empty fields. As in kubectl, the first file that has the name wins."""
+    entries: dict[str, _Document] = {}
+    for content, path in documents:
+        for item in content.get(f"{kind}s") or []:
+            fields = {key: value for key, value in (item.get(kind) or {}).items() if value}
+            entries.setdefault(str(item["name"]), (fields, path))
+    if str(name) not in entries:
         raise KubeconfigError(f"the kubeconfig has no {kind} {name!r}. It has: {', '.join(sorted(entries)) or 'none'}.")
-    return entries[name]
+    return entries[str(name)]
 
 
-def _resolve(documents: list[_Entry], context: str | None, plugins: bool) -> Access:
-    context = context or next(filter(None, (document.text("current-context") for document in documents)), None)
+def _resolve(documents: list[_Document], context: str | None, plugins: bool) -> Access:
+    context = context or next(filter(None, (content.get("current-context") for content, _ in documents)), None)
     if not context:
         raise KubeconfigError("the kubeconfig has no current context. Set kubernetes:context.")
-    chosen = _named(documents, "context", context)
-    cluster = _named(documents, "cluster", chosen.text("cluster") or "")
-    user_name = chosen.text("user")
-    user = _named(documents, "user", user_name) if user_name else _Entry({}, Path())
-    server = cluster.text("server")
-    if not server:
+    chosen, _ = _named(documents, "context", context)
+    cluster, cluster_path = _named(documents, "cluster", chosen.get("cluster", ""))
+    user, user_path = _named(documents, "user", chosen["user"]) if "user" in chosen else ({}, None)
+    if "server" not in cluster:
         raise KubeconfigError(f"the cluster of context {context!r} has no server in the kubeconfig.")
+    cluster["server"] = cluster["server"] if "://" in cluster["server"] else f"https://{cluster['server']}"
 
-    token = user.text("token") or (user.file("tokenFile") or b"").decode().strip() or None
-    certificate, key = user.file("client-certificate"), user.file("client-key")
-    needs_plugin = not token and not certificate and (user.fields.get("exec") or user.fields.get("auth-provider"))
-    if needs_plugin and not plugins:
-        raise KubeconfigError(f"the user of context {context!r} needs a credential plugin, which cannot run in a pod.")
-    if needs_plugin and user.fields.get("exec"):
-        status = _run_plugin(user, cluster)
-        token = status.get("token")
-        if status.get("clientCertificateData"):
-            certificate, key = status["clientCertificateData"].encode(), status["clientKeyData"].encode()
-    elif needs_plugin:
-        token = (user.fields["auth-provider"].get("config") or {}).get("id-token")
+    plugin, provider, expires = user.pop("exec", None), user.pop("auth-provider", None), None
+    if (plugin or provider) and not user.keys() & _OWN_CREDENTIALS:
+        if not plugins:
+            raise KubeconfigError(
+                f"the user of context {context!r} needs a credential plugin, which cannot run in a pod."
+            )
+        if plugin:
+            expires = _run_plugin(plugin, user, user_path, cluster)
+        else:
+            # The library would spend the refresh token without saving its successor, and lock kubectl out.
+            user["token"] = (provider.get("config") or {}).get("id-token")
+    # The library looks for a client certificate beside the cluster's file, where kubectl looks beside the user's.
+    user |= {key: str(_folder(user_path) / user[key]) for key in ("client-certificate", "client-key") if key in user}
 
+    entries = {
+        "contexts": [{"name": "chosen", "context": {"cluster": "chosen", "user": "chosen"}}],
+        "clusters": [ConfigNode("cluster", {"name": "chosen", "cluster": cluster}, cluster_path)],
+        "users": [ConfigNode("user", {"name": "chosen", "user": user}, user_path)],
+    }
+    found = Configuration()
+    # The library hands keys over as files. These are gone before the first request, so a killed run leaves none.
+    with tempfile.TemporaryDirectory() as folder:
+        KubeConfigLoader(entries, "chosen", config_base_path=None, temp_file_path=folder).load_and_set(found)
+        authority, certificate, key = (
+            Path(file).read_bytes() if file else None for file in (found.ssl_ca_cert, found.cert_file, found.key_file)
+        )
+    scheme, _, token = found.api_key.get("BearerToken", "").partition(" ")
     return Access(
-        context=context,
-        server=(server if "://" in server else f"https://{server}").rstrip("/"),
-        authority=cluster.file("certificate-authority"),
-        insecure=cluster.fields.get("insecure-skip-tls-verify") is True,
-        server_name=cluster.text("tls-server-name"),
-        proxy=cluster.text("proxy-url"),
-        token=token,
+        context=str(context),
+        server=found.host,
+        authority=authority,
+        insecure=cluster.get("insecure-skip-tls-verify") is True,
+        server_name=found.tls_server_name,
+        proxy=cluster.get("proxy-url"),
+        token=token.strip() if scheme == "Bearer" else None,
         certificate=certificate,
         key=key,
-        impersonate=user.text("as"),
-        impersonate_groups=tuple(map(str, user.fields.get("as-groups") or ())),
+        impersonate=user.get("as"),
+        impersonate_groups=tuple(map(str, user.get("as-groups", ()))),
+        expires=expires,
     )
 
 
-def _run_plugin(user: _Entry, cluster: _Entry) -> dict[str, str]:
-    """Ask a credential plugin, as EKS, GKE and AKS use, for a token or a certificate."""
-    plugin = user.fields["exec"]
-    command = str(plugin["command"])
-    if os.sep in command:
-        command = str((user.folder / command).absolute())
-    spec: dict[str, Any] = {"interactive": False}
-    if plugin.get("provideClusterInfo"):
-        authority = base64.b64encode(cluster.file("certificate-authority") or b"").decode()
-        spec["cluster"] = {"server": cluster.text("server"), "certificate-authority-data": authority}
-    request = {"apiVersion": plugin.get("apiVersion"), "kind": "ExecCredential", "spec": spec}
-    variables = {str(entry["name"]): str(entry["value"]) for entry in plugin.get("env") or []}
-    culprit = f"the kubeconfig's credential plugin {command}"
+def _folder(path: str | None) -> Path:
+    return Path(path).parent if path else Path.cwd()
+
+
+def _run_plugin(
+    plugin: dict[str, Any], user: dict[str, Any], path: str | None, cluster: dict[str, Any]
+) -> datetime.datetime | None:
+    """Fill `user` in from a credential plugin, as EKS, GKE and AKS use. Return when that runs out, if it says."""
+    if os.sep in plugin["command"]:
+        plugin["command"] = str(_folder(path) / plugin["command"])
+    culprit = f"the kubeconfig's credential plugin {plugin['command']}"
     try:
-        done = subprocess.run(
-            [command, *map(str, plugin.get("args") or [])],
-            env=os.environ | variables | {"KUBERNETES_EXEC_INFO": json.dumps(request)},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=EXEC_TIMEOUT_SECONDS,
-        )
+        status = ExecProvider(ConfigNode("exec", plugin), None, ConfigNode("cluster", cluster)).run()
+        user["token"] = status.get("token")
+        if status.get("clientCertificateData"):
+            for field, answer in (("certificate", "clientCertificateData"), ("key", "clientKeyData")):
+                user[f"client-{field}-data"] = base64.b64encode(status[answer].encode()).decode()
+        expires = status.get("expirationTimestamp")
+        return datetime.datetime.fromisoformat(expires).astimezone() if expires else None
     except OSError as error:
         hint = plugin.get("installHint") or ""
         raise KubeconfigError(f"{culprit} did not start: {error.strerror}. {hint}".strip()) from None
-    except subprocess.TimeoutExpired:
-        raise KubeconfigError(f"{culprit} gave no answer in {EXEC_TIMEOUT_SECONDS} s.") from None
-    if done.returncode != 0:
-        raise KubeconfigError(f"{culprit} failed with status {done.returncode}: {done.stderr.strip()[-400:]}")
-    try:
-        return dict(json.loads(done.stdout)["status"])
-    except (ValueError, TypeError, LookupError):
+    except ConfigException as error:
+        raise KubeconfigError(f"{culprit} failed: {str(error).removeprefix('exec: ')[-400:]}") from None
+    except (ValueError, TypeError, LookupError, AttributeError):
         raise KubeconfigError(f"{culprit} printed no ExecCredential.") from None

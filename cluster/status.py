@@ -2,12 +2,17 @@
 
 import dataclasses
 import datetime
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from eyewall.changes import outline
+from eyewall.changes.facts import Json
+from eyewall.changes.outline import Outline
 from eyewall.cluster import status_reports as reports
-from eyewall.cluster.client import Client, Json, path_of, selector_of
+from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.status_reports import DnsVerdict, Finding
-from eyewall.config import names
-from eyewall.config.model import ClusterSettings
+from eyewall.config import constants
+from eyewall.config.names import Names, selector_of
 
 OFF = Finding("off")
 _IF_ON_PURPOSE = "If it is off on purpose, pass the stack file."
@@ -46,13 +51,27 @@ class Status:
         return not self.problems and not any(node.causes for node in self.nodes)
 
 
-def gather(client: Client, config: ClusterSettings | None, now: datetime.datetime) -> Status:
-    """Read the cluster. `config` says what should run; without it, everything that is on by default should."""
+class Expected(NamedTuple):
+    """What should run. Without a stack file that is the default plan, with whichever CNI is found."""
+
+    parts: Sequence[Outline]
+    names: Names
+    is_from_a_file: bool
+
+    def runs(self, provides: str) -> bool:
+        return any(part.provides == provides and part.runner == "ours" for part in self.parts)
+
+    @property
+    def hint(self) -> str:
+        return "" if self.is_from_a_file else _IF_ON_PURPOSE
+
+
+def gather(client: Client, expected: Expected, now: datetime.datetime) -> Status:
     status = Status(client.context, client.server)
-    agents = _Agents(client, config, status)
-    detector = _Detector(client, config, status, now)
-    watched = config.runs_service_map_monitor if config else agents.name == names.CILIUM
-    service_map = _ServiceMap(client, status, now, expected=watched, hint="" if config else _IF_ON_PURPOSE)
+    agents = _Agents(client, expected, status)
+    detector = _Detector(client, expected, status, now)
+    is_watched = expected.runs(outline.SERVICE_MAP_REPORTS) and (expected.is_from_a_file or agents.are_as_planned)
+    service_map = _ServiceMap(client, expected, status, now, is_watched=is_watched)
     for node in client.items(path_of("v1", "Node"), labelSelector="kubernetes.io/os!=windows"):
         name = node["metadata"]["name"]
         ready = reports.condition(node, "Ready").get("status") == "True"
@@ -67,20 +86,23 @@ def gather(client: Client, config: ClusterSettings | None, now: datetime.datetim
 class _Agents:
     """The pods of the CNI."""
 
-    def __init__(self, client: Client, config: ClusterSettings | None, status: Status) -> None:
-        wanted = [config.networking] if config else [names.CILIUM, names.FLANNEL]
-        found = (_daemon_set(client, name) for name in wanted if name != "none")
+    def __init__(self, client: Client, expected: Expected, status: Status) -> None:
+        cnis = [part for part in expected.parts if part.provides == outline.POD_NETWORK]
+        planned = [part.daemon_set for part in cnis if part.runner == "ours"]
+        wanted = planned if expected.is_from_a_file else [part.daemon_set for part in cnis]
+        found = (_daemon_set(client, name) for name in wanted)
         self._daemon_set = next(filter(None, found), None)
-        self._expected = wanted != ["none"]
+        self._expected = bool(wanted)
         self._pods: dict[str, Finding] = {}
         self.name = self._daemon_set["metadata"]["name"] if self._daemon_set else ""
+        self.are_as_planned = self.name in planned
         if self._daemon_set:
             selector = selector_of(self._daemon_set["spec"]["selector"].get("matchLabels") or {})
-            for pod in client.items(path_of("v1", "Pod", names.NAMESPACE), labelSelector=selector):
+            for pod in client.items(path_of("v1", "Pod", constants.NAMESPACE), labelSelector=selector):
                 self._add(pod)
         elif self._expected:
-            hint = "" if config else " If another CNI runs, pass the stack file."
-            status.problems.append(f"{names.NAMESPACE} has no DaemonSet named {' or '.join(wanted)}.{hint}")
+            hint = "" if expected.is_from_a_file else " If another CNI runs, pass the stack file."
+            status.problems.append(f"{constants.NAMESPACE} has no DaemonSet named {' or '.join(wanted)}.{hint}")
 
     def on(self, node: Json) -> Finding:
         if not self._expected or (self._daemon_set and not _selects(self._daemon_set, node)):
@@ -100,19 +122,19 @@ class _Agents:
 
 
 class _Detector:
-    def __init__(self, client: Client, config: ClusterSettings | None, status: Status, now: datetime.datetime) -> None:
+    def __init__(self, client: Client, expected: Expected, status: Status, now: datetime.datetime) -> None:
         self._now = now
-        self._daemon_set = _daemon_set(client, names.DNS_DETECTOR)
+        self._daemon_set = _daemon_set(client, expected.names.dns_detector.name)
         self._settings = reports.detector_settings(self._daemon_set) if self._daemon_set else None
-        self._expected = config is None or config.monitors.dns.enable
+        self._expected = expected.runs(outline.DNS_REPORTS)
         if self._settings:
-            lease = client.find(path_of("coordination.k8s.io/v1", "Lease", names.NAMESPACE, names.DNS_DETECTOR_LEASE))
+            lease = client.find(
+                path_of("coordination.k8s.io/v1", "Lease", constants.NAMESPACE, expected.names.dns_detector.lease)
+            )
             status.dns = reports.dns_verdict(lease, now)
             _add_notes(status)
         elif self._expected:
-            status.problems.append(
-                f"Eyewall's DNS detector is not installed. {'' if config else _IF_ON_PURPOSE}".strip()
-            )
+            status.problems.append(f"Eyewall's DNS detector is not installed. {expected.hint}".strip())
 
     def on(self, node: Json) -> Finding:
         if not self._daemon_set or not self._settings:
@@ -132,14 +154,16 @@ def _add_notes(status: Status) -> None:
 
 
 class _ServiceMap:
-    def __init__(self, client: Client, status: Status, now: datetime.datetime, *, expected: bool, hint: str) -> None:
-        path = path_of("coordination.k8s.io/v1", "Lease", names.NAMESPACE)
-        leases = client.items(path, labelSelector=selector_of(names.SERVICE_MAP_SELECTOR))
+    def __init__(
+        self, client: Client, expected: Expected, status: Status, now: datetime.datetime, *, is_watched: bool
+    ) -> None:
+        path = path_of("coordination.k8s.io/v1", "Lease", constants.NAMESPACE)
+        leases = client.items(path, labelSelector=selector_of(expected.names.service_map.selector))
         current = reports.service_map_reports(leases, now)
-        self._runs = expected or bool(current)
+        self._runs = is_watched or bool(current)
         self._newest = {node: report for report in current for node in report.nodes}
-        if expected and not current:
-            status.problems.append(f"The service-map monitor has published no current report. {hint}".strip())
+        if is_watched and not current:
+            status.problems.append(f"The service-map monitor has published no current report. {expected.hint}".strip())
         status.problems += dict.fromkeys(problem for report in current for problem in report.problems)
         status.warnings += dict.fromkeys(warning for report in current for warning in report.warnings)
         if not all(report.kernel_checked for report in current):
@@ -155,7 +179,7 @@ class _ServiceMap:
 
 
 def _daemon_set(client: Client, name: str) -> Json | None:
-    return client.find(path_of("apps/v1", "DaemonSet", names.NAMESPACE, name))
+    return client.find(path_of("apps/v1", "DaemonSet", constants.NAMESPACE, name))
 
 
 def _selects(daemon_set: Json, node: Json) -> bool:

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 import pydantic
 
-from eyewall.cluster.client import Json as Json
-from eyewall.config import names
+from eyewall.changes.facts import Json
+from eyewall.config import constants
 from eyewall.config.base import camel
 
 _DEGRADED = "ServiceDomainNameResolutionDegraded"
@@ -87,20 +87,22 @@ def _annotation(lease: Json, key: str) -> str | None:
 
 
 def dns_verdict(lease: Json | None, now: datetime.datetime) -> DnsVerdict | None:
-    verdict = _parse(DnsVerdict, _annotation(lease, names.DNS_VERDICT_ANNOTATION)) if lease else None
+    verdict = _parse(DnsVerdict, _annotation(lease, constants.DNS_VERDICT_ANNOTATION)) if lease else None
     return verdict if verdict and verdict.is_fresh(now) else None
 
 
 def service_map_reports(leases: Iterable[Json], now: datetime.datetime) -> list[ServiceMapReport]:
     """The reports that still hold, oldest first."""
-    reports = (_parse(ServiceMapReport, _annotation(lease, names.SERVICE_MAP_REPORT_ANNOTATION)) for lease in leases)
+    reports = (
+        _parse(ServiceMapReport, _annotation(lease, constants.SERVICE_MAP_REPORT_ANNOTATION)) for lease in leases
+    )
     return sorted((report for report in reports if report and report.is_fresh(now)), key=lambda report: report.time)
 
 
 def detector_settings(daemon_set: Json) -> DetectorSettings | None:
     variables = daemon_set["spec"]["template"]["spec"]["containers"][0].get("env") or ()
     values = {variable["name"]: variable.get("value") for variable in variables}
-    return _parse(DetectorSettings, values.get(names.DNS_DETECTOR_SETTINGS_VARIABLE))
+    return _parse(DetectorSettings, values.get(constants.DNS_DETECTOR_SETTINGS_VARIABLE))
 
 
 def condition(owner: Json, condition_type: str) -> Json:

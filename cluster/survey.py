@@ -2,17 +2,16 @@
 
 import contextlib
 import dataclasses
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
-from eyewall.cluster import errors, ownership, preflight
+from eyewall.changes import consequences, handover, neighbours
+from eyewall.changes.facts import Facts, listed
+from eyewall.changes.outline import SERVICE_PROXY, Inventory
+from eyewall.changes.preflight import check_cluster
+from eyewall.changes.snapshot import OFF, OURS
+from eyewall.changes.verdict import Findings
+from eyewall.cluster import errors, fact_finding, ownership
 from eyewall.cluster.client import Client, connect, path_of
-from eyewall.config import addresses, names
-from eyewall.config.changes import consequences, effective, handover, neighbours
-from eyewall.config.changes.facts import Facts, ObjectRef, listed
-from eyewall.config.changes.preflight import check_cluster
-from eyewall.config.changes.snapshot import OFF, OURS, Snapshot
-from eyewall.config.changes.verdict import Findings
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import ConfigError, Problem, error, warning
 
@@ -25,8 +24,6 @@ class Survey:
     client: Client | None = None
     facts: Facts | None = None
     leaving: handover.Handover = dataclasses.field(default_factory=dict)
-    # The API server's URL in each `existing` ConfigMap.
-    existing_urls: Mapping[str, str] = dataclasses.field(default_factory=dict)
     toggles_kube_proxy: bool = False
 
     @property
@@ -34,29 +31,23 @@ class Survey:
         return bool(self.facts and self.facts.marked)
 
 
-def take(
-    kubeconfig: str | None,
-    context: str | None,
-    config: ClusterSettings,
-    declared: Sequence[ObjectRef],
-    *,
-    is_preview: bool,
+def survey_cluster(
+    kubeconfig: str | None, context: str | None, config: ClusterSettings, inventory: Inventory, *, is_preview: bool
 ) -> Survey:
-    new = effective.take(config)
     try:
         client = connect(kubeconfig, context)
-        facts = preflight.gather(client, config, declared, handover.candidates(new))
+        facts = fact_finding.gather(client, config, inventory)
         finished = facts.finished
         if facts.marked:
-            from eyewall.cluster.adoption.running import running_snapshot
+            from eyewall.cluster.adoption.reads import running_snapshot
 
             finished = running_snapshot(client, config, finished)
     except errors.ClusterError as failure:
-        return Survey(_blind(config, str(failure), is_preview))
+        return Survey(_unreadable(config, str(failure), is_preview))
     except ConfigError as refusal:
         return Survey(Findings(problems=refusal.problems))
     problems = [
-        *neighbours.check_ownership(facts, returning=handover.returning(facts)),
+        *neighbours.check_ownership(inventory, facts),
         *neighbours.check_addons(config, facts),
         *check_cluster(config, facts),
         *_further_steps(config, facts),
@@ -71,16 +62,15 @@ def take(
         problems=problems,
         refusals=list(neighbours.other_cnis(config, facts)),
     )
-    toggles = _toggles_kube_proxy(new, facts)
-    return Survey(findings, client, facts, handover.leaving(new, facts), _existing_urls(facts), toggles)
+    return Survey(findings, client, facts, handover.leaving(inventory, facts), _toggles_kube_proxy(inventory, facts))
 
 
-def _blind(config: ClusterSettings, reason: str, is_preview: bool) -> Findings:
+def _unreadable(config: ClusterSettings, reason: str, is_preview: bool) -> Findings:
     problems = [warning("", f"Preflight is skipped: {reason}")]
     if config.apiserver.config_maps == "existing" and not is_preview:
         message = "is existing, and they cannot be read, so every pod that uses them could restart for nothing."
         problems.append(error("apiserver.configMaps", f"{message} Try again when the cluster can be read."))
-    return Findings(blind_because=None if is_preview else reason, problems=problems)
+    return Findings(unreadable_because=None if is_preview else reason, problems=problems)
 
 
 def _further_steps(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
@@ -94,28 +84,18 @@ def _further_steps(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
         )
 
 
-def _toggles_kube_proxy(new: Snapshot, facts: Facts) -> bool:
-    if new.values["kubeProxy"] == OFF:
+def _toggles_kube_proxy(inventory: Inventory, facts: Facts) -> bool:
+    proxy = next(part for part in inventory.parts if part.provides == SERVICE_PROXY)
+    if proxy.runner == OFF:
         return facts.has_kube_proxy
-    before = facts.finished.values.get("kubeProxy") if facts.finished else None
-    return (before, new.values["kubeProxy"]) == (OFF, OURS)
-
-
-def _existing_urls(facts: Facts) -> dict[str, str]:
-    urls = {}
-    if data := facts.endpoint_config_maps.get(names.IN_CLUSTER):
-        host, port = data.get(names.IN_CLUSTER_HOST_KEY, ""), data.get(names.IN_CLUSTER_PORT_KEY, "")
-        urls[names.IN_CLUSTER] = f"https://{addresses.join_host_port(host, port)}"
-    if text := facts.endpoint_config_maps.get(names.KUBECONFIG_IN_CLUSTER, {}).get(names.KUBECONFIG_KEY):
-        server = re.search(r"""server["']?:\s*["']?([^\s"',}]+)""", text)
-        urls[names.KUBECONFIG_IN_CLUSTER] = server[1] if server else text
-    return urls
+    before = facts.finished.values.get(proxy.key) if facts.finished else None
+    return (before, proxy.runner) == (OFF, OURS)
 
 
 def clear_marks(survey: Survey) -> None:
     """End an adoption. An update drops the mark from what it writes, but not from an object that it left alone."""
     if survey.client and survey.facts:
         for ref in survey.facts.marked:
-            # A mark that stays only keeps upsert on, and the next run tries again.
+            # A failure is harmless: the mark only keeps upsert on, and the next run tries again.
             with contextlib.suppress(errors.ClusterError):
                 survey.client.patch(path_of(*ref), {"metadata": {"annotations": {ownership.ADOPTION_MARK: None}}})

@@ -4,26 +4,28 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eyewall.components.bootstrap.component import ControlPlaneAssets as ControlPlaneAssets
-    from eyewall.components.cilium.component import Cilium as Cilium
-    from eyewall.components.coredns.component import CoreDNS as CoreDNS
-    from eyewall.components.flannel.component import Flannel as Flannel
-    from eyewall.components.kube_proxy.component import KubeProxy as KubeProxy
-    from eyewall.components.monitors.alerts import MonitorAlerts as MonitorAlerts
-    from eyewall.components.monitors.dns_detector.component import DnsDetector as DnsDetector
-    from eyewall.components.monitors.service_map.component import ServiceMapMonitor as ServiceMapMonitor
+    from eyewall.components.bootstrap.assets import ControlPlaneAssets as ControlPlaneAssets
     from eyewall.components.network import ClusterNetwork as ClusterNetwork
+    from eyewall.components.registrar import PartComponent as PartComponent
+    from eyewall.components.standalone import Cilium as Cilium
+    from eyewall.components.standalone import CoreDNS as CoreDNS
+    from eyewall.components.standalone import DnsDetector as DnsDetector
+    from eyewall.components.standalone import Flannel as Flannel
+    from eyewall.components.standalone import KubeProxy as KubeProxy
+    from eyewall.components.standalone import MonitorAlerts as MonitorAlerts
+    from eyewall.components.standalone import ServiceMapMonitor as ServiceMapMonitor
 
 _MODULES = {
-    "Cilium": "cilium.component",
+    "Cilium": "standalone",
     "ClusterNetwork": "network",
-    "ControlPlaneAssets": "bootstrap.component",
-    "CoreDNS": "coredns.component",
-    "DnsDetector": "monitors.dns_detector.component",
-    "Flannel": "flannel.component",
-    "KubeProxy": "kube_proxy.component",
-    "MonitorAlerts": "monitors.alerts",
-    "ServiceMapMonitor": "monitors.service_map.component",
+    "ControlPlaneAssets": "bootstrap.assets",
+    "CoreDNS": "standalone",
+    "DnsDetector": "standalone",
+    "Flannel": "standalone",
+    "KubeProxy": "standalone",
+    "MonitorAlerts": "standalone",
+    "PartComponent": "registrar",
+    "ServiceMapMonitor": "standalone",
 }
 __all__ = list(_MODULES)
 

@@ -4,14 +4,18 @@ Stacks store this module's path and the provider's class name. Renaming either b
 Pulumi loads the module again in a process of its own, so it imports neither the model nor the Kubernetes SDK.
 """
 
+import dataclasses
+import json
 from collections.abc import Sequence
 from typing import Any
 
 import pulumi
 import pulumi.dynamic
 
-from eyewall.config.changes.snapshot import NewerFormatError, Snapshot, SnapshotError
-from eyewall.config.changes.verdict import Findings, Run, decide
+from eyewall.changes.facts import listed
+from eyewall.changes.outline import Outline
+from eyewall.changes.snapshot import NewerFormatError, Snapshot, SnapshotError, split
+from eyewall.changes.verdict import Findings, Run, decide
 from eyewall.config.problems import Problem, error
 
 
@@ -26,8 +30,9 @@ class GuardProvider(pulumi.dynamic.ResourceProvider):
         stored = {key: news[key] for key in ("settings", "namesACluster")}
         if cluster_id := findings.cluster_id or _olds.get("clusterId"):
             stored["clusterId"] = cluster_id
+        parts = [Outline(**fields) for fields in json.loads(news["parts"])]
         failures = []
-        for problem in _problems(_olds, stored, news["allowChanges"], findings):
+        for problem in _problems(_olds, stored, parts, news["allowChanges"], findings):
             if problem.severity == "error":
                 failures.append(pulumi.dynamic.CheckFailure("", str(problem)))
             else:
@@ -35,7 +40,7 @@ class GuardProvider(pulumi.dynamic.ResourceProvider):
         return pulumi.dynamic.CheckResult(stored, failures)
 
     def diff(self, _id: str, _olds: dict[str, Any], _news: dict[str, Any]) -> pulumi.dynamic.DiffResult:
-        # The engine saves checked inputs either way, so a cluster id that is learnt late shows as no change.
+        # Only the settings count. A newly learnt cluster id is saved too, since the engine stores what `check` returns.
         return pulumi.dynamic.DiffResult(changes=_olds.get("settings") != _news["settings"])
 
     def create(self, props: dict[str, Any]) -> pulumi.dynamic.CreateResult:
@@ -49,13 +54,26 @@ def _is_known(text: object) -> bool:
     return isinstance(text, str)
 
 
-def _problems(olds: dict[str, Any], news: dict[str, Any], allowed: Sequence[str], findings: Findings) -> list[Problem]:
+def _problems(
+    olds: dict[str, Any], news: dict[str, Any], parts: Sequence[Outline], allowed: Sequence[str], findings: Findings
+) -> list[Problem]:
     try:
         last = _run(olds) if "settings" in olds else None
     except SnapshotError as unreadable:
         fix = "Upgrade Eyewall." if isinstance(unreadable, NewerFormatError) else "Import an earlier copy of the state."
         return [error("", f"The guard's state {unreadable}, so changes cannot be judged. {fix}")]
-    return decide(last, _run(news), allowed, findings)
+    problems = decide(last, _run(news), parts, allowed, findings)
+    if last:
+        _announce(last.settings, _run(news).settings, {problem.setting for problem in problems})
+    return problems
+
+
+def _announce(old: Snapshot, new: Snapshot, mentioned: set[str]) -> None:
+    """A preview hides the stored settings, so name each change that no warning or error does."""
+    for name in new.changed_from(old):
+        if not mentioned & {name, f"{name}.enable"}:
+            before, after = (listed(split(side.values[name])) or "none" for side in (old, new))
+            pulumi.log.info(f"{name}: changes from {before} to {after}.")
 
 
 def _run(stored: dict[str, Any]) -> Run:
@@ -67,13 +85,17 @@ class Guard(pulumi.dynamic.Resource, module="eyewall", name="Guard"):
         self,
         name: str,
         settings: Snapshot,
+        parts: Sequence[Outline],
         allow_changes: Sequence[str],
         findings: pulumi.Output[Findings] | None,
         opts: pulumi.ResourceOptions,
     ) -> None:
         """`findings` is None where no cluster is named."""
+        fields = [field.name for field in dataclasses.fields(Outline)]
         inputs = {
-            "settings": settings.to_json(),
+            # They hold no secret, but Pulumi would otherwise print all of them in the diff of any change.
+            "settings": pulumi.Output.secret(settings.to_json()),
+            "parts": json.dumps([{field: getattr(part, field) for field in fields} for part in parts]),
             "namesACluster": findings is not None,
             "allowChanges": list(allow_changes),
             "findings": Findings().to_json() if findings is None else findings.apply(Findings.to_json),

@@ -1,31 +1,67 @@
 """A cluster's whole network layer."""
 
-from typing import TYPE_CHECKING, Any
+import collections
+import functools
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict, TypeVar
 
 import pulumi
-from pulumi_kubernetes.core import v1 as core
 
-from eyewall.cluster import survey
-from eyewall.components import endpoint, handover, objects, outputs, provider
-from eyewall.components.base import Component
-from eyewall.components.cilium.component import Cilium
-from eyewall.components.coredns.component import CoreDNS
-from eyewall.components.flannel.component import Flannel
+from eyewall.changes import effective
+from eyewall.changes.outline import HANDOVERS
+from eyewall.changes.snapshot import OURS
+from eyewall.components import provider, standalone
+from eyewall.components.building import inventory_of
 from eyewall.components.guard import Guard
-from eyewall.components.kube_proxy.component import KubeProxy
-from eyewall.config import ClusterConfig, ConfigError, names
-from eyewall.config.changes import effective
-from eyewall.config.checks import endpoint as endpoint_checks
+from eyewall.components.inputs import Inputs, endpoint_from, karmada_files_from, then
+from eyewall.components.plan import Plan, plan
+from eyewall.components.registrar import PartComponent, Registrar, awaited, type_token
+from eyewall.components.updates.steps import Steps
+from eyewall.config import ClusterConfig, ConfigError
+from eyewall.config.checks import apiserver_address
+from eyewall.config.cluster_config import checked
 from eyewall.config.problems import error
 
 if TYPE_CHECKING:
-    from eyewall.components.bootstrap.component import ControlPlaneAssets
+    from eyewall.components.bootstrap.assets import ControlPlaneAssets
+
+Component = TypeVar("Component", bound=PartComponent)
 
 
-class ClusterNetwork(Component):
-    """The CNI, kube-proxy, CoreDNS and the monitors that `config` asks for. `outputs` holds the stack outputs."""
+class FirewallPort(TypedDict):
+    protocol: Literal["TCP", "UDP", "ICMP"]
+    port: NotRequired[int]
+    purpose: str
 
-    _owns_provider = True
+
+class ClusterNetwork(pulumi.ComponentResource):
+    """The CNI, kube-proxy, CoreDNS and the monitors that `config` asks for."""
+
+    cluster_dns_ip: str
+    """For the kubelet's `clusterDNS`."""
+    cluster_dns_ips: list[str]
+    """The DNS Service's address in each IP family."""
+    cluster_domain: str
+    """For the kubelet's `clusterDomain`."""
+    apiserver_endpoint: pulumi.Output[str | None]
+    """The URL that the network's pods use. None where only ConfigMaps that could not be read know it."""
+    apiserver_endpoint_source: pulumi.Output[str | None]
+    """The setting that the URL came from."""
+    kube_proxy_replacement: Literal["hybrid", "full", "off"]
+    node_capacity: int
+    """How many nodes can get a block of pod addresses."""
+    firewall_ports: list[FirewallPort]
+    """What to open between nodes."""
+    outputs: dict[str, Any]
+    """All of the above, under their names as stack outputs."""
+
+    parts: dict[str, PartComponent]
+    """Each part that this network runs, by its key. The next six are None where it does not run that part."""
+    cilium: standalone.Cilium | None
+    flannel: standalone.Flannel | None
+    kube_proxy: standalone.KubeProxy | None
+    coredns: standalone.CoreDNS | None
+    service_map_monitor: standalone.ServiceMapMonitor | None
+    dns_detector: standalone.DnsDetector | None
 
     def __init__(
         self,
@@ -39,155 +75,112 @@ class ClusterNetwork(Component):
         assets: "ControlPlaneAssets | None" = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
-        if apiserver_host is None and (missing := list(endpoint_checks.require(config))):
+        config = checked(config)
+        if apiserver_host is None and (missing := list(apiserver_address.require(config))):
             raise ConfigError(missing)
         if config.bootstrap.enable and assets is None:
             fix = "Pass assets=ControlPlaneAssets(name, config)."
             raise ConfigError([error("bootstrap.enable", f"is true with no assets, so no kubelet could join. {fix}")])
-        super().__init__("ClusterNetwork", name, config, opts, protect=config.protect != "none")
+        super().__init__(type_token("ClusterNetwork"), name, None, opts)
         for warning in config.warnings:
             pulumi.log.warn(str(warning), self)
-        self._settings = effective.take(config)
-        self._endpoint = endpoint.resolve(config, apiserver_host)
-        self._assets, self._karmada_kubeconfig = assets, karmada_kubeconfig
-        passed = provider.in_use(self)
+
+        planned, steps, passed = plan(config), Steps(config), provider.in_use(self)
         if target := provider.choose(provider.Target(kubeconfig, context), passed):
-            self._connect(target, passed)
-            self._declare_network()
+            for warning in (
+                standalone.karmada_warnings(config, karmada_kubeconfig) if config.monitors.dns.enable else ()
+            ):
+                pulumi.log.warn(str(warning), self)
+            steps.read_cluster(target, inventory_of(planned), self)
         elif config.bootstrap.enable:
             pulumi.log.info("No cluster is named, so only the control plane assets are declared.", self)
-            self._guard(names_a_cluster=False)
         else:
             raise provider.unnamed_cluster()
 
-        url, source = self._endpoint_url(names.IN_CLUSTER), self._endpoint.apply(lambda at: at.source if at else None)
-        self.outputs: dict[str, Any] = {
-            **outputs.of_settings(config),
-            "apiserverEndpoint": url,
-            "apiserverEndpointSource": source if config.apiserver.config_maps == "managed" else "apiserver.configMaps",
+        inputs = Inputs(
+            endpoint=endpoint_from(config, apiserver_host),
+            facts=steps.facts,
+            bootstrap_token=assets.token_secret if assets else "",
+            karmada_files=karmada_files_from(config, karmada_kubeconfig),
+            hidden_in_previews=pulumi.Output.secret,
+        )
+        guard = Guard(
+            name,
+            effective.snapshot_of(config),
+            planned.parts,
+            config.allow_changes,
+            steps.findings() if target else None,
+            pulumi.ResourceOptions(
+                parent=self, depends_on=steps.wait_for_checks(inputs.endpoint, inputs.karmada_files)
+            ),
+        )
+        self.parts = {}
+        if target:
+            # The provider waits too, or a refused run would still save the kubeconfig that `destroy` then uses.
+            guarded = pulumi.ResourceOptions(parent=self, depends_on=[guard], protect=config.protect != "none" or None)
+            self.provider = passed or provider.provider(name, target, steps.survey, guarded)
+            if passed:
+                provider.warn_if_unsafe(self, steps.survey_so_far)
+            self._register(planned, Registrar(name, config, inputs, steps), guard)
+        self._name_parts()
+        self._export(planned, inputs)
+
+    def _register(self, planned: Plan, registrar: Registrar, guard: Guard) -> None:
+        steps = registrar.steps
+        own = pulumi.ResourceOptions(parent=self, provider=self.provider, depends_on=[guard])
+        released = steps.hand_over(functools.partial(registrar.release, planned.parts, own))
+        provided: dict[str, list[pulumi.Resource]] = collections.defaultdict(list)
+        for part in (part for part in planned.parts if part.runner == OURS):
+            needs = steps.after([guard, *(resource for need in part.after for resource in provided[need])])
+            if part.component:
+                opts = pulumi.ResourceOptions(parent=self, providers=[self.provider], depends_on=needs)
+            else:
+                opts = pulumi.ResourceOptions(parent=self, provider=self.provider, depends_on=needs)
+            if HANDOVERS in part.after:
+                opts = opts.merge(pulumi.ResourceOptions(depends_on=released))
+            if part.component:
+                self.parts[part.key] = standalone.class_for(part).of(part, registrar, opts)
+                provided[part.provides] += awaited(self.parts[part.key].resources)
+            else:
+                provided[part.provides] += awaited(registrar.register(part, opts))
+        steps.finish_adoption()
+
+    def _name_parts(self) -> None:
+        def find(kind: type[Component]) -> Component | None:
+            return next((part for part in self.parts.values() if isinstance(part, kind)), None)
+
+        self.cilium, self.flannel = find(standalone.Cilium), find(standalone.Flannel)
+        self.kube_proxy, self.coredns = find(standalone.KubeProxy), find(standalone.CoreDNS)
+        self.service_map_monitor, self.dns_detector = find(standalone.ServiceMapMonitor), find(standalone.DnsDetector)
+
+    def _export(self, planned: Plan, inputs: Inputs) -> None:
+        config = planned.config
+        source: pulumi.Input[str | None] = "apiserver.configMaps"
+        if config.apiserver.config_maps == "managed":
+            source = then(inputs.endpoint, lambda at: at.source if at else None)
+        self.cluster_dns_ip = str(config.dns_service_ip)
+        self.cluster_dns_ips = [str(address) for address in config.dns_service_ips]
+        self.cluster_domain = config.cluster_domain_suffix
+        self.apiserver_endpoint = pulumi.Output.from_input(
+            inputs.endpoint_url(config, config.names.endpoint.address_config_map)
+        )
+        self.apiserver_endpoint_source = pulumi.Output.from_input(source)
+        self.kube_proxy_replacement = config.kube_proxy_replacement
+        self.node_capacity = config.node_capacity
+        self.firewall_ports = [
+            {"protocol": protocol, "port": port, "purpose": purpose}
+            if port
+            else {"protocol": protocol, "purpose": purpose}
+            for protocol, port, purpose in planned.firewall_ports
+        ]
+        self.outputs = {
+            "clusterDnsIp": self.cluster_dns_ip,
+            "clusterDnsIps": self.cluster_dns_ips,
+            "clusterDomain": self.cluster_domain,
+            "kubeProxyReplacement": self.kube_proxy_replacement,
+            "nodeCapacity": self.node_capacity,
+            "firewallPorts": self.firewall_ports,
+            "apiserverEndpoint": self.apiserver_endpoint,
+            "apiserverEndpointSource": source,
         }
         self.register_outputs(self.outputs)
-
-    def _guard(self, *, names_a_cluster: bool) -> Guard:
-        findings = self._site.survey.apply(lambda found: found.findings) if names_a_cluster else None
-        # These are checked when they become known, and a refusal must come before the first write too.
-        checked: list[Any] = [self._endpoint]
-        if self._config.monitors.dns.karmada.enable and self._karmada_kubeconfig is not None:
-            from eyewall.components.monitors import karmada
-
-            checked.append(karmada.secret(self._config, self._karmada_kubeconfig).data)
-        opts = pulumi.ResourceOptions(parent=self, depends_on=pulumi.Output.all(*checked).apply(lambda _: []))
-        return Guard(self._prefix, self._settings, self._config.allow_changes, findings, opts)
-
-    def _connect(self, target: provider.Target, passed: pulumi.ProviderResource | None) -> None:
-        """Set up preflight, the guard and the provider, in the order in which they run."""
-        site, is_preview = self._site, pulumi.runtime.is_dry_run()
-
-        def take(kubeconfig: str | None, context: str | None, _urn: object) -> survey.Survey:
-            return survey.take(kubeconfig, context, self._config, site.declared, is_preview=is_preview)
-
-        if not provider.is_mocked():
-            # Our URN is known once our own `depends_on` is done, which may be what creates the cluster.
-            # As an Output, it would make every object depend on this component, and so on itself.
-            site.start(take, target.kubeconfig, target.context, self.urn.future())
-        guard = self._guard(names_a_cluster=True)
-        # The provider waits too, or a refused run would still save the kubeconfig that `destroy` then uses.
-        self._child.depends_on = [guard]
-        self._before: list[pulumi.Resource] = [guard]
-        self.provider = passed or provider.provider(self._prefix, target, site.survey, self._child)
-        self._child = self._child.merge(pulumi.ResourceOptions(provider=self.provider))
-        if passed:
-            provider.warn_if_unsafe(self, site.survey)
-
-    def _after(self, *needs: pulumi.Resource) -> pulumi.ResourceOptions:
-        depends_on = self._site.after([*self._before, *needs])
-        return pulumi.ResourceOptions(parent=self, providers=[self.provider], depends_on=depends_on)
-
-    def _declare_network(self) -> None:
-        name, config = self._prefix, self._config
-        if config.bootstrap.enable and self._assets:
-            from eyewall.components.bootstrap.component import BootstrapObjects
-
-            # No node joins without these, so they come ahead of anything that waits for one.
-            self._before += BootstrapObjects(name, config, self._assets, self._after()).objects
-        if config.apiserver.config_maps == "managed":
-            self._before += self._endpoint_config_maps()
-
-        serving: list[pulumi.Resource] = []
-        if config.kube_proxy.declared:
-            restart_on = self._endpoint_hash(names.KUBECONFIG_IN_CLUSTER)
-            serving.append(KubeProxy(name, config, self._after(), endpoint_hash=restart_on).daemon_set)
-        restart_on = self._endpoint_hash(names.IN_CLUSTER)
-        if config.networking == "cilium":
-            # kube-proxy comes first, so it serves before Cilium stops. It goes last, since Pulumi deletes last.
-            opts = self._after(*serving, *self._hubble_certificates())
-            serving.append(Cilium(name, config, opts, endpoint_hash=restart_on).agent)
-        elif config.networking == "flannel":
-            serving.append(Flannel(name, config, self._after(), endpoint_hash=restart_on).daemon_set)
-        if config.coredns.declared:
-            serving.append(CoreDNS(name, config, self._after(*serving)).deployment)
-        self._declare_observers(serving)
-        self._record_rollout(serving)
-        if not pulumi.runtime.is_dry_run():
-            pulumi.Output.all(self._site.survey, self._site.applied()).apply(lambda done: survey.clear_marks(done[0]))
-
-    def _hubble_certificates(self) -> list[pulumi.Resource]:
-        if not self._config.cilium.hubble.relay.enable:
-            return []
-        from eyewall.components.hubble.component import HubbleCertificates
-
-        return list(HubbleCertificates(self._prefix, self._config, self._after()).secrets)
-
-    def _declare_observers(self, serving: list[pulumi.Resource]) -> None:
-        """Declare what needs a working network. Each loads only when it is on."""
-        name, config = self._prefix, self._config
-        if config.uses_cilium and config.cilium.hubble.relay.enable:
-            from eyewall.components.hubble.component import HubbleRelay
-
-            HubbleRelay(name, config, self._after(*serving))
-        if config.runs_service_map_monitor:
-            from eyewall.components.monitors.service_map.component import ServiceMapMonitor
-
-            ServiceMapMonitor(name, config, self._after(*serving))
-        if config.monitors.dns.enable:
-            from eyewall.components.monitors.dns_detector import DnsDetector
-
-            restart_on = self._endpoint_hash(names.IN_CLUSTER)
-            DnsDetector(
-                name,
-                config,
-                self._after(*serving),
-                karmada_kubeconfig=self._karmada_kubeconfig,
-                endpoint_hash=restart_on,
-            )
-        if config.monitors.prometheus.enable:
-            from eyewall.components.monitors.alerts import MonitorAlerts
-
-            MonitorAlerts(name, config, self._after())
-
-    def _endpoint_config_maps(self) -> list[pulumi.Resource]:
-        found = self._endpoint
-        config_maps = [endpoint.in_cluster(found.apply(lambda at: at.host), found.apply(lambda at: str(at.port)))]
-        if endpoint.needs_kubeconfig(self._config):
-            config_maps.append(endpoint.kubeconfig_in_cluster(found.apply(endpoint.kubeconfig)))
-        return [self.declare(core.ConfigMap, args) for args in config_maps]
-
-    def _endpoint_url(self, config_map: str) -> pulumi.Output[str | None]:
-        """The URL that the readers of one endpoint ConfigMap use."""
-        url = self._endpoint.apply(lambda at: at.url if at else None)
-        if self._config.apiserver.config_maps == "managed":
-            return url
-        live = self._site.survey.apply(lambda found: found.existing_urls.get(config_map))
-        return pulumi.Output.all(live, url).apply(lambda both: both[0] or both[1])
-
-    def _endpoint_hash(self, config_map: str) -> pulumi.Output[str]:
-        return self._endpoint_url(config_map).apply(endpoint.hash_of_url)
-
-    def _record_rollout(self, workloads: list[pulumi.Resource]) -> None:
-        """Write the settings to the cluster once they run. The next change is judged against them."""
-        reading = pulumi.ResourceOptions(provider=self.provider, depends_on=self._before[:1])
-        # Only a cluster that can be read has anything to hand over, so a preview shows these reads too.
-        released = self._site.survey.apply(lambda found: handover.release(self._prefix, found.leaving, self, reading))
-        self._child = self._child.merge(pulumi.ResourceOptions(depends_on=released, protect=False))
-        record = objects.config_map(names.ROLLOUT, {names.ROLLOUT_KEY: self._settings.to_json()})
-        self.declare(core.ConfigMap, record, depends_on=[*self._before, *workloads])

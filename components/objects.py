@@ -10,7 +10,7 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta import v1 as meta
 from pulumi_kubernetes.rbac import v1 as rbac
 
-from eyewall.config import names
+from eyewall.config import constants
 
 
 class CustomObject(NamedTuple):
@@ -30,7 +30,7 @@ def metadata(
     namespaced: bool = True,
 ) -> meta.ObjectMetaArgs:
     return meta.ObjectMetaArgs(
-        name=name, namespace=names.NAMESPACE if namespaced else None, labels=labels, annotations=annotations
+        name=name, namespace=constants.NAMESPACE if namespaced else None, labels=labels, annotations=annotations
     )
 
 
@@ -83,8 +83,8 @@ def role_binding(name: str, *, account: str | None = None) -> rbac.RoleBindingIn
 
 
 def _role_ref(kind: str, name: str) -> rbac.RoleRefArgs:
-    return rbac.RoleRefArgs(api_group=names.RBAC_GROUP, kind=kind, name=name)
+    return rbac.RoleRefArgs(api_group=constants.RBAC_GROUP, kind=kind, name=name)
 
 
 def _subject(account: str) -> rbac.SubjectArgs:
-    return rbac.SubjectArgs(kind="ServiceAccount", name=account, namespace=names.NAMESPACE)
+    return rbac.SubjectArgs(kind="ServiceAccount", name=account, namespace=constants.NAMESPACE)

@@ -9,11 +9,13 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta import v1 as meta
 
 from eyewall.components import objects
-from eyewall.config import ClusterConfig, names, values
+from eyewall.config import ClusterConfig, constants, values
 from eyewall.config.workload import Workload
 
-# SELinux's type for a container that works on the host's files.
-HOST_ACCESS = core.SELinuxOptionsArgs(type="spc_t", level="s0")
+
+def host_access() -> core.SELinuxOptionsArgs:
+    """SELinux's type for a container that works on the host's files."""
+    return core.SELinuxOptionsArgs(type="spc_t", level="s0")
 
 
 def tolerate(*keys: str) -> list[core.TolerationArgs]:
@@ -25,7 +27,7 @@ def tolerate_all() -> list[core.TolerationArgs]:
 
 
 def tolerate_bootstrap(config: ClusterConfig) -> list[core.TolerationArgs]:
-    return tolerate(*names.BOOTSTRAP_TAINTS, *config.daemonset_tolerations)
+    return tolerate(*constants.BOOTSTRAP_TAINTS, *config.daemonset_tolerations)
 
 
 def pod_spec(
@@ -109,11 +111,15 @@ def config_map_env(name: str, config_map: str, key: str, *, optional: bool | Non
     return core.EnvVarArgs(name=name, value_from=core.EnvVarSourceArgs(config_map_key_ref=source))
 
 
-def apiserver_env() -> list[core.EnvVarArgs]:
+def apiserver_env(config: ClusterConfig) -> list[core.EnvVarArgs]:
     """Point a client at the API server itself, not at its Service. Only for host-network pods: it may be loopback."""
     return [
-        config_map_env("KUBERNETES_SERVICE_HOST", names.IN_CLUSTER, names.IN_CLUSTER_HOST_KEY),
-        config_map_env("KUBERNETES_SERVICE_PORT", names.IN_CLUSTER, names.IN_CLUSTER_PORT_KEY),
+        config_map_env(
+            "KUBERNETES_SERVICE_HOST", config.names.endpoint.address_config_map, constants.IN_CLUSTER_HOST_KEY
+        ),
+        config_map_env(
+            "KUBERNETES_SERVICE_PORT", config.names.endpoint.address_config_map, constants.IN_CLUSTER_PORT_KEY
+        ),
     ]
 
 

@@ -9,7 +9,7 @@ from pulumi.runtime import config as stack_config
 from eyewall.components.network import ClusterNetwork
 from eyewall.config import ClusterConfig, ConfigError, stack
 from eyewall.config.base import camel
-from eyewall.config.checks import endpoint
+from eyewall.config.checks import apiserver_address
 
 # Part of every resource's Pulumi name, so they never change.
 NAME = "network"
@@ -27,7 +27,7 @@ def read_stack(namespace: str = stack.PROJECT) -> tuple[ClusterConfig, dict[str,
     found = stack.read_stack(own, [key for key in own if prefix + key in secret_keys])
     secrets = {keyword: pulumi.Output.secret(own[key]) for keyword, key in found.secrets.items()}
     config = ClusterConfig.from_stack(found)
-    if unset := [problem._replace(severity="error") for problem in endpoint.placeholder(config)]:
+    if unset := [problem._replace(severity="error") for problem in apiserver_address.placeholder(config)]:
         raise ConfigError(unset)
     return config, secrets
 
@@ -41,7 +41,7 @@ def declare(config: ClusterConfig, secrets: Mapping[str, pulumi.Input[str]]) -> 
             pulumi.log.warn(f"{camel(keyword)}: is set while bootstrap.enable is false, so nothing uses it.")
         return ClusterNetwork(NAME, config, karmada_kubeconfig=karmada_kubeconfig).outputs
 
-    from eyewall.components.bootstrap.component import ControlPlaneAssets
+    from eyewall.components.bootstrap.assets import ControlPlaneAssets
 
     assets = ControlPlaneAssets(ASSETS_NAME, config, opts=None, **keys)
     # A cluster whose certificates have expired can fail the run, so the renewed ones must be saved first.

@@ -7,9 +7,8 @@ from typing import Annotated, NamedTuple
 
 from eyewall.config import values
 from eyewall.config.problems import show
-
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+from eyewall.config.spans import Address as Address
+from eyewall.config.spans import Network as Network
 
 
 def as_address(host: str) -> Address | None:
@@ -134,7 +133,7 @@ class Block(NamedTuple):
 
     @classmethod
     def of(cls, item: Address | Network) -> "Block":
-        return cls(item[0], item[-1], item) if isinstance(item, Network) else cls(item, item)
+        return cls(item.network_address, item.broadcast_address, item) if isinstance(item, Network) else cls(item, item)
 
     def overlaps(self, other: "Block") -> bool:
         same_family = self.first.version == other.first.version

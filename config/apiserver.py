@@ -1,12 +1,15 @@
 """Where pods find the API server before Services work."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Unpack
 
 from pydantic import Field
 
-from eyewall.config import addresses, names, values
+from eyewall.config import addresses, constants, values
 from eyewall.config.base import Settings
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 LOOPBACK = addresses.Server("127.0.0.1")
 
@@ -32,9 +35,17 @@ class LoadBalancer(Settings):
     address: addresses.ServerAddress | None = Field(None, description="The load balancer's IP address.")
     port: values.Port | None = Field(None, description="The load balancer's port. Unset: 6443.")
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.LoadBalancerDict]) -> None: ...
+
 
 class LocalProxy(Settings):
-    port: values.Port = Field(names.APISERVER_PORT, description="The proxy's port on 127.0.0.1.")
+    port: values.Port = Field(constants.APISERVER_PORT, description="The proxy's port on 127.0.0.1.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.LocalProxyDict]) -> None: ...
 
 
 class ApiServer(Settings):
@@ -53,6 +64,10 @@ class ApiServer(Settings):
         "Typhoon, and pods use the endpoint in them.",
     )
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.ApiServerDict]) -> None: ...
+
     def candidates(self) -> Iterator[Endpoint]:
         """Yield every endpoint that the settings name, best first."""
         if self.host:
@@ -67,7 +82,11 @@ class ApiServer(Settings):
             yield self.endpoint_at(server, "apiserver.controlPlane")
 
     def endpoint_at(self, server: addresses.Server, source: str, port: int | None = None) -> Endpoint:
-        return Endpoint(server.host, self.port or port or server.port or names.APISERVER_PORT, source)
+        return Endpoint(server.host, self.port or port or server.port or constants.APISERVER_PORT, source)
+
+    @property
+    def config_maps_runner(self) -> Literal["ours", "external"]:
+        return "ours" if self.config_maps == "managed" else "external"
 
     @property
     def endpoint(self) -> Endpoint | None:

@@ -1,12 +1,15 @@
 """The files that start a control plane."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from pydantic import Field
 
-from eyewall.config import addresses, names, values
+from eyewall.config import addresses, constants, values
 from eyewall.config.apiserver import ApiServer, Endpoint
 from eyewall.config.base import Settings, section
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 Days = Annotated[int, values.whole_number(1, 3650, "a number of days")]
 # Four digits, because the token's generation is part of its six-character ID.
@@ -28,6 +31,10 @@ class KeyGenerations(Settings):
     aggregation_ca: Generation = Field(1, description="Raise it to replace the aggregation CA. Guarded.")
     service_account_key: Generation = Field(1, description="Raise it to replace the service-account key. Guarded.")
     token: Generation = Field(1, description="Raise it to replace the bootstrap token. Joined nodes do not use it.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.KeyGenerationsDict]) -> None: ...
 
 
 class Bootstrap(Settings):
@@ -52,9 +59,13 @@ class Bootstrap(Settings):
     renew_before_days: Days = Field(120, description="`pulumi up` renews a certificate with fewer days left than this.")
     key_generations: KeyGenerations = section("Counters that ask for new keys.")
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.BootstrapDict]) -> None: ...
+
     def listen_port(self, endpoint: Endpoint) -> int:
         is_proxied = endpoint.source.startswith(("apiserver.loadBalancer", "apiserver.localProxy"))
-        return self.secure_port or (names.APISERVER_PORT if is_proxied else endpoint.port)
+        return self.secure_port or (constants.APISERVER_PORT if is_proxied else endpoint.port)
 
     def admin_endpoint(self, apiserver: ApiServer, endpoint: Endpoint) -> Endpoint:
         """A proxy on every node's loopback address is of no use to a workstation, so prefer a node itself."""

@@ -1,19 +1,22 @@
 """Cilium's typed settings. What is neither common nor dangerous is left to `extraConfig`."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 import pydantic
 from pydantic import Field
 
-from eyewall.config import addresses, names, values, versions
+from eyewall.config import addresses, constants, values, versions
 from eyewall.config.base import Settings, section
 from eyewall.config.hubble import Hubble
 from eyewall.config.problems import show
 from eyewall.config.workload import Workload
 
+if TYPE_CHECKING:
+    from eyewall.config import typed
+
 Replacement = Literal["hybrid", "full", "off"]
 Masquerade = Literal["bpf", "iptables", "off"]
-TUNNEL_PORTS = {"vxlan": names.VXLAN_PORT, "geneve": names.GENEVE_PORT}
+TUNNEL_PORTS = {"vxlan": constants.VXLAN_PORT, "geneve": constants.GENEVE_PORT}
 
 _REPLACEMENTS = {"hybrid": "hybrid", "full": "full", "off": "off", "true": "full", "false": "off"}
 _RETIRED_REPLACEMENTS = {"strict": "full", "partial": "hybrid", "probe": "hybrid", "disabled": "off"}
@@ -50,6 +53,10 @@ class ServiceLoadBalancer(Settings):
     )
     algorithm: Literal["random", "maglev"] = Field("random", description="How outside traffic picks a backend.")
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.ServiceLoadBalancerDict]) -> None: ...
+
 
 class IpPool(Settings):
     blocks: addresses.Blocks = Field(
@@ -57,12 +64,20 @@ class IpPool(Settings):
     )
     service_selector: values.Labels = Field({}, description="Serve only Services with these labels.")
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.IpPoolDict]) -> None: ...
+
 
 class L2Announcements(Settings):
     enable: bool = Field(False, description="Answer ARP for load-balancer and external addresses.")
     policy: bool = Field(True, description="Declare a policy that announces every Service. Off: bring your own.")
     interfaces: tuple[str, ...] = Field((), description="Regular expressions for the devices to use. Empty: all.")
     node_selector: values.Labels = Field({}, description="Announce only from nodes with these labels.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.L2AnnouncementsDict]) -> None: ...
 
 
 class CiliumSettings(Settings):
@@ -85,7 +100,7 @@ class CiliumSettings(Settings):
         False, description="With native routing, add a route to each node's pods. Nodes must share a layer 2 network."
     )
     tunnel_protocol: Literal["vxlan", "geneve"] = Field("vxlan", description="The encapsulation between nodes.")
-    tunnel_port: values.Port = Field(names.VXLAN_PORT, description="The tunnel's UDP port. With Geneve: 6081.")
+    tunnel_port: values.Port = Field(constants.VXLAN_PORT, description="The tunnel's UDP port. With Geneve: 6081.")
     encryption: Annotated[Literal["off", "wireguard"], _UNQUOTED_OFF] = Field(
         "off", description="Encrypt pod traffic between nodes."
     )
@@ -136,9 +151,9 @@ class CiliumSettings(Settings):
     )
 
     cni_bin_dir: values.HostPath = Field(
-        names.CNI_BIN_DIR, description="Where the container runtime looks for plugins."
+        constants.CNI_BIN_DIR, description="Where the container runtime looks for plugins."
     )
-    cni_conf_dir: values.HostPath = Field(names.CNI_CONF_DIR, description="Where it looks for CNI configuration.")
+    cni_conf_dir: values.HostPath = Field(constants.CNI_CONF_DIR, description="Where it looks for CNI configuration.")
     cni_exclusive: bool = Field(True, description="Set other CNI configurations aside. Turn it off for Multus.")
     privileged: bool = Field(True, description="Run the agent privileged. Off: with a list of capabilities.")
     load_kernel_modules: bool = Field(True, description="Let the agent load kernel modules.")
@@ -152,10 +167,21 @@ class CiliumSettings(Settings):
         {}, description="Raw keys for Cilium's ConfigMap, checked against `version`."
     )
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.CiliumSettingsDict]) -> None: ...
+
     @classmethod
     def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         port = TUNNEL_PORTS.get(str(given.get("tunnelProtocol")))
         return {"tunnelPort": port, **given} if port else given
+
+    @property
+    def failover_urls(self) -> list[str]:
+        return [
+            f"https://{addresses.join_host_port(server.host, server.port or constants.APISERVER_PORT)}"
+            for server in self.api_server_urls
+        ]
 
     @property
     def dsr_over_geneve(self) -> bool:

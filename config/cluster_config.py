@@ -2,24 +2,27 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 import pydantic
 
-from eyewall.config import checks
+from eyewall.config import base, checks
 from eyewall.config.base import camel
-from eyewall.config.checks import endpoint, monitors
+from eyewall.config.checks import apiserver_address, monitors
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import ConfigError, Problem, errors_in
 from eyewall.config.stack import Stack
+
+if TYPE_CHECKING:
+    from eyewall.config.typed import ClusterConfigDict
 
 
 class ClusterConfig(ClusterSettings):
     """One cluster's network. Raises `ConfigError`, with every problem at once, for what would not work."""
 
-    def __init__(self, /, **settings: Any) -> None:
+    def __init__(self, /, **settings: "Unpack[ClusterConfigDict]") -> None:
         try:
-            super().__init__(**settings)
+            pydantic.BaseModel.__init__(self, **settings)
         except pydantic.ValidationError:
             from eyewall.config import diagnosis
 
@@ -44,6 +47,13 @@ class ClusterConfig(ClusterSettings):
         )
         raise ConfigError([*stack.problems, *(problem for problem in found if not _is_about(problem, unread))])
 
+    def derive(self, /, **changes: "Unpack[ClusterConfigDict]") -> Self:
+        """These settings with `changes` merged in key by key, checked again.
+
+        A list is replaced whole, and None takes a key away. What came from a preset follows a new `distribution`.
+        """
+        return type(self)(**base.merged(type(self), self.given(self), changes))
+
     @property
     def warnings(self) -> tuple[Problem, ...]:
         """What works, but may not be what was meant."""
@@ -53,9 +63,17 @@ class ClusterConfig(ClusterSettings):
 _UNREAD = object()
 
 
+def checked(config: ClusterSettings) -> ClusterConfig:
+    """Check settings once more before they are declared: Python has ways to change even a frozen object."""
+    kind = type(config) if isinstance(config, ClusterConfig) else ClusterConfig
+    as_held = kind(**base.held_values(config))
+    # The original knows which values the user gave, and some warnings depend on that.
+    return config if isinstance(config, ClusterConfig) and config == as_held else as_held
+
+
 def stack_checks(config: ClusterSettings, stack: Stack) -> Iterator[Problem]:
     """What a program may pass as arguments, a stack must hold."""
-    yield from endpoint.require(config)
+    yield from apiserver_address.require(config)
     yield from monitors.require_karmada_secret(config, given="karmada_kubeconfig" in stack.secrets)
 
 

@@ -1,12 +1,16 @@
 """The cluster's DNS."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from pydantic import Field
 
-from eyewall.config import addresses, corefile, names, values
+from eyewall.config import addresses, corefile, values
 from eyewall.config.addon import Addon
 from eyewall.config.base import Settings, section
+from eyewall.config.names import TYPHOON
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 ServerBlock = Annotated[str, values.Parsed(corefile.parse_server_block, {"type": "string"})]
 # Zones such as Active Directory's _msdcs have underscores, and people copy them with a final dot.
@@ -36,11 +40,19 @@ class DnsCache(Settings):
         None, description="Serve an expired answer for this long while it is refreshed."
     )
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.DnsCacheDict]) -> None: ...
+
 
 class CoreDnsSettings(Addon):
+    USED_WHILE_EXTERNAL = ("serviceName", "serviceIp")
+
     replicas: values.Replicas = Field(2, description="CoreDNS pods, spread over the nodes.")
     autoscaled: bool = Field(False, description="Leave the number of replicas to an autoscaler.")
-    service_name: ServiceName = Field(names.COREDNS, description="The DNS Service's name, also when it is external.")
+    service_name: ServiceName = Field(
+        TYPHOON.coredns.name, description="The DNS Service's name, also when it is external."
+    )
     service_ip: Annotated[tuple[addresses.IpAddress, ...], values.OneOrMany()] = Field(
         (), description="The DNS Service's address, one per IP family. Unset: the tenth of each Service range."
     )
@@ -54,3 +66,7 @@ class CoreDnsSettings(Addon):
     extra_server_blocks: Annotated[tuple[ServerBlock, ...], values.OneOrMany()] = Field(
         (), description="Whole server blocks to add to the Corefile, for other zones."
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.CoreDnsSettingsDict]) -> None: ...

@@ -1,6 +1,7 @@
 """Turns pydantic's errors into problems, and still checks the settings that did parse."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,9 @@ from eyewall.config import base, stack
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, show
 
+# Bounds on what is looked at, since keys are the user's text and a mapping may even hold itself.
+_LONGEST_PATH = 1000
+_DEEPEST_SETTING = 10
 _EXPECTED = {
     "bool_parsing": "true or false",
     "bool_type": "true or false",
@@ -27,27 +31,31 @@ def diagnose(settings: Mapping[str, Any], check: Callable[[ClusterSettings], Ite
     stand-in default would mislead, and are dropped.
     """
     problems: list[Problem] = []
-    left_out: list[str] = []
-    remaining: Any = settings
+    left_out = _Paths()
+    remaining = _copied(settings)
     while True:
         try:
             model = ClusterSettings.model_validate(remaining)
             break
         except pydantic.ValidationError as failure:
             details = failure.errors(include_url=False)
-        fresh = [detail for detail in details if not _touches([_path(detail["loc"])], left_out)]
+        fresh = [detail for detail in details if not left_out.touches(_path(detail["loc"]))]
         problems += map(_problem, fresh)
-        before = remaining
-        for detail in details:
-            remaining, removed = _without(remaining, detail["loc"])
-            left_out.append(_path(removed))
-            if detail["type"] == "extra_forbidden":
-                left_out += _meant(detail["loc"])
-        if remaining == before:
+        ways = [(detail["loc"], way) for detail in details if (way := _reachable(remaining, detail["loc"]))]
+        if not ways:
             return problems
-    if "distribution" in left_out:
+        for location, way in ways:
+            mapping, key = way[-1]
+            mapping.pop(key, None)
+            left_out.add([_path(location[: len(way)])])
+        left_out.add(
+            meant for detail in details if detail["type"] == "extra_forbidden" for meant in _meant(detail["loc"])
+        )
+    if left_out.touches("distribution"):
         return problems
-    return problems + [found for found in check(model) if not _touches([found.setting, *found.related], left_out)]
+    return problems + [
+        found for found in check(model) if not any(map(left_out.touches, (found.setting, *found.related)))
+    ]
 
 
 def _path(location: Sequence[int | str]) -> str:
@@ -55,27 +63,42 @@ def _path(location: Sequence[int | str]) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def _touches(settings: Iterable[str], others: Sequence[str]) -> bool:
-    """Whether any setting is one of `others`, or lies inside or around one."""
-    for setting in settings:
-        for other in others:
-            shorter, longer = sorted((setting, other), key=len)
-            if longer == shorter or longer.startswith((f"{shorter}.", f"{shorter}[")):
-                return True
-    return False
+class _Paths:
+    """A set of settings' paths."""
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        self._groups: set[str] = set()
+
+    def add(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._paths.add(path)
+            self._groups.update(_groups_around(path))
+
+    def touches(self, path: str) -> bool:
+        """Whether `path` is one of them, or lies inside or around one."""
+        return path in self._groups or not self._paths.isdisjoint([path, *_groups_around(path)])
 
 
-def _without(data: Any, location: Sequence[int | str]) -> tuple[Any, Sequence[int | str]]:
-    """Remove the deepest key on the way to `location`. A list goes whole, since its order has meaning."""
-    if not location or not isinstance(data, Mapping):
-        return data, ()
-    spellings = [key for key in data if key == location[0]] or [k for k in data if base.camel(str(k)) == location[0]]
-    if not spellings:
-        return data, ()
-    key = spellings[0]
-    inner, removed = _without(data[key], location[1:])
-    rest = {name: value for name, value in data.items() if name != key}
-    return ({**rest, key: inner} if removed else rest), (location[0], *removed)
+def _groups_around(path: str) -> list[str]:
+    return [path[: step.start()] for step in re.finditer(r"[.\[]", path[:_LONGEST_PATH])]
+
+
+def _copied(data: Any, depth: int = 0) -> Any:
+    is_copied = isinstance(data, Mapping) and depth < _DEEPEST_SETTING
+    return {key: _copied(value, depth + 1) for key, value in data.items()} if is_copied else data
+
+
+def _reachable(data: Any, location: Sequence[int | str]) -> list[tuple[dict[Any, Any], Any]]:
+    """Each mapping on the way to `location`, with the key taken from it. It ends at a list, which is left out whole."""
+    steps = []
+    for step in location:
+        spellings = [key for key in (step, base.snake(str(step))) if isinstance(data, dict) and key in data]
+        if not spellings:
+            break
+        steps.append((data, spellings[0]))
+        data = data[spellings[0]]
+    return steps
 
 
 def _problem(detail: ErrorDetails) -> Problem:

@@ -57,6 +57,8 @@ _OVERRULED_BY = {"localProxy": {"host", "loadBalancer", "controlPlane"}, "extern
 def with_preset(given: dict[str, Any]) -> dict[str, Any]:
     """Fill what `given` leaves open from its distribution's preset."""
     preset = PRESETS.get(str(given.get("distribution")), {})
+    if not preset:
+        return given
     merged = {**preset, **given}
     for group in preset.keys() & given.keys() & _GROUPS.keys():
         own = _GROUPS[group].given(given[group])

@@ -1,12 +1,15 @@
 """The DNS detector."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from pydantic import Field
 
 from eyewall.config import addresses, values
 from eyewall.config.base import Settings, section
 from eyewall.config.workload import Workload
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 # What Karmada's code writes and its Remedy objects match.
 KARMADA_CONDITION = "ServiceDomainNameResolutionReady"
@@ -37,6 +40,10 @@ class KarmadaSettings(Settings):
         None, description="The context of Karmada's API server in that kubeconfig. Unset: its current one."
     )
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.KarmadaSettingsDict]) -> None: ...
+
 
 class DnsDetectorSettings(Workload):
     enable: bool = Field(True, description="Resolve `kubernetes.default` on every node.")
@@ -61,3 +68,7 @@ class DnsDetectorSettings(Workload):
         "each `IP[:port]`. Unset: `coredns.upstreams`.",
     )
     karmada: KarmadaSettings = section("Reporting to a Karmada control plane.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.DnsDetectorSettingsDict]) -> None: ...

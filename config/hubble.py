@@ -1,12 +1,15 @@
 """Hubble, Cilium's flow observer, and its Relay."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.base import Settings, section
 from eyewall.config.workload import Workload
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 HubbleMetric = Annotated[
     str,
@@ -24,6 +27,10 @@ class HubbleRelay(Workload):
     enable: bool = Field(False, description="Run Hubble Relay, with generated certificates.")
     replicas: values.Replicas = Field(1, description="Relay pods.")
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.HubbleRelayDict]) -> None: ...
+
 
 class Hubble(Settings):
     enable: bool = Field(True, description="Observe flows in each agent.")
@@ -32,3 +39,7 @@ class Hubble(Settings):
         description="Metrics to serve on port 9965. An empty list turns them off.",
     )
     relay: HubbleRelay = section("One API for the flows of every node.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.HubbleDict]) -> None: ...

@@ -1,9 +1,14 @@
 """Overrides for single images."""
 
+from typing import TYPE_CHECKING, Unpack
+
 from pydantic import Field
 
 from eyewall.config.base import Settings
 from eyewall.config.values import ImageReference
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 
 class Images(Settings):
@@ -18,3 +23,7 @@ class Images(Settings):
     kube_controller_manager: ImageReference | None = Field(None, description="The controller manager, for `bootstrap`.")
     kube_scheduler: ImageReference | None = Field(None, description="The scheduler, for `bootstrap`.")
     python: ImageReference | None = Field(None, description="The stock Python, 3.11 or later, that runs the monitors.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.ImagesDict]) -> None: ...

@@ -1,11 +1,14 @@
 """kube-proxy."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.addon import Addon
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 
 class KubeProxySettings(Addon):
@@ -15,3 +18,7 @@ class KubeProxySettings(Addon):
         description="Tracked connections per core. 0 leaves the node's limit alone, as nodes in containers need. "
         "Unset: kube-proxy's 32768.",
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.KubeProxySettingsDict]) -> None: ...

@@ -15,6 +15,7 @@ from eyewall.config.flannel import FlannelSettings
 from eyewall.config.images import Images
 from eyewall.config.kube_proxy import KubeProxySettings
 from eyewall.config.monitors import Monitors
+from eyewall.config.names import TYPHOON, Names
 from eyewall.config.rollout import Rollout
 
 DNS_ADDRESS_INDEX = 10
@@ -89,12 +90,20 @@ class ClusterSettings(Settings):
         return distributions.with_preset(given)
 
     @property
+    def names(self) -> Names:
+        return TYPHOON
+
+    @property
     def endpoint(self) -> Endpoint | None:
         return self.apiserver.endpoint
 
     @property
     def uses_cilium(self) -> bool:
         return self.networking == "cilium"
+
+    @property
+    def runs_hubble_relay(self) -> bool:
+        return self.uses_cilium and self.cilium.hubble.relay.enable
 
     @property
     def runs_service_map_monitor(self) -> bool:
@@ -104,6 +113,11 @@ class ClusterSettings(Settings):
     def families(self) -> tuple[int, ...]:
         """The IP families of pods, as 4 and 6, in the order of `podCidr`."""
         return tuple(dict.fromkeys(network.version for network in self.pod_cidr))
+
+    @property
+    def loopback(self) -> str:
+        """The address on which host-network pods answer their probes."""
+        return "127.0.0.1" if 4 in self.families else "::1"
 
     @property
     def dns_service_ips(self) -> tuple[addresses.Address, ...]:
@@ -159,13 +173,18 @@ class ClusterSettings(Settings):
     @property
     def node_capacity(self) -> int:
         """How many nodes can get a block of every IP family."""
-        blocks = dict.fromkeys(self.families, 0)
+        masks = {family: self.node_mask_size(family) for family in self.families}
+        blocks = dict.fromkeys(masks, 0)
         for network in self.pod_cidr:
-            spare_bits = self.node_mask_size(network.version) - network.prefixlen
+            spare_bits = masks[network.version] - network.prefixlen
             blocks[network.version] += 1 << spare_bits if spare_bits >= 0 else 0
         return min(blocks.values(), default=0)
 
     def image(self, name: versions.ImageName) -> str:
         override: str | None = getattr(self.images, name)
         default = versions.IMAGES[name].format(cilium=self.cilium.version, kubernetes=self.kubernetes_version)
-        return override or (f"{self.registry}/{default.partition('/')[2]}" if self.registry else default)
+        return override or self.mirrored(default)
+
+    def mirrored(self, image: str) -> str:
+        """A default image, on `registry` if that is set."""
+        return f"{self.registry}/{image.partition('/')[2]}" if self.registry else image

@@ -1,11 +1,16 @@
 """The monitors."""
 
+from typing import TYPE_CHECKING, Unpack
+
 from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.base import Settings, section
 from eyewall.config.dns_detector import DnsDetectorSettings
 from eyewall.config.service_map import ServiceMapSettings
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 
 class PrometheusSettings(Settings):
@@ -17,8 +22,16 @@ class PrometheusSettings(Settings):
     )
     alert_labels: values.Labels = Field({}, description="Labels to add to every alert, for routing.")
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.PrometheusSettingsDict]) -> None: ...
+
 
 class Monitors(Settings):
     service_map: ServiceMapSettings = section("Finds agents whose Services have drifted.")
     dns: DnsDetectorSettings = section("Finds nodes where DNS fails.")
     prometheus: PrometheusSettings = section("Scraping and alerts for both monitors.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.MonitorsDict]) -> None: ...

@@ -1,122 +1,167 @@
-"""Names, labels, ports and paths, each defined once. Object names and selectors are Typhoon's and never change."""
+"""What each system's objects are called, how its pods are labelled, and the ports that they listen on.
+
+Code reads these from `config.names`, so another naming is one more `Names` value. A naming that has been released
+never changes: a new name or selector would delete the live object.
+"""
 
 from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
 
-NAMESPACE = "kube-system"
-FIELD_MANAGER = "eyewall"
-CONFIG_HASH_ANNOTATION = "eyewall.io/config-hash"
-ENDPOINT_HASH_ANNOTATION = "eyewall.io/endpoint-hash"
+Labels = Mapping[str, str]
 
-RBAC_GROUP = "rbac.authorization.k8s.io"
-RBAC_API_VERSION = f"{RBAC_GROUP}/v1"
-PROMETHEUS_API_VERSION = "monitoring.coreos.com/v1"
 
-ROLLOUT = "eyewall-rollout"
-ROLLOUT_KEY = "settings.json"
+class EndpointNames(NamedTuple):
+    address_config_map: str
+    kubeconfig_config_map: str
 
-IN_CLUSTER = "in-cluster"
-IN_CLUSTER_HOST_KEY = "apiserver-host"
-IN_CLUSTER_PORT_KEY = "apiserver-port"
-KUBECONFIG_IN_CLUSTER = "kubeconfig-in-cluster"
-KUBECONFIG_KEY = "kubeconfig"
-APISERVER_PORT = 6443
 
-CNI_BIN_DIR = "/opt/cni/bin"
-CNI_CONF_DIR = "/etc/cni/net.d"
+class CiliumNames(NamedTuple):
+    config_map: str
+    daemon_set: str
+    daemon_set_labels: Labels
+    agent_account: str
+    agent_container: str
+    agent_selector: Labels
+    agent_health_port: int
+    agent_metrics_port: int
+    envoy_metrics_port: int
+    operator: str
+    operator_selector: Labels
+    operator_health_port: int
+    operator_metrics_port: int
 
-CILIUM = "cilium"
-CILIUM_API_VERSIONS = ("cilium.io/v2alpha1", "cilium.io/v2")
-CILIUM_AGENT = "cilium-agent"
-CILIUM_AGENT_SELECTOR = {"k8s-app": CILIUM_AGENT}
-CILIUM_OPERATOR = "cilium-operator"
-CILIUM_OPERATOR_SELECTOR = {"name": CILIUM_OPERATOR}
-CILIUM_CONFIG_DIR = "/tmp/cilium/config-map"
-CILIUM_RUN_DIR = "/var/run/cilium"
-CILIUM_SOCKET = f"{CILIUM_RUN_DIR}/cilium.sock"
-CILIUM_CNI_CONF_MOUNT = "/host/etc/cni/net.d"
-CILIUM_PROC_MOUNT = "/host/proc"
-CILIUM_AGENT_HEALTH_PORT = 9876
-CILIUM_AGENT_METRICS_PORT = 9962
-CILIUM_OPERATOR_HEALTH_PORT = 9234
-CILIUM_OPERATOR_METRICS_PORT = 9963
-CILIUM_ENVOY_METRICS_PORT = 9964
-CILIUM_CLUSTER_HEALTH_PORT = 4240
 
-HUBBLE_PORT = 4244
-HUBBLE_METRICS_PORT = 9965
-HUBBLE_SERVER_CERTS = "hubble-server-certs"
-HUBBLE_TLS_DIR = "/var/lib/cilium/tls/hubble"
-HUBBLE_PEER = "hubble-peer"
-HUBBLE_PEER_PORT = 443
-HUBBLE_RELAY = "hubble-relay"
-HUBBLE_RELAY_SELECTOR = {"k8s-app": HUBBLE_RELAY}
-HUBBLE_RELAY_CONFIG = "hubble-relay-config"
-HUBBLE_RELAY_CERTS = "hubble-relay-client-certs"
-HUBBLE_RELAY_PORT = 4245
-HUBBLE_RELAY_HEALTH_PORT = 4222
+class HubbleNames(NamedTuple):
+    port: int
+    metrics_port: int
+    server_secret: str
+    peer_service: str
+    peer_service_port: int
+    relay: str
+    relay_selector: Labels
+    relay_config_map: str
+    relay_secret: str
+    relay_port: int
+    relay_health_port: int
 
-CONTROL_PLANE_ASSETS_TYPE = "eyewall:index:ControlPlaneAssets"
-ETCD_PORT = 2379
-ETCD_PEER_PORT = 2380
-KUBELET_PORT = 10250
-CONTROLLER_MANAGER_PORT = 10257
-SCHEDULER_PORT = 10259
 
-COREDNS = "coredns"
-COREDNS_ROLE = "system:coredns"
-COREDNS_SERVICE_SELECTOR = {"k8s-app": COREDNS}
-COREDNS_SELECTOR = {**COREDNS_SERVICE_SELECTOR, "tier": "control-plane"}
-DNS_PORT = 53
-COREDNS_HEALTH_PORT = 8080
-COREDNS_READY_PORT = 8181
-COREDNS_METRICS_PORT = 9153
+class FlannelNames(NamedTuple):
+    name: str
+    config_map: str
+    selector: Labels
 
-KUBE_PROXY = "kube-proxy"
-KUBE_PROXY_SELECTOR = {"k8s-app": KUBE_PROXY, "tier": "node"}
-KUBE_PROXY_METRICS_PORT = 10249
-NODE_HEALTH_PORT = 10256
 
-FLANNEL = "flannel"
-FLANNEL_CONFIG = "flannel-config"
-FLANNEL_SELECTOR = {"k8s-app": FLANNEL}
+class KubeProxyNames(NamedTuple):
+    name: str
+    selector: Labels
+    metrics_port: int
 
-# The DaemonSet, its selector, port and Lease are named as Karmada's detector names them.
-DNS_DETECTOR = "service-name-resolution-detector"
-DNS_DETECTOR_SELECTOR = {"app": DNS_DETECTOR}
-DNS_DETECTOR_PORT = 8081
-DNS_DETECTOR_LEASE = "cluster-problem-detector-coredns-detector"
-DNS_DETECTOR_KARMADA_SECRET = "karmada-kubeconfig"
-DNS_DETECTOR_SETTINGS_VARIABLE = "SETTINGS"
-DNS_VERDICT_ANNOTATION = "eyewall.io/dns-verdict"
-MONITOR_ALERTS = "eyewall-monitors"
 
-SERVICE_MAP_MONITOR = "cilium-service-map-monitor"
-SERVICE_MAP_SELECTOR = {"app.kubernetes.io/name": SERVICE_MAP_MONITOR}
-SERVICE_MAP_REPORT_ANNOTATION = "eyewall.io/service-map-report"
-SERVICE_MAP_PORT = 8081
+class CoreDnsNames(NamedTuple):
+    name: str
+    cluster_role: str
+    labels: Labels
+    selector: Labels
+    service_selector: Labels
+    health_port: int
+    ready_port: int
+    metrics_port: int
 
-VXLAN_PORT = 8472
-GENEVE_PORT = 6081
-WIREGUARD_PORT = 51871
-BGP_PORT = 179
 
-CONTROL_PLANE_TAINTS = (
-    "node-role.kubernetes.io/controller",
-    "node-role.kubernetes.io/control-plane",
-    "node-role.kubernetes.io/master",
-    "CriticalAddonsOnly",
+class DnsDetectorNames(NamedTuple):
+    name: str
+    selector: Labels
+    port: int
+    lease: str
+    karmada_secret: str
+
+
+class ServiceMapNames(NamedTuple):
+    name: str
+    selector: Labels
+    port: int
+
+
+class Names(NamedTuple):
+    endpoint: EndpointNames
+    cilium: CiliumNames
+    hubble: HubbleNames
+    flannel: FlannelNames
+    kube_proxy: KubeProxyNames
+    coredns: CoreDnsNames
+    dns_detector: DnsDetectorNames
+    service_map: ServiceMapNames
+    alert_rules: str
+
+
+def _read_only(labels: Labels) -> Labels:
+    """Every cluster of a program reads the same names, so none may be able to change them."""
+    return MappingProxyType(labels)
+
+
+TYPHOON = Names(
+    endpoint=EndpointNames(address_config_map="in-cluster", kubeconfig_config_map="kubeconfig-in-cluster"),
+    cilium=CiliumNames(
+        config_map="cilium",
+        daemon_set="cilium",
+        daemon_set_labels=_read_only({"k8s-app": "cilium"}),
+        agent_account="cilium-agent",
+        agent_container="cilium-agent",
+        agent_selector=_read_only({"k8s-app": "cilium-agent"}),
+        agent_health_port=9876,
+        agent_metrics_port=9962,
+        envoy_metrics_port=9964,
+        operator="cilium-operator",
+        operator_selector=_read_only({"name": "cilium-operator"}),
+        operator_health_port=9234,
+        operator_metrics_port=9963,
+    ),
+    # Typhoon has no Relay. These are the names that Cilium's chart and the `hubble` command use.
+    hubble=HubbleNames(
+        port=4244,
+        metrics_port=9965,
+        server_secret="hubble-server-certs",
+        peer_service="hubble-peer",
+        peer_service_port=443,
+        relay="hubble-relay",
+        relay_selector=_read_only({"k8s-app": "hubble-relay"}),
+        relay_config_map="hubble-relay-config",
+        relay_secret="hubble-relay-client-certs",
+        relay_port=4245,
+        relay_health_port=4222,
+    ),
+    flannel=FlannelNames(name="flannel", config_map="flannel-config", selector=_read_only({"k8s-app": "flannel"})),
+    kube_proxy=KubeProxyNames(
+        name="kube-proxy", selector=_read_only({"k8s-app": "kube-proxy", "tier": "node"}), metrics_port=10249
+    ),
+    coredns=CoreDnsNames(
+        name="coredns",
+        cluster_role="system:coredns",
+        labels=_read_only({"k8s-app": "coredns", "kubernetes.io/name": "CoreDNS"}),
+        selector=_read_only({"k8s-app": "coredns", "tier": "control-plane"}),
+        service_selector=_read_only({"k8s-app": "coredns"}),
+        health_port=8080,
+        ready_port=8181,
+        metrics_port=9153,
+    ),
+    # The DaemonSet, its selector, port and Lease are named as Karmada's own detector names them.
+    dns_detector=DnsDetectorNames(
+        name="service-name-resolution-detector",
+        selector=_read_only({"app": "service-name-resolution-detector"}),
+        port=8081,
+        lease="cluster-problem-detector-coredns-detector",
+        karmada_secret="karmada-kubeconfig",
+    ),
+    service_map=ServiceMapNames(
+        name="cilium-service-map-monitor",
+        selector=_read_only({"app.kubernetes.io/name": "cilium-service-map-monitor"}),
+        port=8081,
+    ),
+    alert_rules="eyewall-monitors",
 )
-# A node carries these until its network works, so whatever builds that network must tolerate them.
-BOOTSTRAP_TAINTS = (
-    *CONTROL_PLANE_TAINTS,
-    "node.kubernetes.io/not-ready",
-    "node.kubernetes.io/network-unavailable",
-    "node.cloudprovider.kubernetes.io/uninitialized",
-    "node.cluster.x-k8s.io/uninitialized",
-    "node.cilium.io/agent-not-ready",
-)
 
 
-def selector_of(labels: Mapping[str, str]) -> str:
+def selector_of(labels: Labels) -> str:
     """Labels as the API server's `labelSelector` takes them."""
     return ",".join(f"{key}={value}" for key, value in labels.items())

@@ -1,12 +1,15 @@
 """How fast an update moves over the nodes, and how long it may take."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.base import Settings
 from eyewall.config.problems import show
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 
 def _parse_pace(value: object) -> int | str:
@@ -22,6 +25,10 @@ class Rollout(Settings):
         1, description="How many nodes restart a DaemonSet's pod at once: a number, or a share such as `10%`."
     )
     timeout_seconds: values.Seconds | None = Field(None, description="How long to wait for each workload. Unset: 600.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.RolloutDict]) -> None: ...
 
     @property
     def timeout(self) -> int:

@@ -1,11 +1,14 @@
 """The service-map monitor."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.workload import Workload
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 ALL_SERVICES = "all"
 ADMISSION_POLICIES_SINCE = (1, 30)
@@ -44,6 +47,10 @@ class ServiceMapSettings(Workload):
     network_policy: bool = Field(
         True, description="Confine the pod to the API server and metrics scraping with a CiliumNetworkPolicy."
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.ServiceMapSettingsDict]) -> None: ...
 
     @property
     def watches_all(self) -> bool:

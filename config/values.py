@@ -77,7 +77,8 @@ class OneOrMany:
 
     @staticmethod
     def _as_list(value: object) -> object:
-        return value if isinstance(value, list | tuple) else [value]
+        # A parsed server or block is a named tuple, and still one item.
+        return value if isinstance(value, list | tuple) and not hasattr(value, "_fields") else [value]
 
 
 def is_dns_name(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Settings that every workload takes: resources and placement."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self, Unpack
 
 import pydantic
 from pydantic import Field
@@ -8,10 +8,17 @@ from pydantic import Field
 from eyewall.config import values
 from eyewall.config.base import Settings, section
 
+if TYPE_CHECKING:
+    from eyewall.config import typed
+
 
 class Amounts(Settings):
     cpu: values.Quantity | None = Field(None, description="Cores, such as `100m`.")
     memory: values.Quantity | None = Field(None, description="Bytes, such as `256Mi`.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.AmountsDict]) -> None: ...
 
     @pydantic.field_validator("cpu")
     @classmethod
@@ -31,6 +38,10 @@ class Amounts(Settings):
 class Resources(Settings):
     requests: Amounts = section("What the scheduler reserves. Each amount replaces the workload's default.")
     limits: Amounts = section("The most that the container may use.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.ResourcesDict]) -> None: ...
 
     @pydantic.model_validator(mode="after")
     def _requests_within_limits(self) -> Self:
@@ -59,6 +70,10 @@ class Toleration(Settings):
         None, description="How long the pod stays under a `NoExecute` taint."
     )
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.TolerationDict]) -> None: ...
+
     @pydantic.model_validator(mode="after")
     def _api_server_accepts(self) -> Self:
         if self.key is None and self.operator != "Exists":
@@ -74,3 +89,7 @@ class Workload(Settings):
     resources: Resources = section("CPU and memory of the main container.")
     tolerations: tuple[Toleration, ...] = Field((), description="Tolerations to add to the built-in ones.")
     node_selector: values.Labels = Field({}, description="Run only on nodes with these labels.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.WorkloadDict]) -> None: ...

@@ -10,11 +10,13 @@ import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
-from eyewall.components import recorder
-from eyewall.components.monitors.dns_detector import DnsDetector, workload
-from eyewall.config import ClusterConfig, addresses, names
+from eyewall import testing
+from eyewall.components import DnsDetector
+from eyewall.components.monitors.dns_detector import workload
+from eyewall.config import ClusterConfig, DnsDetectorSettingsDict, addresses, constants
+from eyewall.config.names import TYPHOON
 from sandbox.api import ApiError, Json, KubeApi, path
 from sandbox.control_plane import CONTEXT, ControlPlane
 from sandbox.nodes.namespaces import NetworkNamespace
@@ -29,7 +31,7 @@ _ADDRESSES = {4: ("10.99.0.1", "10.20.0.0/14", "10.3.0.0/16"), 6: ("fd00:99::1",
 
 def install_detector(api: KubeApi, config: ClusterConfig) -> Json:
     """Apply the detector's objects, and return its DaemonSet."""
-    manifests = [found.inputs for found in recorder.record(lambda: DnsDetector("dns", config)) if found.is_object]
+    manifests = testing.record(lambda: DnsDetector("dns", config)).objects.values()
     applied = {manifest["kind"]: api.apply(manifest) for manifest in manifests}
     return applied["DaemonSet"]
 
@@ -42,10 +44,14 @@ def add_node(api: KubeApi, name: str, *, ready: bool = True, **status: object) -
 
 def pod_token(api: KubeApi, node: str) -> str:
     """The token that the kubelet would give a detector on `node`, bound to a pod that never runs."""
-    spec = {"nodeName": node, "serviceAccountName": names.DNS_DETECTOR, "containers": [{"name": "a", "image": "a"}]}
+    spec = {
+        "nodeName": node,
+        "serviceAccountName": TYPHOON.dns_detector.name,
+        "containers": [{"name": "a", "image": "a"}],
+    }
     pod = api.create(path("pods"), {"metadata": {"name": f"detector-{node}"}, "spec": spec})
     request = {"spec": {"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": pod["metadata"]["name"]}}}
-    return str(api.create(path("serviceaccounts", f"{names.DNS_DETECTOR}/token"), request)["status"]["token"])
+    return str(api.create(path("serviceaccounts", f"{TYPHOON.dns_detector.name}/token"), request)["status"]["token"])
 
 
 def node_condition(api: KubeApi, node: str, condition_type: str) -> Json:
@@ -54,8 +60,8 @@ def node_condition(api: KubeApi, node: str, condition_type: str) -> Json:
 
 
 def published_verdict(api: KubeApi) -> Json:
-    annotations = api.get(path("leases", names.DNS_DETECTOR_LEASE))["metadata"].get("annotations", {})
-    return dict(json.loads(annotations.get(names.DNS_VERDICT_ANNOTATION, "{}")))
+    annotations = api.get(path("leases", TYPHOON.dns_detector.lease))["metadata"].get("annotations", {})
+    return dict(json.loads(annotations.get(constants.DNS_VERDICT_ANNOTATION, "{}")))
 
 
 class DetectorRig:
@@ -69,7 +75,7 @@ class DetectorRig:
             networking="none",
             podCidr=pods,
             serviceCidr=services,
-            monitors={"dns": dns},
+            monitors={"dns": cast(DnsDetectorSettingsDict, dns)},
         )
         self.detectors: dict[str, Process] = {}
         self.metrics_urls: dict[str, str] = {}
@@ -112,10 +118,10 @@ class DetectorRig:
         resolv_conf = f"search {search}\nnameserver {self.config.dns_service_ip}\noptions ndots:5\n"
         (folder / "resolv.conf").write_text(resolv_conf)
         container = self._daemon_set["spec"]["template"]["spec"]["containers"][0]
-        port = names.DNS_DETECTOR_PORT + len(self.detectors)
+        port = TYPHOON.dns_detector.port + len(self.detectors)
         env = {variable["name"]: variable.get("value", "") for variable in container["env"]} | {
             "NODE_NAME": node,
-            "POD_NAMESPACE": names.NAMESPACE,
+            "POD_NAMESPACE": constants.NAMESPACE,
             "POD_IPS": self._pod_address,
             "PORT": str(port),
             # Nothing routes the API server's Service here, so the detector has to use the direct address.
@@ -136,18 +142,18 @@ class DetectorRig:
         return node_condition(self.api, node, self.config.monitors.dns.condition_type)
 
     def _declare_dns_service(self) -> None:
-        ports = [{"name": "dns", "port": names.DNS_PORT, "protocol": "UDP"}]
+        ports = [{"name": "dns", "port": constants.DNS_PORT, "protocol": "UDP"}]
         spec = {"clusterIP": str(self.config.dns_service_ip), "ports": ports}
 
         def created() -> Json | None:
             # A new API server refuses addresses until it has set up its Service range.
             with contextlib.suppress(ApiError):
-                return self.api.create(path("services"), {"metadata": {"name": names.COREDNS}, "spec": spec})
+                return self.api.create(path("services"), {"metadata": {"name": TYPHOON.coredns.name}, "spec": spec})
             return None
 
         wait_for("the DNS Service", created)
         endpoint_slice = {
-            "metadata": {"name": names.COREDNS, "labels": {"kubernetes.io/service-name": names.COREDNS}},
+            "metadata": {"name": TYPHOON.coredns.name, "labels": {"kubernetes.io/service-name": TYPHOON.coredns.name}},
             "addressType": f"IPv{self.config.families[0]}",
             "ports": ports,
             "endpoints": [{"addresses": [self._pod_address]}],
@@ -157,7 +163,7 @@ class DetectorRig:
     def _start_coredns(self, coredns: Path, name: str, address: str) -> Process:
         corefile = self.directory / f"Corefile.{name}"
         kubernetes = f"kubernetes cluster.local {{\n kubeconfig {self.plane.kubeconfig} {CONTEXT}\n }}"
-        corefile.write_text(f".:{names.DNS_PORT} {{\n bind {address}\n {kubernetes}\n}}\n")
+        corefile.write_text(f".:{constants.DNS_PORT} {{\n bind {address}\n {kubernetes}\n}}\n")
         return self._start([coredns, "-conf", corefile], self.directory / f"{name}.log", ENVIRONMENT)
 
     def _start(self, command: list[Any], log: Path, env: Mapping[str, str]) -> Process:

@@ -1,6 +1,7 @@
-"""Writes the committed files that follow from the code: each example's render, and the settings reference."""
+"""Writes the committed files that follow from the code: renders, the settings' reference and types, the packages."""
 
 import json
+import re
 import types
 import typing
 from pathlib import Path
@@ -9,11 +10,11 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from eyewall.cli import files, output
-from eyewall.components import recorder
+from eyewall.components.rendering import render
 from eyewall.config import base, stack, versions
 from eyewall.config.model import ClusterSettings
 from eyewall.config.workload import Workload
-from sandbox import REPOSITORY
+from sandbox import REPOSITORY, typed_settings
 
 EXAMPLES = sorted((REPOSITORY / "examples").glob("*.yaml"))
 _CODE = "[the monitor's code]"
@@ -35,7 +36,7 @@ def rendered_path(example: Path) -> Path:
 
 def rendered(example: Path) -> str:
     """An example's objects, less the monitors' packed code, which would bury every other difference."""
-    manifests = recorder.render(files.load_config(example))
+    manifests = render(files.load_config(example))
     for manifest in manifests:
         if "binaryData" in manifest:
             manifest["binaryData"] = dict.fromkeys(manifest["binaryData"], _CODE)
@@ -108,7 +109,18 @@ def _secrets() -> str:
     return "\n".join([head, "| Stack key | Keyword in Python |", "| --- | --- |", *rows, ""])
 
 
+def project_file() -> str:
+    """pyproject.toml, with every package for the wheel. setuptools cannot find them through `package-dir`."""
+    shipped = [REPOSITORY / link.name for link in (REPOSITORY / "eyewall").iterdir() if link.is_symlink()]
+    folders = {file.parent.relative_to(REPOSITORY) for folder in shipped for file in folder.rglob("*.py")}
+    packages = sorted(["eyewall", *(".".join(("eyewall", *folder.parts)) for folder in folders)])
+    listed = "".join(f'    "{package}",\n' for package in packages)
+    return re.sub(r"(?<=\npackages = \[\n)[^\]]*", listed, (REPOSITORY / "pyproject.toml").read_text())
+
+
 def main() -> None:
+    typed_settings.PATH.write_text(typed_settings.source())
+    (REPOSITORY / "pyproject.toml").write_text(project_file())
     for example in EXAMPLES:
         rendered_path(example).parent.mkdir(exist_ok=True)
         rendered_path(example).write_text(rendered(example))

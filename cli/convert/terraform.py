@@ -1,12 +1,14 @@
 """Finds Typhoon's modules in Terraform files, and looks up their plain references to variables and locals."""
 
+import io
+import json
 import re
 from dataclasses import dataclass
 
 from eyewall.cli.convert.hcl import Block, parse_hcl
 from eyewall.cli.convert.values import Expression, Ledger, Outcome, Secret, Value, Values, as_text
 from eyewall.cli.convert.yaml_files import read_documents
-from eyewall.cli.documents import MOST_BYTES, read_text, refusal
+from eyewall.cli.documents import MOST_BYTES, read_bytes, refusal
 
 _CLUSTER = re.compile(r"(aws|azure|bare-metal|digital-ocean|google-cloud)/[\w-]+/kubernetes/?(\?|$)|render-(bootstrap)")
 _ADDON = re.compile(r"addons/(cilium|coredns|flannel)/?(\?|$)")
@@ -67,11 +69,15 @@ def read_modules(files: list[str], ledger: Ledger, wanted: str | None, variables
 
 
 def _parse(file: str) -> Block:
-    text = read_text(file)
+    content = read_bytes(file)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
+    except UnicodeError:
+        raise refusal(file, "is not UTF-8 text. Save the file as UTF-8.") from None
     if not text.lstrip().startswith("{"):
         return parse_hcl(text, file)
     # Terraform's JSON form.
-    (tree,) = read_documents(text, file) or [{}]
+    (tree,) = read_documents(content, file) or [{}]
     modules = tree.pop("module", None)
     blocks = modules.items() if isinstance(modules, dict) else ()
     return Block("", [], tree, [Block("module", [str(name)], body) for name, body in blocks if isinstance(body, dict)])

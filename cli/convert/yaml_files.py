@@ -32,16 +32,16 @@ _Loader.add_constructor(None, _Loader.construct_tagged)
 
 
 def read_file(file: str) -> list[Document]:
-    return read_documents(documents.read_text(file), file)
+    return read_documents(documents.read_bytes(file), file)
 
 
-def read_documents(text: str, name: str) -> list[Document]:
-    if text.startswith("$ANSIBLE_VAULT"):
+def read_documents(content: bytes, name: str) -> list[Document]:
+    if content.startswith(b"$ANSIBLE_VAULT"):
         return [{"the whole file": Secret()}]
     try:
-        found = documents.parse_documents(text, name, _Loader)
+        found = documents.parse_documents(content, name, _Loader)
     except ConfigError as refusal:
-        if re.search(r"\{[{%]", text):
+        if re.search(rb"\{[{%]", content):
             raise documents.refusal(
                 name, f"{refusal.problems[0].message} If the file is a template, render it first."
             ) from None

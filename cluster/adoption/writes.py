@@ -3,12 +3,13 @@
 import contextlib
 from collections.abc import Callable
 
+from eyewall.changes.adoption.differences import declared_part
+from eyewall.changes.adoption.existing import Existing, reference
+from eyewall.changes.adoption.managers import managed_fields_after_takeover
+from eyewall.changes.facts import Json
 from eyewall.cluster import errors, ownership
-from eyewall.cluster.client import Client, Json, path_of
-from eyewall.config import names
-from eyewall.config.adoption.differences import declared_part
-from eyewall.config.adoption.existing import Existing, reference
-from eyewall.config.adoption.managers import managed_fields_after_takeover
+from eyewall.cluster.client import Client, path_of
+from eyewall.config import constants
 
 # A busy workload's status changes under us, and every change counts as a conflict.
 _ATTEMPTS = 8
@@ -21,15 +22,15 @@ def prepare(client: Client, existing: Existing) -> None:
     def hand_over(live: Json) -> Json:
         version = {"resourceVersion": live["metadata"]["resourceVersion"]}
         if not live["metadata"].get("managedFields"):
-            # Some backup tools drop the record. The first apply, even of nothing, makes the server list every field.
+            # Some backup tools drop `managedFields`. An apply, even an empty one, makes the server rebuild it.
             nothing = {key: live[key] for key in ("apiVersion", "kind")} | {"metadata": version}
-            live = client.patch(path, nothing, "apply", fieldManager=names.FIELD_MANAGER)
+            live = client.patch(path, nothing, "apply", fieldManager=constants.FIELD_MANAGER)
         metadata = {
             "resourceVersion": live["metadata"]["resourceVersion"],
             "managedFields": managed_fields_after_takeover(existing._replace(live=live)),
-            "annotations": {ownership.OWNER_ANNOTATION: names.FIELD_MANAGER, ownership.ADOPTION_MARK: "pending"},
+            "annotations": {constants.OWNER_ANNOTATION: constants.FIELD_MANAGER, ownership.ADOPTION_MARK: "pending"},
         }
-        return client.patch(path, {"metadata": metadata}, fieldManager=names.FIELD_MANAGER)
+        return client.patch(path, {"metadata": metadata}, fieldManager=constants.FIELD_MANAGER)
 
     with_latest(client, existing, hand_over)
 

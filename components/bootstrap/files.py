@@ -3,14 +3,13 @@
 import base64
 import json
 from collections.abc import Mapping
-from typing import Any
 
 import yaml
-from pulumi import _types
 
 from eyewall.components.bootstrap import node_access, static_pods
+from eyewall.components.declared import plain
 from eyewall.components.keys import pem
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
 from eyewall.config.apiserver import LOOPBACK, Endpoint
 
 Keys = Mapping[str, str]
@@ -68,7 +67,7 @@ def _tls(keys: Keys) -> dict[str, str]:
 
 
 def _in_cluster_objects(config: ClusterConfig, token_secret: str) -> dict[str, str]:
-    rbac = names.RBAC_API_VERSION
+    rbac = constants.RBAC_API_VERSION
     bindings = [_manifest(rbac, "ClusterRoleBinding", binding) for binding in node_access.bindings()]
     return {
         "manifests/bootstrap-token.yaml": _manifest("v1", "Secret", node_access.token_secret(config, token_secret)),
@@ -113,13 +112,4 @@ def _base64(text: str) -> str:
 
 
 def _manifest(api_version: str, kind: str, args: object) -> str:
-    return yaml.safe_dump({"apiVersion": api_version, "kind": kind, **_plain(args)}, sort_keys=False, width=1000)
-
-
-def _plain(value: object) -> Any:
-    """`Args` as plain data. Only the SDK knows each field's name on the wire, and it offers that in no public way."""
-    if _types.is_input_type(type(value)):
-        value = _types.input_type_to_dict(value)
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items() if item is not None}
-    return [_plain(item) for item in value] if isinstance(value, list) else value
+    return yaml.safe_dump({"apiVersion": api_version, "kind": kind, **plain(args)}, sort_keys=False, width=1000)

@@ -6,7 +6,7 @@ from pulumi_kubernetes.rbac import v1 as rbac
 
 from eyewall.components import objects
 from eyewall.components.bootstrap import certificates
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
 
 _APPROVE = "system:certificates.k8s.io:certificatesigningrequests"
 _KUBELET_DELETE = "kubelet-delete"
@@ -58,6 +58,6 @@ def bindings() -> list[rbac.ClusterRoleBindingInitArgs]:
 def _binding(name: str, role: str, kind: str, subject: str) -> rbac.ClusterRoleBindingInitArgs:
     return rbac.ClusterRoleBindingInitArgs(
         metadata=objects.metadata(name, namespaced=False),
-        role_ref=rbac.RoleRefArgs(api_group=names.RBAC_GROUP, kind="ClusterRole", name=role),
-        subjects=[rbac.SubjectArgs(api_group=names.RBAC_GROUP, kind=kind, name=subject)],
+        role_ref=rbac.RoleRefArgs(api_group=constants.RBAC_GROUP, kind="ClusterRole", name=role),
+        subjects=[rbac.SubjectArgs(api_group=constants.RBAC_GROUP, kind=kind, name=subject)],
     )

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from pulumi_kubernetes.core import v1 as core
 
+from eyewall.changes.snapshot import joined
 from eyewall.components import objects, pods
 from eyewall.components.bootstrap import certificates
-from eyewall.config import ClusterConfig, addresses, names
-from eyewall.config.changes.snapshot import joined
+from eyewall.config import ClusterConfig, addresses, constants
 
 PKI = "/etc/kubernetes/pki"
 Flags = list[tuple[str, object]]
@@ -28,7 +28,7 @@ def static_pods(config: ClusterConfig, port: int, pki: Mapping[str, str]) -> dic
     controller_manager = core.ContainerArgs(
         name="kube-controller-manager",
         image=config.image("kube_controller_manager"),
-        liveness_probe=_liveness("/healthz", names.CONTROLLER_MANAGER_PORT),
+        liveness_probe=_liveness("/healthz", constants.CONTROLLER_MANAGER_PORT),
         resources=core.ResourceRequirementsArgs(requests={"cpu": "150m", "memory": "128Mi"}),
         security_context=pods.unprivileged(),
     )
@@ -41,7 +41,7 @@ def static_pods(config: ClusterConfig, port: int, pki: Mapping[str, str]) -> dic
         name="kube-scheduler",
         image=config.image("kube_scheduler"),
         liveness_probe=_liveness(
-            "/livez" if config.kubernetes_version >= (1, 31) else "/healthz", names.SCHEDULER_PORT
+            "/livez" if config.kubernetes_version >= (1, 31) else "/healthz", constants.SCHEDULER_PORT
         ),
         resources=core.ResourceRequirementsArgs(requests={"cpu": "100m", "memory": "64Mi"}),
         security_context=pods.unprivileged(),
@@ -58,7 +58,7 @@ def static_pods(config: ClusterConfig, port: int, pki: Mapping[str, str]) -> dic
 
 def _apiserver_flags(config: ClusterConfig, port: int) -> Flags:
     etcd = (
-        f"https://{addresses.join_host_port(server.host, server.port or names.ETCD_PORT)}"
+        f"https://{addresses.join_host_port(server.host, server.port or constants.ETCD_PORT)}"
         for server in config.bootstrap.etcd_servers
     )
     issuers = config.bootstrap.service_account_issuer or (f"https://{certificates.service_name(config)}",)
@@ -137,7 +137,7 @@ def _pod(
     values = {value for _, value in flags}
     reads = {file: content for file, content in pki.items() if f"{PKI}/{file}" in values}
     # A kubelet restarts a static pod only when its file changes. The prefix keeps YAML from reading a number.
-    annotations = {names.CONFIG_HASH_ANNOTATION: f"pki-{objects.digest(reads)}"}
+    annotations = {constants.CONFIG_HASH_ANNOTATION: f"pki-{objects.digest(reads)}"}
     spec = core.PodSpecArgs(
         containers=[container],
         # The control plane runs before there is a pod network.

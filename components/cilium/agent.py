@@ -8,7 +8,7 @@ from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
 from eyewall.components.cilium import host, shared
-from eyewall.config import ClusterConfig, cilium_options, names
+from eyewall.config import ClusterConfig
 
 _APP_ARMOR_FIELD_SINCE = (1, 30)
 _CAPABILITIES = (
@@ -35,7 +35,7 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
     spec = pods.pod_spec(
         config,
         workload,
-        account=names.CILIUM_AGENT,
+        account=config.names.cilium.agent_account,
         init_containers=init_containers,
         containers=[agent],
         volumes=host.volumes(config),
@@ -48,17 +48,17 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
     )
     annotations = {
         **restart_on,
-        **pods.scrape_annotations(names.CILIUM_AGENT_METRICS_PORT),
-        "kubectl.kubernetes.io/default-container": names.CILIUM_AGENT,
+        **pods.scrape_annotations(config.names.cilium.agent_metrics_port),
+        "kubectl.kubernetes.io/default-container": config.names.cilium.agent_container,
     }
     if not config.cilium.privileged and config.kubernetes_version < _APP_ARMOR_FIELD_SINCE:
         prefix = "container.apparmor.security.beta.kubernetes.io"
         annotations |= {f"{prefix}/{container.name}": "unconfined" for container in (*init_containers, agent)}
     return pods.daemon_set(
         config,
-        names.CILIUM,
-        labels={"k8s-app": names.CILIUM},
-        selector=names.CILIUM_AGENT_SELECTOR,
+        config.names.cilium.daemon_set,
+        labels=config.names.cilium.daemon_set_labels,
+        selector=config.names.cilium.agent_selector,
         annotations=annotations,
         spec=spec,
     )
@@ -77,16 +77,16 @@ def _pod_security(config: ClusterConfig) -> core.PodSecurityContextArgs | None:
 
 def _agent(config: ClusterConfig) -> core.ContainerArgs:
     ports = [
-        pods.port("peer-service", names.HUBBLE_PORT),
-        pods.port("metrics", names.CILIUM_AGENT_METRICS_PORT),
-        pods.port("envoy-metrics", names.CILIUM_ENVOY_METRICS_PORT),
-        pods.port("hubble-metrics", names.HUBBLE_METRICS_PORT),
-        pods.port("health", names.CILIUM_AGENT_HEALTH_PORT),
+        pods.port("peer-service", config.names.hubble.port),
+        pods.port("metrics", config.names.cilium.agent_metrics_port),
+        pods.port("envoy-metrics", config.names.cilium.envoy_metrics_port),
+        pods.port("hubble-metrics", config.names.hubble.metrics_port),
+        pods.port("health", config.names.cilium.agent_health_port),
     ]
     # It removes the CNI configuration only where the key `cni-uninstall` is true.
     uninstall = core.LifecycleHandlerArgs(exec_=core.ExecActionArgs(command=["/cni-uninstall.sh"]))
     return core.ContainerArgs(
-        name=names.CILIUM_AGENT,
+        name=config.names.cilium.agent_container,
         image=config.image("cilium_agent"),
         command=["cilium-agent"],
         args=[shared.CONFIG_FLAG],
@@ -105,7 +105,7 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
 
 
 def _environment(config: ClusterConfig) -> list[core.EnvVarArgs]:
-    env = shared.environment()
+    env = shared.environment(config)
     if config.cilium.agent.resources.limits.memory:
         # Go then collects garbage before the limit is reached.
         limit = core.ResourceFieldSelectorArgs(resource="limits.memory", divisor="1")
@@ -119,8 +119,8 @@ def _environment(config: ClusterConfig) -> list[core.EnvVarArgs]:
 def _probe(config: ClusterConfig, *, period: int, failures: int, needs_apiserver: bool = True) -> core.ProbeArgs:
     headers = {"brief": "true"} if needs_apiserver else {"brief": "true", "require-k8s-connectivity": "false"}
     request = core.HTTPGetActionArgs(
-        host=cilium_options.loopback(config),
-        port=names.CILIUM_AGENT_HEALTH_PORT,
+        host=config.loopback,
+        port=config.names.cilium.agent_health_port,
         path="/healthz",
         http_headers=[core.HTTPHeaderArgs(name=name, value=value) for name, value in headers.items()],
     )

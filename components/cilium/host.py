@@ -6,7 +6,7 @@ from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
 from eyewall.components.cilium import shared
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
 
 _BPF = "/sys/fs/bpf"
 _SYSCTL_GROUPS = ("net", "kernel")
@@ -29,7 +29,7 @@ def _privileged() -> core.SecurityContextArgs:
 
 def _capable(*capabilities: str) -> core.SecurityContextArgs:
     granted = core.CapabilitiesArgs(add=sorted(capabilities) or None, drop=["ALL"])
-    return core.SecurityContextArgs(capabilities=granted, se_linux_options=pods.HOST_ACCESS)
+    return core.SecurityContextArgs(capabilities=granted, se_linux_options=pods.host_access())
 
 
 def init_containers(config: ClusterConfig) -> list[core.ContainerArgs]:
@@ -103,15 +103,19 @@ def _clean_state(config: ClusterConfig) -> core.ContainerArgs:
         "CILIUM_BPF_STATE": "clean-cilium-bpf-state",
         "WRITE_CNI_CONF_WHEN_READY": "write-cni-conf-when-ready",
     }
-    env = [pods.config_map_env(name, names.CILIUM, key, optional=True) for name, key in switches.items()]
+    env = [
+        pods.config_map_env(name, config.names.cilium.config_map, key, optional=True) for name, key in switches.items()
+    ]
     mounts = [
         pods.mount("sys-fs-bpf", _BPF),
-        pods.mount("var-run-cilium", names.CILIUM_RUN_DIR),
+        pods.mount("var-run-cilium", constants.CILIUM_RUN_DIR),
         pods.mount("cilium-cgroup", config.cilium.cgroup_root, propagation="HostToContainer"),
     ]
     # On request it removes devices, BPF programs and maps.
     security = privileges(config, "NET_ADMIN", "SYS_ADMIN", "SYS_RESOURCE", *module_loading(config))
-    return _init(config, "clean-cilium-state", ["/init-container.sh"], security, mounts, [*env, *pods.apiserver_env()])
+    return _init(
+        config, "clean-cilium-state", ["/init-container.sh"], security, mounts, [*env, *pods.apiserver_env(config)]
+    )
 
 
 def agent_mounts(config: ClusterConfig) -> list[core.VolumeMountArgs]:
@@ -120,20 +124,20 @@ def agent_mounts(config: ClusterConfig) -> list[core.VolumeMountArgs]:
         pods.mount("lib-modules", "/lib/modules", read_only=True),
         pods.xtables_lock()[1],
         # State and BPF maps outlive the agent, so that traffic flows while it restarts.
-        pods.mount("var-run-cilium", names.CILIUM_RUN_DIR),
+        pods.mount("var-run-cilium", constants.CILIUM_RUN_DIR),
         pods.mount("sys-fs-bpf", _BPF, propagation="Bidirectional" if privileged else "HostToContainer"),
         # The agent enters pods' namespaces to close UDP sockets that are tied to a deleted backend.
-        pods.mount("cilium-netns", f"{names.CILIUM_RUN_DIR}/netns", propagation="HostToContainer"),
+        pods.mount("cilium-netns", f"{constants.CILIUM_RUN_DIR}/netns", propagation="HostToContainer"),
         shared.config_mount(),
-        pods.mount("cni-conf-dir", names.CILIUM_CNI_CONF_MOUNT),
-        pods.mount("hubble-tls", names.HUBBLE_TLS_DIR, read_only=True),
+        pods.mount("cni-conf-dir", constants.CILIUM_CNI_CONF_MOUNT),
+        pods.mount("hubble-tls", constants.HUBBLE_TLS_DIR, read_only=True),
     ]
-    if not config.cilium.cgroup_root.startswith(("/run/cilium/", f"{names.CILIUM_RUN_DIR}/")):
+    if not config.cilium.cgroup_root.startswith(("/run/cilium/", f"{constants.CILIUM_RUN_DIR}/")):
         mounts.append(pods.mount("cilium-cgroup", config.cilium.cgroup_root))
     if not privileged:
         # An unprivileged container's own /proc/sys is read-only.
         mounts += [
-            pods.mount(f"proc-sys-{group}", f"{names.CILIUM_PROC_MOUNT}/sys/{group}") for group in _SYSCTL_GROUPS
+            pods.mount(f"proc-sys-{group}", f"{constants.CILIUM_PROC_MOUNT}/sys/{group}") for group in _SYSCTL_GROUPS
         ]
     return mounts
 
@@ -141,7 +145,7 @@ def agent_mounts(config: ClusterConfig) -> list[core.VolumeMountArgs]:
 def volumes(config: ClusterConfig) -> list[core.VolumeArgs]:
     cilium = config.cilium
     folders = {
-        "var-run-cilium": names.CILIUM_RUN_DIR,
+        "var-run-cilium": constants.CILIUM_RUN_DIR,
         "cilium-netns": "/var/run/netns",
         "sys-fs-bpf": _BPF,
         "cilium-cgroup": cilium.cgroup_root,
@@ -155,15 +159,15 @@ def volumes(config: ClusterConfig) -> list[core.VolumeArgs]:
         *(pods.host_volume(name, path, "DirectoryOrCreate") for name, path in folders.items()),
         pods.host_volume("hostproc", "/proc", "Directory"),
         *(pods.host_volume(f"proc-sys-{group}", f"/proc/sys/{group}", "Directory") for group in sysctls),
-        shared.config_volume(),
-        _hubble_certificates(),
+        shared.config_volume(config),
+        _hubble_certificates(config),
     ]
 
 
-def _hubble_certificates() -> core.VolumeArgs:
+def _hubble_certificates(config: ClusterConfig) -> core.VolumeArgs:
     files = {"ca.crt": "client-ca.crt", "tls.crt": "server.crt", "tls.key": "server.key"}
     secret = core.SecretProjectionArgs(
-        name=names.HUBBLE_SERVER_CERTS,
+        name=config.names.hubble.server_secret,
         optional=True,
         items=[core.KeyToPathArgs(key=key, path=path) for key, path in files.items()],
     )

@@ -8,25 +8,25 @@ from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
 from eyewall.components.cilium import shared
-from eyewall.config import ClusterConfig, cilium_options, names
+from eyewall.config import ClusterConfig
 
 
 def deployment(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str]]) -> apps.DeploymentInitArgs:
     spec = pods.pod_spec(
         config,
         config.cilium.operator,
-        account=names.CILIUM_OPERATOR,
+        account=config.names.cilium.operator,
         containers=[_operator(config)],
-        volumes=[shared.config_volume()],
+        volumes=[shared.config_volume(config)],
         # Agents wait for the operator, so it must start on a node that has no network yet.
         tolerations=pods.tolerate_bootstrap(config),
         host_network=True,
         priority_class_name="system-cluster-critical",
     )
     return pods.deployment(
-        names.CILIUM_OPERATOR,
-        selector=names.CILIUM_OPERATOR_SELECTOR,
-        annotations={**annotations, **pods.scrape_annotations(names.CILIUM_OPERATOR_METRICS_PORT)},
+        config.names.cilium.operator,
+        selector=config.names.cilium.operator_selector,
+        annotations={**annotations, **pods.scrape_annotations(config.names.cilium.operator_metrics_port)},
         spec=spec,
         replicas=config.cilium.operator_replicas,
         # Its host ports keep replicas on different nodes, and there may be no spare node for one more.
@@ -36,17 +36,17 @@ def deployment(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str
 
 def _operator(config: ClusterConfig) -> core.ContainerArgs:
     health = core.HTTPGetActionArgs(
-        host=cilium_options.loopback(config), port=names.CILIUM_OPERATOR_HEALTH_PORT, path="/healthz"
+        host=config.loopback, port=config.names.cilium.operator_health_port, path="/healthz"
     )
     return core.ContainerArgs(
-        name=names.CILIUM_OPERATOR,
+        name=config.names.cilium.operator,
         image=config.image("cilium_operator"),
         command=["cilium-operator-generic"],
         args=[shared.CONFIG_FLAG, "--debug=$(CILIUM_DEBUG)"],
-        env=[*shared.environment(), pods.config_map_env("CILIUM_DEBUG", names.CILIUM, "debug")],
+        env=[*shared.environment(config), pods.config_map_env("CILIUM_DEBUG", config.names.cilium.config_map, "debug")],
         ports=[
-            pods.port("metrics", names.CILIUM_OPERATOR_METRICS_PORT),
-            pods.port("health", names.CILIUM_OPERATOR_HEALTH_PORT),
+            pods.port("metrics", config.names.cilium.operator_metrics_port),
+            pods.port("health", config.names.cilium.operator_health_port),
         ],
         liveness_probe=core.ProbeArgs(http_get=health, initial_delay_seconds=60, period_seconds=10, timeout_seconds=3),
         readiness_probe=core.ProbeArgs(http_get=health, period_seconds=5, failure_threshold=5, timeout_seconds=3),

@@ -3,7 +3,7 @@
 from pulumi_kubernetes.rbac.v1 import PolicyRuleArgs
 
 from eyewall.components.objects import rule
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig
 
 _CILIUM = "cilium.io"
 _READ = "get list watch"
@@ -75,7 +75,7 @@ def agent_cluster_rules(config: ClusterConfig) -> list[PolicyRuleArgs]:
 
 def agent_namespace_rules(config: ClusterConfig) -> list[PolicyRuleArgs]:
     # Dynamic configuration watches this one ConfigMap.
-    rules = [rule("", "configmaps", _READ, [names.CILIUM])]
+    rules = [rule("", "configmaps", _READ, [config.names.cilium.config_map])]
     if config.cilium.l2_announcements.enable:
         # One lease for each Service elects the node that announces it.
         rules.append(rule("coordination.k8s.io", "leases", "create get list update delete"))

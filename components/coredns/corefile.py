@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 
-from eyewall.config import ClusterConfig, addresses, names
+from eyewall.config import ClusterConfig, addresses, constants
 from eyewall.config.coredns import DnsCache
 
 # How long a stopping pod keeps answering, while nodes learn that it is gone. Well inside the grace period.
 _LAMEDUCK = "5s"
-_METRICS = f"prometheus :{names.COREDNS_METRICS_PORT}"
 
 
 def corefile(config: ClusterConfig) -> str:
     coredns = config.coredns
-    blocks = [_block(f".:{names.DNS_PORT}", _root(config))]
+    blocks = [_block(f".:{constants.DNS_PORT}", _root(config))]
     for zone, resolvers in sorted(coredns.stub_zones.items()):
-        plugins = ["errors", _METRICS, *_forward(resolvers), *_cache(coredns.cache)]
-        blocks.append(_block(f"{zone}:{names.DNS_PORT}", plugins))
+        plugins = ["errors", _metrics(config), *_forward(resolvers), *_cache(coredns.cache)]
+        blocks.append(_block(f"{zone}:{constants.DNS_PORT}", plugins))
     blocks += [block.strip().splitlines() for block in coredns.extra_server_blocks]
     return "".join(f"{line}\n" for block in blocks for line in block)
 
@@ -31,15 +30,19 @@ def _root(config: ClusterConfig) -> list[str]:
     cluster = ["pods insecure", f"fallthrough {reverse_zones}"] if forwards else ["pods insecure"]
     return [
         "errors",
-        *_block(f"health :{names.COREDNS_HEALTH_PORT}", [f"lameduck {_LAMEDUCK}"]),
-        f"ready :{names.COREDNS_READY_PORT}",
+        *_block(f"health :{config.names.coredns.health_port}", [f"lameduck {_LAMEDUCK}"]),
+        f"ready :{config.names.coredns.ready_port}",
         *_block("log .", ["class error"]),
         *_block(f"kubernetes {config.cluster_domain_suffix} {reverse_zones}", cluster),
-        _METRICS,
+        _metrics(config),
         *(_forward(upstreams) if forwards else ()),
         *_cache(config.coredns.cache),
         "loadbalance",
     ]
+
+
+def _metrics(config: ClusterConfig) -> str:
+    return f"prometheus :{config.names.coredns.metrics_port}"
 
 
 def _forward(resolvers: Iterable[addresses.Resolver] | None) -> list[str]:

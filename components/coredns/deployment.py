@@ -7,71 +7,70 @@ from pulumi_kubernetes.policy import v1 as policy
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from eyewall.components import objects, pods
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
 
-LABELS = {**names.COREDNS_SERVICE_SELECTOR, "kubernetes.io/name": "CoreDNS"}
 _CONFIG_DIR = "/etc/coredns"
 _USER = 65532
 
 
-def cluster_role() -> rbac.ClusterRoleInitArgs:
+def cluster_role(config: ClusterConfig) -> rbac.ClusterRoleInitArgs:
     rules = [
         objects.rule("", "endpoints namespaces pods services", "list watch"),
         objects.rule("discovery.k8s.io", "endpointslices", "list watch"),
     ]
-    return objects.cluster_role(names.COREDNS_ROLE, rules)
+    return objects.cluster_role(config.names.coredns.cluster_role, rules)
 
 
 def deployment(config: ClusterConfig, corefile: str) -> apps.DeploymentInitArgs:
     coredns = config.coredns
-    low_ports = core.SysctlArgs(name="net.ipv4.ip_unprivileged_port_start", value=str(names.DNS_PORT))
+    low_ports = core.SysctlArgs(name="net.ipv4.ip_unprivileged_port_start", value=str(constants.DNS_PORT))
     spec = pods.pod_spec(
         config,
         coredns,
-        account=names.COREDNS,
+        account=config.names.coredns.name,
         containers=[_coredns(config)],
-        volumes=[pods.config_map_volume("config", names.COREDNS)],
-        tolerations=pods.tolerate(*names.CONTROL_PLANE_TAINTS),
+        volumes=[pods.config_map_volume("config", config.names.coredns.name)],
+        tolerations=pods.tolerate(*constants.CONTROL_PLANE_TAINTS),
         security_context=core.PodSecurityContextArgs(seccomp_profile=pods.default_seccomp(), sysctls=[low_ports]),
-        topology_spread_constraints=[_spread()],
+        topology_spread_constraints=[_spread(config)],
         # The node's resolvers, not the cluster's: that would be CoreDNS itself.
         dns_policy="Default",
         priority_class_name="system-cluster-critical",
     )
     return pods.deployment(
-        names.COREDNS,
-        labels=LABELS,
-        selector=names.COREDNS_SELECTOR,
-        annotations={names.CONFIG_HASH_ANNOTATION: objects.digest(corefile)},
+        config.names.coredns.name,
+        labels=config.names.coredns.labels,
+        selector=config.names.coredns.selector,
+        annotations={constants.CONFIG_HASH_ANNOTATION: objects.digest(corefile)},
         spec=spec,
         replicas=None if coredns.autoscaled else coredns.replicas,
     )
 
 
-def _spread() -> core.TopologySpreadConstraintArgs:
-    """A rule, since the scheduler often ignores a preference. Only usable nodes count, so one node is enough."""
+def _spread(config: ClusterConfig) -> core.TopologySpreadConstraintArgs:
+    """Required, since the scheduler often ignores a preference. Tainted nodes do not count, so one node works."""
     return core.TopologySpreadConstraintArgs(
         topology_key="kubernetes.io/hostname",
         max_skew=1,
         when_unsatisfiable="DoNotSchedule",
         node_taints_policy="Honor",
-        label_selector=meta.LabelSelectorArgs(match_labels=names.COREDNS_SELECTOR),
+        label_selector=meta.LabelSelectorArgs(match_labels=config.names.coredns.selector),
         # Old pods do not count, or an update could leave all the new ones on one node.
         match_label_keys=["pod-template-hash"],
     )
 
 
 def _coredns(config: ClusterConfig) -> core.ContainerArgs:
-    health = core.HTTPGetActionArgs(path="/health", port=names.COREDNS_HEALTH_PORT)
-    ready = core.HTTPGetActionArgs(path="/ready", port=names.COREDNS_READY_PORT)
+    health = core.HTTPGetActionArgs(path="/health", port=config.names.coredns.health_port)
+    ready = core.HTTPGetActionArgs(path="/ready", port=config.names.coredns.ready_port)
     return core.ContainerArgs(
-        name=names.COREDNS,
+        name=config.names.coredns.name,
         image=config.image("coredns"),
         args=["-conf", f"{_CONFIG_DIR}/Corefile"],
         ports=[
-            pods.port("dns", names.DNS_PORT, "UDP"),
-            pods.port("dns-tcp", names.DNS_PORT),
-            pods.port("metrics", names.COREDNS_METRICS_PORT),
+            pods.port("dns", constants.DNS_PORT, "UDP"),
+            pods.port("dns-tcp", constants.DNS_PORT),
+            pods.port("metrics", config.names.coredns.metrics_port),
         ],
         liveness_probe=core.ProbeArgs(
             http_get=health, initial_delay_seconds=60, timeout_seconds=5, failure_threshold=5
@@ -85,13 +84,13 @@ def _coredns(config: ClusterConfig) -> core.ContainerArgs:
     )
 
 
-def disruption_budget() -> policy.PodDisruptionBudgetInitArgs:
+def disruption_budget(config: ClusterConfig) -> policy.PodDisruptionBudgetInitArgs:
     """One pod at a time, rather than a minimum, so that a single replica does not block a drain."""
     return policy.PodDisruptionBudgetInitArgs(
-        metadata=objects.metadata(names.COREDNS, LABELS),
+        metadata=objects.metadata(config.names.coredns.name, config.names.coredns.labels),
         spec=policy.PodDisruptionBudgetSpecArgs(
             max_unavailable=1,
-            selector=meta.LabelSelectorArgs(match_labels=names.COREDNS_SELECTOR),
+            selector=meta.LabelSelectorArgs(match_labels=config.names.coredns.selector),
             unhealthy_pod_eviction_policy="AlwaysAllow",
         ),
     )

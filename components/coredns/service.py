@@ -3,23 +3,22 @@
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import objects, pods
-from eyewall.components.coredns.deployment import LABELS
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
 
 
 def service(config: ClusterConfig) -> core.ServiceInitArgs:
     addresses = config.dns_service_ips
     dual_stack = len(addresses) > 1
     ports = [
-        core.ServicePortArgs(name="dns", port=names.DNS_PORT, protocol="UDP"),
-        core.ServicePortArgs(name="dns-tcp", port=names.DNS_PORT, protocol="TCP"),
-        core.ServicePortArgs(name="metrics", port=names.COREDNS_METRICS_PORT, protocol="TCP"),
+        core.ServicePortArgs(name="dns", port=constants.DNS_PORT, protocol="UDP"),
+        core.ServicePortArgs(name="dns-tcp", port=constants.DNS_PORT, protocol="TCP"),
+        core.ServicePortArgs(name="metrics", port=config.names.coredns.metrics_port, protocol="TCP"),
     ]
-    annotations = pods.scrape_annotations(names.COREDNS_METRICS_PORT)
+    annotations = pods.scrape_annotations(config.names.coredns.metrics_port)
     return core.ServiceInitArgs(
-        metadata=objects.metadata(config.coredns.service_name, LABELS, annotations),
+        metadata=objects.metadata(config.coredns.service_name, config.names.coredns.labels, annotations),
         spec=core.ServiceSpecArgs(
-            selector=names.COREDNS_SERVICE_SELECTOR,
+            selector=config.names.coredns.service_selector,
             cluster_ip=str(addresses[0]),
             cluster_ips=[str(address) for address in addresses] if dual_stack else None,
             ip_families=[f"IPv{address.version}" for address in addresses] if dual_stack else None,

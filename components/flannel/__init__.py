@@ -1,1 +1,21 @@
 """flannel."""
+
+from eyewall.changes import outline
+from eyewall.components.part import OpenPort, Part
+from eyewall.config import ClusterConfig
+
+
+def part(config: ClusterConfig) -> Part:
+    return Part(
+        key="flannel",
+        title="flannel",
+        runner="ours" if config.networking == "flannel" else "off",
+        builder=f"{__name__}.build",
+        component="Flannel",
+        provides=outline.POD_NETWORK,
+        protected_from="cni",
+        outage="every node would lose its network agent at once",
+        how_to_leave="set networking to none",
+        ports=[OpenPort("UDP", config.flannel.tunnel_port, "VXLAN tunnel")],
+        daemon_set=config.names.flannel.name,
+    )

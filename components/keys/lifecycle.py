@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from eyewall.components.keys import pki
-from eyewall.config.changes import allowances
+from eyewall.config import allowances
 
 Fields = Mapping[str, Any]
 

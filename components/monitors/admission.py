@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-import pulumi
 from pulumi_kubernetes.admissionregistration import v1 as admission
 
 from eyewall.components import objects
-from eyewall.components.base import Component
-from eyewall.config import names
+from eyewall.components.declared import Declared
+from eyewall.config import ClusterConfig, constants
+from eyewall.config.service_map import ADMISSION_POLICIES_SINCE
 
 
 def rule(group: str, resource: str, *operations: str) -> admission.NamedRuleWithOperationsArgs:
@@ -20,7 +20,7 @@ def policy(
     name: str, account: str, rules: Sequence[admission.NamedRuleWithOperationsArgs], checks: Mapping[str, str]
 ) -> admission.ValidatingAdmissionPolicyInitArgs:
     """Binds one ServiceAccount and nobody else. `checks` maps a refusal's message to the CEL that must hold."""
-    user = f"system:serviceaccount:{names.NAMESPACE}:{account}"
+    user = f"system:serviceaccount:{constants.NAMESPACE}:{account}"
     return admission.ValidatingAdmissionPolicyInitArgs(
         metadata=objects.metadata(name, namespaced=False),
         spec=admission.ValidatingAdmissionPolicySpecArgs(
@@ -37,18 +37,15 @@ def policy(
     )
 
 
-def declare(
-    component: Component, name: str, args: admission.ValidatingAdmissionPolicyInitArgs
-) -> list[pulumi.Resource]:
-    """Register a policy and the binding that enforces it."""
-    declared = component.declare(admission.ValidatingAdmissionPolicy, args)
-    return [
-        declared,
-        component.declare(admission.ValidatingAdmissionPolicyBinding, binding(name), depends_on=[declared]),
-    ]
+def enforced(config: ClusterConfig, policies: Sequence[admission.ValidatingAdmissionPolicyInitArgs]) -> list[Declared]:
+    """Each policy and the binding that enforces it, or nothing where Kubernetes is too old to have them."""
+    built = []
+    for policy in map(Declared, policies if config.kubernetes_version >= ADMISSION_POLICIES_SINCE else ()):
+        built += [policy, Declared(_binding(policy.ref.name), after=[policy])]
+    return built
 
 
-def binding(name: str) -> admission.ValidatingAdmissionPolicyBindingInitArgs:
+def _binding(name: str) -> admission.ValidatingAdmissionPolicyBindingInitArgs:
     return admission.ValidatingAdmissionPolicyBindingInitArgs(
         metadata=objects.metadata(name, namespaced=False),
         spec=admission.ValidatingAdmissionPolicyBindingSpecArgs(policy_name=name, validation_actions=["Deny"]),

@@ -9,37 +9,25 @@ import pulumi
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
-from pulumi_kubernetes.core import v1 as core
 
 from eyewall.cluster import kubeconfig
 from eyewall.cluster.errors import KubeconfigError
-from eyewall.components import objects
-from eyewall.config import ClusterConfig, addresses, names
+from eyewall.config import ClusterConfig, addresses
 from eyewall.config.dns_detector import KARMADA_SECRET
 from eyewall.config.problems import ConfigError, error
 
-# For `render`, which sees no secret and prints none.
-PLACEHOLDER_KUBECONFIG = "placeholder"
 
-
-def secret(config: ClusterConfig, given: pulumi.Input[str]) -> core.SecretInitArgs:
-    def encoded(text: str) -> dict[str, str]:
-        try:
-            files = secret_files(text, config.monitors.dns.karmada.context)
-        except ConfigError as refusal:
-            # Pulumi prints this kind of error without a traceback.
-            raise pulumi.RunError(str(refusal)) from None
-        # Not stringData, whose keys stay behind when they are no longer sent.
-        return {name: base64.b64encode(content.encode()).decode() for name, content in files.items()}
-
-    data = pulumi.Output.secret(given).apply(encoded)
-    return core.SecretInitArgs(metadata=objects.metadata(names.DNS_DETECTOR_KARMADA_SECRET), data=data)
+def secret_data(config: ClusterConfig, text: str) -> dict[str, str]:
+    try:
+        files = secret_files(text, config.monitors.dns.karmada.context)
+    except ConfigError as refusal:
+        # Pulumi prints this kind of error without a traceback.
+        raise pulumi.RunError(str(refusal)) from None
+    return {name: base64.b64encode(content.encode()).decode() for name, content in files.items()}
 
 
 def secret_files(text: str, context: str | None) -> dict[str, str]:
     """A pod has no YAML parser, and must not get the credentials of the other contexts."""
-    if text == PLACEHOLDER_KUBECONFIG:
-        return {"access.json": text}
     try:
         # Without this, an empty value would mean the user's own kubeconfig.
         if not text.strip():

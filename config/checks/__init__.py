@@ -1,12 +1,12 @@
 """Checks of settings against each other. Each module has `check(config)`, which yields problems."""
 
-from eyewall.config.changes import allowances
+from eyewall.config import allowances
 from eyewall.config.checks import (
+    apiserver_address,
     bootstrap,
     cilium,
     cilium_fatal,
     dns,
-    endpoint,
     extra_config,
     hubble,
     images,
@@ -20,7 +20,7 @@ from eyewall.config.checks import (
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem
 
-_ALWAYS = (endpoint, unused, ranges, dns, services, images, monitors, service_map, bootstrap, allowances)
+_ALWAYS = (apiserver_address, unused, ranges, dns, services, images, monitors, service_map, bootstrap, allowances)
 _WITH_CILIUM = (cilium, cilium_fatal, extra_config, pools, hubble)
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from eyewall.config import addresses, names, versions
+from eyewall.config import addresses, constants, versions
 from eyewall.config.apiserver import Endpoint
 from eyewall.config.base import camel
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
 _TAKEN_PORTS = {
-    names.ETCD_PORT: "etcd",
-    names.ETCD_PEER_PORT: "etcd",
-    names.KUBELET_PORT: "the kubelet",
-    names.NODE_HEALTH_PORT: "the node's health check",
-    names.CONTROLLER_MANAGER_PORT: "the controller manager",
-    names.SCHEDULER_PORT: "the scheduler",
+    constants.ETCD_PORT: "etcd",
+    constants.ETCD_PEER_PORT: "etcd",
+    constants.KUBELET_PORT: "the kubelet",
+    constants.NODE_HEALTH_PORT: "the node's health check",
+    constants.CONTROLLER_MANAGER_PORT: "the controller manager",
+    constants.SCHEDULER_PORT: "the scheduler",
 }
 
 

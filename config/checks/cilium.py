@@ -2,30 +2,32 @@
 
 from collections.abc import Iterator
 
-from eyewall.config import addresses, names, values
-from eyewall.config.checks.services import MODE_SETTINGS
+from eyewall.config import addresses, constants, values
+from eyewall.config.cilium_options.table import MODE_SETTINGS, OPTIONS
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
 _NODE_PORTS = range(30000, 32768)
 _IPV6_MTU = 1280
 _AGENT_MEMORY = "200Mi"
-_AGENT_MOUNTS = (names.CILIUM_RUN_DIR, "/run/cilium", "/sys/fs/bpf", "/lib/modules", "/proc", names.CILIUM_CONFIG_DIR)
+_AGENT_MOUNTS = (
+    constants.CILIUM_RUN_DIR,
+    "/run/cilium",
+    "/sys/fs/bpf",
+    "/lib/modules",
+    "/proc",
+    constants.CILIUM_CONFIG_DIR,
+)
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
+    yield from _unknown_to_this_version(config)
     yield from _routing(config)
     yield from _tunnel(config)
     yield from _masquerade(config)
     yield from _host(config)
     yield from _placement(config)
     cilium = config.cilium
-    if cilium.api_server_urls and cilium.version < (1, 18):
-        yield error(
-            "cilium.apiServerUrls",
-            f"is ignored by Cilium {cilium.version.series}, so nothing would fail over. Use 1.18 or later, or a load "
-            "balancer.",
-        )
     if cilium.hubble.relay.enable and not cilium.hubble.enable:
         yield error(
             "cilium.hubble.relay.enable",
@@ -37,6 +39,21 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
             "cilium.version",
             f"{cilium.version} can keep removed backends after an API server outage. Use 1.19.3 or later.",
         )
+
+
+def _unknown_to_this_version(config: ClusterSettings) -> Iterator[Problem]:
+    version = config.cilium.version
+    known = {option.setting for option in OPTIONS if option.is_known_to(version)}
+    for option in OPTIONS:
+        if option.setting and option.setting not in known and not config.setting(option.setting).is_default:
+            is_too_old = version < option.since
+            fix = (
+                "Use {}.{} or later".format(*option.since) if is_too_old else "Use {}.{} or older".format(*option.until)
+            )
+            yield error(
+                option.setting,
+                f"is ignored by Cilium {version.series}, which has no {option.key}. {fix}, or leave it out.",
+            )
 
 
 def _routing(config: ClusterSettings) -> Iterator[Problem]:
@@ -71,7 +88,7 @@ def _routing(config: ClusterSettings) -> Iterator[Problem]:
 def _tunnel(config: ClusterSettings) -> Iterator[Problem]:
     cilium = config.cilium
     tunnels, encrypts = cilium.routing_mode == "tunnel", cilium.encryption == "wireguard"
-    if tunnels and encrypts and cilium.tunnel_port == names.WIREGUARD_PORT:
+    if tunnels and encrypts and cilium.tunnel_port == constants.WIREGUARD_PORT:
         yield error(
             "cilium.tunnelPort", f"{cilium.tunnel_port} is WireGuard's port, and only one can bind it. Pick another."
         )

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from eyewall.config import cilium_keys
-from eyewall.config.checks.services import MODE_SETTINGS
-from eyewall.config.cilium_options import cilium_options
+from eyewall.config.cilium_options.config_map import cilium_options
+from eyewall.config.cilium_options.table import MODE_SETTINGS
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error
 

@@ -3,12 +3,12 @@
 import collections
 from collections.abc import Iterator
 
-from eyewall.config import addresses, corefile, names
+from eyewall.config import addresses, constants, corefile
 from eyewall.config.model import DNS_ADDRESS_INDEX, ClusterSettings
 from eyewall.config.problems import Problem, error, warning
+from eyewall.config.spans import SpanIndex
 
 _MOST_RESOLVERS = 15
-_OWN_PORTS = (names.COREDNS_HEALTH_PORT, names.COREDNS_READY_PORT, names.COREDNS_METRICS_PORT)
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
@@ -32,14 +32,19 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         )
     if not coredns.declared:
         return
-    yield from _resolvers(config, "coredns.upstreams", coredns.upstreams or ())
-    for zone, resolvers in coredns.stub_zones.items():
-        if not resolvers:
-            yield error(f"coredns.stubZones.{zone}", "has no resolver, so CoreDNS would not start. Add one.")
-        yield from _resolvers(config, f"coredns.stubZones.{zone}", resolvers)
+    lists = {"coredns.upstreams": coredns.upstreams or ()}
+    lists |= {f"coredns.stubZones.{zone}": resolvers for zone, resolvers in coredns.stub_zones.items()}
+    for setting, resolvers in lists.items():
+        if not resolvers and setting != "coredns.upstreams":
+            yield error(setting, "has no resolver, so CoreDNS would not start. Add one.")
+        if len(resolvers) > _MOST_RESOLVERS:
+            yield error(
+                setting, f"lists {len(resolvers)} resolvers; CoreDNS stops above {_MOST_RESOLVERS}. List fewer."
+            )
+    in_blocks = (resolver for block in coredns.extra_server_blocks for resolver in corefile.resolvers_of(block))
+    lists["coredns.extraServerBlocks"] = tuple(in_blocks)
+    yield from _resolvers(config, [(setting, each) for setting, resolvers in lists.items() for each in resolvers])
     yield from _zones(config)
-    for block in coredns.extra_server_blocks:
-        yield from _resolvers(config, "coredns.extraServerBlocks", corefile.resolvers_of(block))
 
 
 def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
@@ -63,8 +68,9 @@ def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
                 "handed out. Pick another, or leave it out for the tenth.",
                 "serviceCidr",
             )
+    served_families = {address.version for address in config.dns_service_ips}
     for network in config.service_cidr:
-        if all(address.version != network.version for address in config.dns_service_ips):
+        if network.version not in served_families:
             yield error(
                 "serviceCidr",
                 f"{network} has no address number {DNS_ADDRESS_INDEX} for the DNS Service. Use a larger range, or set "
@@ -73,12 +79,13 @@ def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
             )
 
 
-def _resolvers(config: ClusterSettings, setting: str, resolvers: tuple[addresses.Resolver, ...]) -> Iterator[Problem]:
-    if len(resolvers) > _MOST_RESOLVERS and setting != "coredns.extraServerBlocks":
-        yield error(setting, f"lists {len(resolvers)} resolvers; CoreDNS stops above {_MOST_RESOLVERS}. List fewer.")
-    for resolver in resolvers:
+def _resolvers(config: ClusterSettings, resolvers: list[tuple[str, addresses.Resolver]]) -> Iterator[Problem]:
+    own_addresses, families = set(config.dns_service_ips), config.families
+    api_services = {network[1] for network in config.service_cidr if network.num_addresses > 1}
+    pod_ranges = SpanIndex.of_ranges(config.pod_cidr)
+    for setting, resolver in resolvers:
         address = resolver.address
-        if address.is_loopback or address.is_unspecified or address in config.dns_service_ips:
+        if address.is_loopback or address.is_unspecified or address in own_addresses:
             yield error(
                 setting,
                 f"{resolver} is CoreDNS itself when seen from its pod, so queries would loop and CoreDNS would exit. "
@@ -86,29 +93,28 @@ def _resolvers(config: ClusterSettings, setting: str, resolvers: tuple[addresses
                 "serviceCidr",
                 "coredns.serviceIp",
             )
-        elif any(address in network and int(address) == int(network[0]) + 1 for network in config.service_cidr):
+        elif address in api_services:
             yield error(setting, f"{resolver} is the API server's Service, not DNS. Use a resolver.", "serviceCidr")
         elif address.is_multicast or (address.version == 6 and address.is_link_local):
             yield error(setting, f"{resolver} cannot be reached from a pod. Use the resolver's own address.")
-        elif config.pod_cidr and address.version not in config.families:
+        elif families and address.version not in families:
             yield error(
                 setting,
                 f"{resolver} is IPv{address.version} and pods have no such address, so it cannot be reached. Use a "
                 "resolver of the pods' family.",
                 "podCidr",
             )
-        for network in config.pod_cidr:
-            if address in network:
-                yield error(
-                    setting,
-                    f"{resolver} lies in podCidr {network}, so queries would go to whichever pod has that address. "
-                    "Move podCidr, or use the address of the resolver's Service.",
-                    "podCidr",
-                )
+        if network := pod_ranges.holding(address):
+            yield error(
+                setting,
+                f"{resolver} lies in podCidr {network}, so queries would go to whichever pod has that address. "
+                "Move podCidr, or use the address of the resolver's Service.",
+                "podCidr",
+            )
 
 
 def _zones(config: ClusterSettings) -> Iterator[Problem]:
-    domain = config.cluster_domain_suffix
+    domain, names = config.cluster_domain_suffix, config.names.coredns
     zones = [("coredns.stubZones", corefile.Zone(zone.removesuffix("."))) for zone in config.coredns.stub_zones]
     for block in config.coredns.extra_server_blocks:
         zones += [("coredns.extraServerBlocks", zone) for zone in corefile.zones_of(block)]
@@ -116,9 +122,9 @@ def _zones(config: ClusterSettings) -> Iterator[Problem]:
     for setting, zone in zones:
         if counts[zone] > 1:
             yield error(setting, f"the zone {zone.name} is served twice, so CoreDNS would not start. Keep one.")
-        elif zone.port in _OWN_PORTS:
+        elif zone.port in (names.health_port, names.ready_port, names.metrics_port):
             yield error(setting, f"port {zone.port} is CoreDNS's own, so it would not start. Use port 53.")
-        elif zone.port != names.DNS_PORT:
+        elif zone.port != constants.DNS_PORT:
             yield warning(setting, f"{zone.name} is served on port {zone.port}, which the DNS Service does not expose.")
         elif zone.name in (domain, f"svc.{domain}") or zone.name.endswith(f".svc.{domain}"):
             yield error(

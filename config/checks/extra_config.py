@@ -3,8 +3,10 @@
 import difflib
 from collections.abc import Iterator, Mapping
 
-from eyewall.config import cilium_keys, names, versions
-from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS
+from eyewall.config import cilium_keys, constants, versions
+from eyewall.config.cilium_options import config_map
+from eyewall.config.cilium_options.option import Option
+from eyewall.config.cilium_options.table import BY_KEY
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, errors_in, show, warning
 
@@ -36,11 +38,38 @@ _ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost"
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     for key, value in config.cilium.extra_config.items():
-        problems = list(_check_key(key, value, config.cilium.version))
+        problems = list(_against_settings(BY_KEY[key], value, config)) if key in BY_KEY else []
+        problems = problems or list(_check_key(key, value, config.cilium.version))
         yield from problems
         if not errors_in(problems):
             yield from _check_effect(key, value.strip(), config.cilium.extra_config)
     yield from _bbr(config)
+
+
+def _against_settings(option: Option, value: str, config: ClusterSettings) -> Iterator[Problem]:
+    """A raw key may stand beside its typed setting, or in place of it, as long as the two do not contradict."""
+    if option.raw == "refused":
+        yield error(
+            option.raw_name, "must match the pods' ports, mounts and rights, so it cannot be changed. Remove it."
+        )
+    if option.setting is None:
+        return
+    setting = config.setting(option.setting)
+    typed = config_map.as_text(setting.value) if option.copies_its_setting else config_map.text_of(option, config)
+    if _as_cilium_reads(value, typed) == _as_cilium_reads(typed, typed):
+        return
+    if setting.is_given and typed:
+        message = f"is {show(value)}, while {option.setting} makes it {show(typed)}. Keep {option.setting} alone."
+        yield error(option.raw_name, message, option.setting)
+    elif option.raw == "must-agree":
+        message = f"belongs to {option.setting}, whose checks {show(value)} would bypass. Set that instead."
+        yield error(option.raw_name, message, option.setting)
+
+
+def _as_cilium_reads(text: str, example: str) -> object:
+    if example in ("true", "false") and text.strip() in (*cilium_keys.TRUE_WORDS, *cilium_keys.FALSE_WORDS):
+        return text.strip() in cilium_keys.TRUE_WORDS
+    return text.replace(",", " ").split()
 
 
 def _check_key(key: str, value: str, version: versions.Version) -> Iterator[Problem]:
@@ -48,11 +77,7 @@ def _check_key(key: str, value: str, version: versions.Version) -> Iterator[Prob
     others = (
         [series for series in versions.CILIUM_SERIES if key in cilium_keys.keys_of(series)] if key not in known else []
     )
-    if key in OWNED_KEYS:
-        yield error(setting, f"belongs to {OWNED_KEYS[key]}, whose checks it would bypass. Set that instead.")
-    elif key in FIXED_KEYS:
-        yield error(setting, "must match the pods' ports, mounts and rights, so it cannot be changed. Remove it.")
-    elif key in _ENDPOINT_LOOKALIKES:
+    if key in _ENDPOINT_LOOKALIKES:
         yield error(
             setting, "is not read from the ConfigMap, so pods would keep the old endpoint. Set apiserver instead."
         )
@@ -86,7 +111,8 @@ def _check_effect(key: str, value: str, others: Mapping[str, str]) -> Iterator[P
         yield error(
             setting,
             "is true, and fails as the agent starts, since the folder of its configuration is not mounted. Set "
-            f"ip-masq-agent-config-path to {names.CILIUM_RUN_DIR}/ip-masq-agent, a file that you place on each node.",
+            f"ip-masq-agent-config-path to {constants.CILIUM_RUN_DIR}/ip-masq-agent, a file that you place on each "
+            "node.",
         )
     elif key in _NEEDS and on:
         yield warning(setting, f"is true, and works only with {_NEEDS[key]}. Declare that yourself, or remove the key.")
@@ -98,11 +124,11 @@ def _check_effect(key: str, value: str, others: Mapping[str, str]) -> Iterator[P
         yield warning(setting, "is always, which denies all traffic, DNS included. Declare your policies first.")
     elif key == "enable-policy" and value.lower() not in ("default", "never"):
         yield error(setting, f"is {show(value)}, which Cilium would not understand. Use default, always or never.")
-    elif key == "write-cni-conf-when-ready" and value and not value.startswith(f"{names.CILIUM_CNI_CONF_MOUNT}/"):
+    elif key == "write-cni-conf-when-ready" and value and not value.startswith(f"{constants.CILIUM_CNI_CONF_MOUNT}/"):
         yield error(
             setting,
             f"is {show(value)}, which the node does not see, so it would never get a pod network. Use a file in "
-            f"{names.CILIUM_CNI_CONF_MOUNT}, which is cilium.cniConfDir on the node.",
+            f"{constants.CILIUM_CNI_CONF_MOUNT}, which is cilium.cniConfDir on the node.",
         )
 
 

@@ -1,6 +1,5 @@
 """Load-balancer IP pools, and how their addresses are announced."""
 
-import itertools
 import re
 from collections.abc import Iterator
 
@@ -8,6 +7,7 @@ from eyewall.config.addresses import Block
 from eyewall.config.checks import ranges
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, show, warning
+from eyewall.config.spans import SpanIndex
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
@@ -17,14 +17,12 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         if not pool.blocks:
             yield error(f"cilium.ipPools.{name}", "has no blocks, so it can hand out nothing. Add one.")
         blocks += [(f"cilium.ipPools.{name}", block) for block in pool.blocks]
-    for setting, block in blocks:
-        yield from _check_block(config, setting, block)
-    for (setting, block), (other_setting, other) in itertools.combinations(blocks, 2):
-        if block.overlaps(other):
-            yield error(
-                setting,
-                f"{block} overlaps {other} of {other_setting}, so Cilium would disable a pool. Keep them apart.",
-            )
+    yield from _against_ranges(config, blocks)
+    index = SpanIndex((block.first, block.last, (setting, block)) for setting, block in blocks)
+    for (setting, block), (other_setting, other) in index.overlapping_pairs():
+        yield error(
+            setting, f"{block} overlaps {other} of {other_setting}, so Cilium would disable a pool. Keep them apart."
+        )
     if blocks and not (cilium.l2_announcements.enable or cilium.bgp_control_plane):
         yield warning(
             "cilium.ipPools",
@@ -37,23 +35,25 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         yield from _announcements(config, [block for _, block in blocks])
 
 
-def _check_block(config: ClusterSettings, setting: str, block: Block) -> Iterator[Problem]:
-    yield from ranges.check_usable(setting, block)
-    if block.first.version not in {network.version for network in config.service_cidr}:
-        yield error(
-            setting,
-            f"{block} is IPv{block.first.version}, which no Service has. Remove it, or add such a serviceCidr.",
-            "serviceCidr",
-        )
-    for name, networks in (("podCidr", config.pod_cidr), ("serviceCidr", config.service_cidr)):
-        for network in networks:
-            if block.overlaps(Block.of(network)):
+def _against_ranges(config: ClusterSettings, blocks: list[tuple[str, Block]]) -> Iterator[Problem]:
+    families = {network.version for network in config.service_cidr}
+    taken = {"podCidr": SpanIndex.of_ranges(config.pod_cidr), "serviceCidr": SpanIndex.of_ranges(config.service_cidr)}
+    node_networks = SpanIndex.of_ranges(config.node_cidrs)
+    for setting, block in blocks:
+        yield from ranges.check_usable(setting, block)
+        if block.first.version not in families:
+            yield error(
+                setting,
+                f"{block} is IPv{block.first.version}, which no Service has. Remove it, or add such a serviceCidr.",
+                "serviceCidr",
+            )
+        for name, index in taken.items():
+            if network := index.overlapping(block.first, block.last):
                 yield error(
                     setting, f"{block} overlaps {name} {network}, so one address would have two owners. Move it.", name
                 )
-    # Part of the nodes' network is the usual place for announced addresses; all of it is not.
-    for network in config.node_cidrs:
-        if block.overlaps(Block.of(network[0])) and block.overlaps(Block.of(network[-1])):
+        # Announced addresses usually come from the nodes' own network, so only a block that covers it all is wrong.
+        if network := node_networks.within(block.first, block.last):
             yield error(
                 setting,
                 f"{block} covers nodeCidrs {network}, so a Service could take a node's address. Use a part that no "

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from eyewall.config import addresses
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
+from eyewall.config.spans import SpanIndex
 
 _RESERVED = {
     "0.0.0.0/8": "unspecified",
@@ -17,6 +18,7 @@ _RESERVED = {
     "fe80::/10": "link-local",
     "ff00::/8": "multicast",
 }
+_RESERVED_RANGES = SpanIndex.of_ranges(map(ipaddress.ip_network, _RESERVED))
 _MOST_BLOCK_BITS = 16
 
 
@@ -38,27 +40,27 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
 
 
 def check_usable(setting: str, block: addresses.Block) -> Iterator[Problem]:
-    for reserved, kind in _RESERVED.items():
-        if block.overlaps(addresses.Block.of(ipaddress.ip_network(reserved))):
-            yield error(setting, f"{block} overlaps the {kind} range {reserved}, which is not routed. Pick another.")
-            return
+    if reserved := _RESERVED_RANGES.overlapping(block.first, block.last):
+        kind = _RESERVED[str(reserved)]
+        yield error(setting, f"{block} overlaps the {kind} range {reserved}, which is not routed. Pick another.")
 
 
 def _overlaps(config: ClusterSettings) -> Iterator[Problem]:
     groups = {"podCidr": config.pod_cidr, "serviceCidr": config.service_cidr, "nodeCidrs": config.node_cidrs}
-    named = [(setting, network) for setting, networks in groups.items() for network in networks]
-    for (setting, network), (other_setting, other) in itertools.combinations(named, 2):
-        if setting != "nodeCidrs" and addresses.Block.of(network).overlaps(addresses.Block.of(other)):
-            harm = (
-                "nodes would become unreachable"
-                if other_setting == "nodeCidrs"
-                else "one address would have two owners"
-            )
-            yield error(
-                setting,
-                f"{network} overlaps {other_setting} {other}, so {harm}. Pick ranges that are apart.",
-                other_setting,
-            )
+    indexes = {setting: SpanIndex.of_ranges(networks) for setting, networks in groups.items()}
+    for setting in ("podCidr", "serviceCidr"):
+        for network, other in indexes[setting].overlapping_pairs():
+            yield _overlap(setting, network, setting, other)
+    for setting, other_setting in itertools.combinations(groups, 2):
+        for network in groups[setting]:
+            if found := indexes[other_setting].overlapping(network.network_address, network.broadcast_address):
+                yield _overlap(setting, network, other_setting, found)
+
+
+def _overlap(setting: str, network: addresses.Network, other_setting: str, other: addresses.Network) -> Problem:
+    harm = "nodes would become unreachable" if other_setting == "nodeCidrs" else "one address would have two owners"
+    message = f"{network} overlaps {other_setting} {other}, so {harm}. Pick ranges that are apart."
+    return error(setting, message, other_setting)
 
 
 def _families(config: ClusterSettings) -> Iterator[Problem]:
@@ -116,9 +118,9 @@ def _service_sizes(config: ClusterSettings) -> Iterator[Problem]:
 
 def _capacity(config: ClusterSettings) -> Iterator[Problem]:
     related = ("networking", "cilium.nodeMaskSize", "cilium.nodeMaskSizeIpv6")
-    fits = bool(config.pod_cidr)
+    fits, masks = bool(config.pod_cidr), {family: config.node_mask_size(family) for family in config.families}
     for network in config.pod_cidr:
-        mask = config.node_mask_size(network.version)
+        mask = masks[network.version]
         mask_setting = "cilium.nodeMaskSize" if network.version == 4 else "cilium.nodeMaskSizeIpv6"
         or_mask = f", or change {mask_setting}" if config.uses_cilium else ""
         if mask < network.prefixlen:

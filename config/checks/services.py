@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from eyewall.config import names
+from eyewall.config import constants
+from eyewall.config.cilium_options.table import MODE_SETTINGS, REPLACEMENT
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
-_REPLACEMENT = "cilium.kubeProxyReplacement"
-MODE_SETTINGS = (_REPLACEMENT, "kubeProxy.enable", "kubeProxy.external")
 _RELATED = ("networking", *MODE_SETTINGS)
 
 
@@ -23,7 +22,7 @@ def _coverage(config: ClusterSettings) -> Iterator[Problem]:
         lost = "nothing here serves Services" if mode == "off" else "nothing serves the nodes' health ports"
         if mode == "hybrid" and not config.cilium_serves_node_ports:
             lost = "nothing serves NodePort and LoadBalancer Services"
-        or_full = f"set {_REPLACEMENT} to full, " if config.uses_cilium else ""
+        or_full = f"set {REPLACEMENT} to full, " if config.uses_cilium else ""
         yield warning(
             "kubeProxy.enable",
             f"is false, so {lost}. Turn it on, {or_full}or set kubeProxy.external if someone else runs it.",
@@ -31,14 +30,14 @@ def _coverage(config: ClusterSettings) -> Iterator[Problem]:
         )
     if config.kube_proxy.runs and mode == "full":
         yield warning(
-            _REPLACEMENT,
-            f"is full while kube-proxy runs, so both program every Service, and port {names.NODE_HEALTH_PORT} stays "
-            "kube-proxy's. Set kubeProxy.enable to false once you no longer need it.",
+            REPLACEMENT,
+            f"is full while kube-proxy runs, so both program every Service, and port {constants.NODE_HEALTH_PORT} "
+            "stays kube-proxy's. Set kubeProxy.enable to false once you no longer need it.",
             *_RELATED,
         )
     if mode == "hybrid" and not config.cilium_serves_node_ports:
         yield warning(
-            _REPLACEMENT,
+            REPLACEMENT,
             f"is hybrid, which on Cilium {config.cilium.version.series} is socket load balancing only. HostPort stops "
             "working, and NodePort, external IPs and session affinity are left to kube-proxy. Use full to keep them.",
             "cilium.version",

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from eyewall.config import distributions
+from eyewall.config.addon import Addon
 from eyewall.config.base import Settings, camel
-from eyewall.config.checks.services import MODE_SETTINGS
+from eyewall.config.cilium_options.table import OPTIONS
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, warning
 
@@ -16,9 +17,9 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         yield from _idle("cilium", own, f"networking is {config.networking}", "networking")
     if config.networking != "flannel":
         yield from _idle("flannel", _changed(config, "flannel"), f"networking is {config.networking}", "networking")
-    for group, addon in (("coredns", config.coredns), ("kubeProxy", config.kube_proxy)):
-        if addon.external:
-            own = _changed(config, group, but=("enable", "external", "serviceName", "serviceIp"))
+    for group, addon in config.groups():
+        if isinstance(addon, Addon) and addon.external:
+            own = _changed(config, group, but=("enable", "external", *addon.USED_WHILE_EXTERNAL))
             yield from _idle(group, own, f"{group}.external says that someone else runs it")
     if config.coredns.autoscaled:
         yield from _idle("coredns", _changed(config, "coredns", only=("replicas",)), "autoscaled is true")
@@ -38,13 +39,6 @@ def _within_cilium(config: ClusterSettings) -> Iterator[Problem]:
             "routingMode is native",
             (),
         ),
-        (
-            ("loadBalancer",),
-            not config.cilium_serves_node_ports,
-            "only full replacement serves NodePorts here",
-            MODE_SETTINGS,
-        ),
-        (("socketLbHostNamespaceOnly",), config.kube_proxy_replacement == "off", "replacement is off", MODE_SETTINGS),
         (("nodeMaskSize",), 4 not in config.families, "podCidr has no IPv4 range", ("podCidr",)),
         (("nodeMaskSizeIpv6", "masqueradeIpv6"), 6 not in config.families, "podCidr has no IPv6 range", ("podCidr",)),
         (("masqueradeIpv6",), config.masquerade == "off", "masquerade is off", ()),
@@ -54,6 +48,10 @@ def _within_cilium(config: ClusterSettings) -> Iterator[Problem]:
     for keys, idle, reason, related in rules:
         if idle:
             yield from _idle("cilium", [key for key in keys if key in changed], reason, "networking", *related)
+    for option in OPTIONS:
+        if option.needs and not option.needs.is_met(config) and not config.setting(option.name).is_default:
+            group, _, key = option.name.rpartition(".")
+            yield from _idle(group, [key], option.needs.otherwise, "networking", *option.needs.related)
     if not cilium.hubble.enable and cilium.hubble.metrics:
         yield from _idle("cilium.hubble", _changed(config, "cilium.hubble", only=("metrics",)), "Hubble is off")
     if not (cilium.l2_announcements.enable and cilium.l2_announcements.policy):
@@ -70,16 +68,8 @@ def _changed(
     config: ClusterSettings, group: str, *, only: tuple[str, ...] = (), but: tuple[str, ...] = ()
 ) -> list[str]:
     """The keys of a group whose values are neither the default nor the preset's."""
-    settings: Settings = config
-    for step in group.split("."):
-        settings = next(value for name, value in settings if camel(name) == step)
+    settings: Settings = config.setting(group).value
     preset = distributions.PRESETS[config.distribution].get(group, {})
-    keys = [camel(name) for name in _not_default(settings) if getattr(settings, name) != preset.get(camel(name))]
+    found = {key: settings.setting(key) for key in map(camel, type(settings).model_fields)}
+    keys = [key for key, setting in found.items() if not setting.is_default and setting.value != preset.get(key)]
     return [key for key in keys if key not in but and (not only or key in only)]
-
-
-def _not_default(settings: Settings) -> Iterator[str]:
-    for name, field in type(settings).model_fields.items():
-        value = getattr(settings, name)
-        if any(_not_default(value)) if isinstance(value, Settings) else value != field.default:
-            yield name

@@ -8,8 +8,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from eyewall.components.recorder import render
-from eyewall.config import ClusterConfig, names
+from eyewall.components.rendering import render
+from eyewall.config import ClusterConfig, constants
+from eyewall.config.names import TYPHOON
 from sandbox.api import path
 from sandbox.cilium import images, programs
 from sandbox.nodes.cluster import RealCluster
@@ -90,7 +91,11 @@ class Rig:
     def start_alone(self, program, options):
         """After an `install`, start only the agent's or the operator's container, once, on this ConfigMap data."""
         self.uninstall()
-        self.api.patch(path("configmaps", names.CILIUM), [{"op": "replace", "path": "/data", "value": options}], "json")
+        self.api.patch(
+            path("configmaps", TYPHOON.cilium.daemon_set),
+            [{"op": "replace", "path": "/data", "value": options}],
+            "json",
+        )
         template = copy.deepcopy(
             self.workloads["DaemonSet" if program == "agent" else "Deployment"]["spec"]["template"]
         )
@@ -101,7 +106,9 @@ class Rig:
 
     def ask_agent(self, *command):
         pod = self.api.items(path("pods"), AGENT)[0]["metadata"]["name"]
-        return json.loads(self.api.kubectl("exec", "-n", names.NAMESPACE, pod, "--", "cilium-dbg", *command, "-ojson"))
+        return json.loads(
+            self.api.kubectl("exec", "-n", constants.NAMESPACE, pod, "--", "cilium-dbg", *command, "-ojson")
+        )
 
     def log(self, selector):
         return log_of(self.api, self.api.items(path("pods"), selector)[0])
@@ -120,7 +127,7 @@ class Rig:
 
     def _first_log(self, pod, container):
         # From the node, since the API's `previous` log races with the restart.
-        folder = f"/var/log/pods/{names.NAMESPACE}_{pod['metadata']['name']}_{pod['metadata']['uid']}/{container}"
+        folder = f"/var/log/pods/{constants.NAMESPACE}_{pod['metadata']['name']}_{pod['metadata']['uid']}/{container}"
         return self.node.run("sh", "-c", f"cut -d' ' -f4- {folder}/*.log || true")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from eyewall.config import ClusterConfig, ConfigError, cilium_keys
 from eyewall.config.checks import cilium_fatal
-from eyewall.config.cilium_options import cilium_options
+from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.model import ClusterSettings
 from tests.conformance import cases, fatal_examples
 from tests.conformance.installation import VERSIONS

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from eyewall.components.monitors.alert_rules import rule_groups
+from eyewall.components.monitors.alerts.rules import rule_groups
 from eyewall.config import ClusterConfig
 from sandbox import REPOSITORY
 from sandbox.processes import run

@@ -3,7 +3,8 @@
 import pytest
 import yaml
 
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
+from eyewall.config.names import TYPHOON
 from sandbox.api import ApiError, KubeApi, path
 from sandbox.control_plane import ControlPlane
 from sandbox.detectors import add_node, install_detector, node_condition, pod_token
@@ -61,7 +62,9 @@ def test_it_cannot_set_that_condition_on_another_node(detector):
 
 
 def test_a_token_without_a_pod_has_no_node(detector, plane):
-    unbound = KubeApi(plane.token_kubeconfig(plane.directory / "unbound", names.NAMESPACE, names.DNS_DETECTOR))
+    unbound = KubeApi(
+        plane.token_kubeconfig(plane.directory / "unbound", constants.NAMESPACE, TYPHOON.dns_detector.name)
+    )
     assert "only to the node that it runs on" in refusal(unbound.patch, OWN, OURS, "strategic")
 
 
@@ -96,8 +99,8 @@ def test_it_can_write_one_lease_and_create_it_again(detector, api):
     def put(name, namespace="kube-system"):
         return refusal(detector.request, "PUT", path("leases", name, namespace), {"metadata": {"name": name}})
 
-    api.delete(path("leases", names.DNS_DETECTOR_LEASE))
-    assert not put(names.DNS_DETECTOR_LEASE)
+    api.delete(path("leases", TYPHOON.dns_detector.lease))
+    assert not put(TYPHOON.dns_detector.lease)
     assert put("kube-scheduler")
     assert put("node2", "kube-node-lease")
     assert refusal(detector.create, path("leases"), {"metadata": {"name": "kube-scheduler"}})

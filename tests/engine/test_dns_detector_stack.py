@@ -6,16 +6,16 @@ import json
 import pytest
 import yaml
 
-from eyewall.config import names
+from eyewall.config.names import TYPHOON
 from sandbox.api import path
 from sandbox.crds import register_prometheus_crds
 from tests.engine.changes import refusal
 
 TOKEN = "a-secret-token"
-SECRET = path("secrets", names.DNS_DETECTOR_KARMADA_SECRET)
-DETECTOR = path("daemonsets", names.DNS_DETECTOR)
-LEASE = path("leases", names.DNS_DETECTOR_LEASE)
-RULES = f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/prometheusrules/{names.MONITOR_ALERTS}"
+SECRET = path("secrets", TYPHOON.dns_detector.karmada_secret)
+DETECTOR = path("daemonsets", TYPHOON.dns_detector.name)
+LEASE = path("leases", TYPHOON.dns_detector.lease)
+RULES = f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/prometheusrules/{TYPHOON.alert_rules}"
 
 
 @pytest.fixture(scope="module")
@@ -46,13 +46,13 @@ def test_a_kubeconfig_that_cannot_work_is_refused_before_anything_is_written(sta
     assert "karmadaKubeconfig: its server is 127.0.0.1" in result.output
     assert "Traceback" not in result.output
     assert TOKEN not in result.output
-    assert api.find(path("configmaps", names.IN_CLUSTER)) is None
+    assert api.find(path("configmaps", TYPHOON.endpoint.address_config_map)) is None
 
 
 def test_the_lease_of_another_detector_is_refused_before_anything_is_written(stack, api, set_kubeconfig):
     set_kubeconfig()
-    api.create(path("leases"), {"metadata": {"name": names.DNS_DETECTOR_LEASE}})
-    assert f"Someone else owns Lease kube-system/{names.DNS_DETECTOR_LEASE}" in refusal(api, stack.up)
+    api.create(path("leases"), {"metadata": {"name": TYPHOON.dns_detector.lease}})
+    assert f"Someone else owns Lease kube-system/{TYPHOON.dns_detector.lease}" in refusal(api, stack.up)
     api.delete(LEASE)
 
 
@@ -74,7 +74,7 @@ def test_new_credentials_replace_the_old_and_restart_nothing(stack, api, set_kub
 
 def test_a_lease_that_our_own_detectors_made_again_is_no_obstacle(stack, api):
     api.delete(LEASE)
-    api.create(path("leases"), {"metadata": {"name": names.DNS_DETECTOR_LEASE}})
+    api.create(path("leases"), {"metadata": {"name": TYPHOON.dns_detector.lease}})
     assert stack.up().changes == {}
 
 

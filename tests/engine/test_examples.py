@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from eyewall.cli.files import load_config
-from eyewall.components.recorder import render
+from eyewall.components.rendering import render
 from sandbox import REPOSITORY
 from sandbox.api import ApiError
 from sandbox.control_plane import ControlPlane

@@ -9,7 +9,8 @@ import urllib.request
 import pytest
 
 from eyewall.cli.main import main
-from eyewall.config import names
+from eyewall.config import constants
+from eyewall.config.names import TYPHOON
 from sandbox.api import path
 from sandbox.control_plane import CONTEXT, ControlPlane
 from sandbox.crds import register_crd
@@ -18,7 +19,7 @@ from sandbox.nodes.hub import OUTSIDE_ADDRESS, OUTSIDE_NAME
 from sandbox.waiting import wait_for
 
 TYPE = "ServiceDomainNameResolutionReady"
-ACCOUNT = f"system:serviceaccount:kube-system:{names.DNS_DETECTOR}"
+ACCOUNT = f"system:serviceaccount:kube-system:{TYPHOON.dns_detector.name}"
 MEMBER = "/apis/cluster.karmada.io/v1alpha1/clusters/member1"
 KARMADAS_OWN = {"type": "Ready", "status": "True"}
 DETECTOR = {
@@ -65,7 +66,7 @@ class Installed:
         self.nodes = {node.name: node for node in cluster.nodes}
 
     def pods(self):
-        found = self.api.items(path("pods"), f"app={names.DNS_DETECTOR}")
+        found = self.api.items(path("pods"), f"app={TYPHOON.dns_detector.name}")
         return {pod["spec"]["nodeName"]: pod for pod in found if "deletionTimestamp" not in pod["metadata"]}
 
     def restarts(self):
@@ -75,7 +76,7 @@ class Installed:
         return node_condition(self.api, node, TYPE)
 
     def leader(self):
-        return self.api.get(path("leases", names.DNS_DETECTOR_LEASE))["spec"].get("holderIdentity")
+        return self.api.get(path("leases", TYPHOON.dns_detector.lease))["spec"].get("holderIdentity")
 
     def in_karmada(self):
         conditions = self.karmada.get(MEMBER)["status"]["conditions"]
@@ -83,7 +84,7 @@ class Installed:
         return next((condition for condition in conditions if condition["type"] == TYPE), {})
 
     def events(self):
-        found = self.api.items(path("events") + f"?fieldSelector=source%3D{names.DNS_DETECTOR}")
+        found = self.api.items(path("events") + f"?fieldSelector=source%3D{TYPHOON.dns_detector.name}")
         return [(e["involvedObject"]["name"], e["reason"]) for e in sorted(found, key=lambda e: e["eventTime"])]
 
     def status(self, *flags):
@@ -92,7 +93,7 @@ class Installed:
         return code, printed.getvalue()
 
     def scale_coredns(self, replicas):
-        self.api.patch(path("deployments", names.COREDNS), {"spec": {"replicas": replicas}})
+        self.api.patch(path("deployments", TYPHOON.coredns.name), {"spec": {"replicas": replicas}})
 
     def kill_detector(self, node):
         """End the container's process as a crash would."""
@@ -104,7 +105,7 @@ class Installed:
         for name in old:
             self.api.delete(path("pods", name))
         wait_for("the old detectors to end", lambda: not any(self.api.find(path("pods", name)) for name in old))
-        self.await_rollout(f"daemonset/{names.DNS_DETECTOR}")
+        self.await_rollout(f"daemonset/{TYPHOON.dns_detector.name}")
 
     def await_rollout(self, workload):
         self.api.kubectl("rollout", "status", "--namespace=kube-system", "--timeout=5m", workload)
@@ -129,7 +130,7 @@ class Installed:
 
 
 def metrics(address):
-    with urllib.request.urlopen(f"http://{address}:{names.DNS_DETECTOR_PORT}/metrics", timeout=60) as page:
+    with urllib.request.urlopen(f"http://{address}:{TYPHOON.dns_detector.port}/metrics", timeout=60) as page:
         return page.read().decode()
 
 
@@ -168,12 +169,12 @@ def test_the_rights_suffice_and_only_the_leader_lists_nodes(installed):
         return {event["user"]["extra"]["authentication.kubernetes.io/node-name"][0] for event in succeeded}
 
     assert nodes_that("list", "nodes") == nodes_that("update", "leases")
-    policy = installed.api.get(path("validatingadmissionpolicies", names.DNS_DETECTOR))
+    policy = installed.api.get(path("validatingadmissionpolicies", TYPHOON.dns_detector.name))
     assert policy["status"]["typeChecking"] == {}
 
 
 def test_karmadas_credentials_reach_only_the_secret(installed):
-    stored = installed.api.get(path("secrets", names.DNS_DETECTOR_KARMADA_SECRET))["data"]["client.pem"]
+    stored = installed.api.get(path("secrets", TYPHOON.dns_detector.karmada_secret))["data"]["client.pem"]
     state = json.dumps(installed.stack.state())
     assert stored[-200:] not in state
     assert "client-key-data" not in state
@@ -202,7 +203,7 @@ def test_coredns_scaled_to_zero_reaches_karmada_without_dns(installed):
         assert condition["reason"] == "ServiceDomainNameResolutionFailed"
     installed.await_verdict(status="False", failing=2)
     wait_for("Karmada", lambda: installed.in_karmada()["status"] == "False")
-    installed.await_events(since, (names.DNS_DETECTOR_LEASE, "ClusterDNSFailed"), ("node1", "DNSResolutionFailed"))
+    installed.await_events(since, (TYPHOON.dns_detector.lease, "ClusterDNSFailed"), ("node1", "DNSResolutionFailed"))
     assert installed.events()[since:].count(("node1", "DNSResolutionFailed")) == 1
 
     # These detectors have never seen Karmada's name resolve.
@@ -211,16 +212,20 @@ def test_coredns_scaled_to_zero_reaches_karmada_without_dns(installed):
     wait_for("Karmada to hear from a new leader", lambda: installed.in_karmada().get("status") == "False")
 
     installed.scale_coredns(1)
-    installed.await_events(since, ("node1", "DNSResolutionRecovered"), (names.COREDNS, "DNSPodsOnOneNode"))
+    installed.await_events(since, ("node1", "DNSResolutionRecovered"), (TYPHOON.coredns.name, "DNSPodsOnOneNode"))
     wait_for("Karmada to recover", lambda: installed.in_karmada()["status"] == "True")
     installed.scale_coredns(2)
-    installed.await_events(since, (names.COREDNS, "DNSPodsSpread"), (names.DNS_DETECTOR_LEASE, "ClusterDNSRecovered"))
+    installed.await_events(
+        since, (TYPHOON.coredns.name, "DNSPodsSpread"), (TYPHOON.dns_detector.lease, "ClusterDNSRecovered")
+    )
     installed.await_health()
 
 
 def test_broken_service_routing_on_one_node_is_reported_without_services(installed):
     # As with a proxy on each node, only the API server's own addresses are left to report through.
-    installed.api.patch(path("configmaps", names.IN_CLUSTER), {"data": {names.IN_CLUSTER_HOST_KEY: "127.0.0.1"}})
+    installed.api.patch(
+        path("configmaps", TYPHOON.endpoint.address_config_map), {"data": {constants.IN_CLUSTER_HOST_KEY: "127.0.0.1"}}
+    )
     installed.replace_detectors()
     node2, since = installed.nodes["node2"], len(installed.events())
     address = installed.pods()["node2"]["status"]["podIP"]
@@ -291,7 +296,7 @@ def test_a_killed_leader_is_replaced_and_its_node_counts_as_unknown(installed):
 
 
 def test_an_api_server_outage_is_survived_and_a_fault_in_it_is_not_lost(installed):
-    installed.await_rollout(f"daemonset/{names.DNS_DETECTOR}")
+    installed.await_rollout(f"daemonset/{TYPHOON.dns_detector.name}")
     restarts, since = installed.restarts(), len(installed.events())
     addresses = [pod["status"]["podIP"] for pod in installed.pods().values()]
 

@@ -3,7 +3,10 @@
 import hypothesis
 import pytest
 
-from eyewall.components import recorder
+from eyewall.changes import rules
+from eyewall.components.building import inventory_of
+from eyewall.components.plan import plan
+from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig, ConfigError
 
 ENDPOINT = {"apiserver": {"host": "api.example.com"}}
@@ -26,6 +29,15 @@ def config(**settings):
     return ClusterConfig(**{**ENDPOINT, **settings})
 
 
+def inventory(**settings):
+    return inventory_of(plan(config(**settings)))
+
+
+def judge(old, new, *allow_changes, **options):
+    """The guard's rules on two snapshots, with the default plan's parts."""
+    return rules.judge(old, new, plan(config()).parts, *allow_changes, **options)
+
+
 def errors(**settings):
     """The refusal of `settings`, one line for each error."""
     with pytest.raises(ConfigError) as refusal:
@@ -39,7 +51,7 @@ def warnings(**settings):
 
 def objects(**settings):
     """The rendered objects, by `Kind/name`."""
-    return {f"{found['kind']}/{found['metadata']['name']}": found for found in recorder.render(config(**settings))}
+    return {f"{found['kind']}/{found['metadata']['name']}": found for found in render(config(**settings))}
 
 
 def pod(workload):

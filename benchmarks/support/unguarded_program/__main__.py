@@ -2,21 +2,21 @@
 
 import pulumi
 import pulumi_kubernetes
-from pulumi_kubernetes.core import v1 as core
 
-from eyewall.components import Cilium, CoreDNS, DnsDetector, KubeProxy, ServiceMapMonitor, endpoint, objects, program
-from eyewall.config import names
+from eyewall.components import Cilium, CoreDNS, DnsDetector, KubeProxy, ServiceMapMonitor, program
+from eyewall.components.inputs import Inputs
+from eyewall.components.plan import plan
+from eyewall.components.registrar import Registrar
+from eyewall.components.updates.steps import Steps
 
 config, _ = program.read_stack()
-assert config.endpoint
 provider = pulumi_kubernetes.Provider("cluster", kubeconfig=pulumi.Config("kubernetes").require("kubeconfig"))
 
-config_maps = {
-    names.IN_CLUSTER: endpoint.in_cluster(config.endpoint.host, str(config.endpoint.port)),
-    names.KUBECONFIG_IN_CLUSTER: endpoint.kubeconfig_in_cluster(endpoint.kubeconfig(config.endpoint)),
-    names.ROLLOUT: objects.config_map(names.ROLLOUT, {names.ROLLOUT_KEY: "{}"}),
-}
-first = [core.ConfigMap(name, args, pulumi.ResourceOptions(provider=provider)) for name, args in config_maps.items()]
+# The endpoint ConfigMaps and the rollout record, which have no component of their own.
+registrar = Registrar("network", config, Inputs(config.endpoint), Steps(config))
+opts = pulumi.ResourceOptions(provider=provider)
+loose = (part for part in plan(config).parts if part.component is None)
+first = [resource for part in loose for resource in registrar.register(part, opts).values()]
 
 
 def after(*resources: pulumi.Resource) -> pulumi.ResourceOptions:

@@ -4,7 +4,8 @@ from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.helm.options import OPTIONS
 from eyewall.cli.convert.values import Outcome, Value, as_text
 from eyewall.config import cilium_keys
-from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS
+from eyewall.config.cilium_options.option import Option
+from eyewall.config.cilium_options.table import BY_KEY
 
 _RENAMED_KEYS = {"enable-egress-gateway": "enable-ipv4-egress-gateway"}
 _PARTED_BY_COMMAS = ("nodeport-addresses", "lrp-address-matcher-cidrs")
@@ -46,11 +47,12 @@ def convert(chart: Chart) -> None:
 def _pass_on(chart: Chart, key: str, value: Value, if_unknown: str) -> None:
     known = cilium_keys.keys_of(chart.version.series)
     key = key if key in known else _RENAMED_KEYS.get(key, key)
+    option = BY_KEY.get(key, Option(key))
     if key not in known:
         value.settle(Outcome.IGNORED, if_unknown)
-    elif key in OWNED_KEYS:
-        value.settle(Outcome.UNSUPPORTED, f"{OWNED_KEYS[key]} decides it")
-    elif key in FIXED_KEYS:
+    elif option.setting:
+        value.settle(Outcome.UNSUPPORTED, f"{option.setting} decides it")
+    elif option.raw == "refused":
         value.settle(Outcome.UNSUPPORTED, "Eyewall's probes, mounts or monitors rely on its own value")
     else:
         text = ",".join(value.words()) if key in _PARTED_BY_COMMAS else as_text(value.data)

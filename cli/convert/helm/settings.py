@@ -1,34 +1,27 @@
 """Turns chart values into typed settings."""
 
+import typing
+
 from eyewall.cli.convert.helm import extra_config, leftovers, workloads
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
-from eyewall.config import names
+from eyewall.config import base, constants
+from eyewall.config.cilium_options import table
+from eyewall.config.model import ClusterSettings
 
+# Chart values that are a setting as they stand, besides those that Cilium's table of options names.
 _SAME_MEANING = {
-    "cluster.name": "clusterName",
-    "cluster.id": "cilium.clusterId",
-    "routingMode": "cilium.routingMode",
-    "tunnelProtocol": "cilium.tunnelProtocol",
-    "loadBalancer.mode": "cilium.loadBalancer.mode",
-    "loadBalancer.algorithm": "cilium.loadBalancer.algorithm",
-    "k8sClientRateLimit.qps": "cilium.apiClientQps",
     "k8sClientRateLimit.burst": "cilium.apiClientBurst",
     "cni.binPath": "cilium.cniBinDir",
     "cni.confPath": "cilium.cniConfDir",
     "hubble.relay.replicas": "cilium.hubble.relay.replicas",
     "hubble.peerService.clusterDomain": "clusterDomainSuffix",
-}
-_SAME_SWITCH = {
-    "autoDirectNodeRoutes": "cilium.autoDirectNodeRoutes",
-    "socketLB.hostNamespaceOnly": "cilium.socketLbHostNamespaceOnly",
-    "l2announcements.enabled": "cilium.l2Announcements.enable",
-    "bgpControlPlane.enabled": "cilium.bgpControlPlane",
-    "cni.exclusive": "cilium.cniExclusive",
-    "hubble.enabled": "cilium.hubble.enable",
     "hubble.relay.enabled": "cilium.hubble.relay.enable",
 }
-_ZERO_IS_AUTOMATIC = {"MTU": "cilium.mtu", "tunnelPort": "cilium.tunnelPort"}
+# These depend on other values, so a step of their own converts each.
+_CONVERTED_LATER = ("ipam.mode", "cgroup.hostRoot", "bpf.hostLegacyRouting")
+_ZERO_IS_AUTOMATIC = ("MTU", "tunnelPort")
+_SETTING_TYPES = {path: field.annotation for path, field in base.walk(ClusterSettings)}
 _RETIRED_MODES = {"strict": True, "partial": False, "probe": False, "disabled": False}
 _SINGLE_FEATURES = (
     "socketLB.enabled",
@@ -40,18 +33,10 @@ _SINGLE_FEATURES = (
 
 
 def convert_chart(chart: Chart) -> None:
-    for path, setting in _SAME_MEANING.items():
-        chart.carry(setting, path)
-    for path, setting in _SAME_SWITCH.items():
-        if chart.values.get(path).known:
-            chart.write(setting, chart.flag(path), path)
-    for path, setting in _ZERO_IS_AUTOMATIC.items():
-        if as_text(chart.get(path).data) == "0":
-            chart.get(path).settle(Outcome.BUILT_IN, "0 leaves the choice to Cilium")
-        else:
-            chart.carry(setting, path)
-    if devices := chart.get("devices").words():
-        chart.write("cilium.devices", devices, "devices")
+    copied = (option for option in table.OPTIONS if option.copies_its_setting and option.is_known_to(chart.version))
+    for path, setting in ({path: option.name for option in copied for path in option.chart} | _SAME_MEANING).items():
+        if path not in _CONVERTED_LATER:
+            _copy(chart, path, setting)
     if chart.values.is_unreadable("cluster.name"):
         chart.draft.guess("clusterName", "unnamed", "Cilium's name for the cluster")
     if chart.flag("l2announcements.enabled"):
@@ -61,6 +46,19 @@ def convert_chart(chart: Chart) -> None:
     workloads.convert(chart)
     extra_config.convert(chart)
     leftovers.settle_leftovers(chart.values)
+
+
+def _copy(chart: Chart, path: str, setting: str) -> None:
+    value, kind = chart.get(path), _SETTING_TYPES[setting]
+    if path in _ZERO_IS_AUTOMATIC and as_text(value.data) == "0":
+        value.settle(Outcome.BUILT_IN, "0 leaves the choice to Cilium")
+    elif typing.get_origin(kind) is tuple:
+        if value.words():
+            chart.write(setting, value.words(), path)
+    elif kind not in (bool, bool | None):
+        chart.carry(setting, path)
+    elif chart.values.get(path).known:
+        chart.write(setting, chart.flag(path), path)
 
 
 def _endpoint(chart: Chart) -> None:
@@ -136,9 +134,9 @@ def _services(chart: Chart) -> None:
         chart.draft.notes.append("Hybrid replacement turns on socket LB, NodePort, HostPort and external IPs together.")
 
     health_address = chart.get("kubeProxyReplacementHealthzBindAddr")
-    if as_text(health_address.data).endswith(f":{names.NODE_HEALTH_PORT}"):
+    if as_text(health_address.data).endswith(f":{constants.NODE_HEALTH_PORT}"):
         health_address.settle(
-            Outcome.BUILT_IN, f"Cilium serves port {names.NODE_HEALTH_PORT} where kube-proxy does not"
+            Outcome.BUILT_IN, f"Cilium serves port {constants.NODE_HEALTH_PORT} where kube-proxy does not"
         )
     if chart.flag("nodePort.enableHealthCheck"):
         chart.get("nodePort.enableHealthCheck").settle(Outcome.BUILT_IN, "Cilium does so where kube-proxy does not")

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from eyewall.changes.adoption.existing import dig
 from eyewall.cli.convert.values import KeyPath, Ledger, Outcome, Value, Values, as_text
 from eyewall.cli.convert.yaml_files import Document, read_documents
-from eyewall.config.adoption.existing import dig
 
 _WRAPPER_FIELD = "it configures the deployment tool"
 _ELSEWHERE = "these values are kept elsewhere; pass them as a file of their own, before this one"
@@ -88,7 +88,7 @@ class ReleaseReader:
 
     def read_values(self, file: str, data: object, path: str) -> Values:
         if isinstance(data, str):
-            documents = read_documents(data, f"{file}: {path}")
+            documents = read_documents(data.encode(errors="surrogatepass"), f"{file}: {path}")
             data = documents[0] if len(documents) == 1 else data
         if not isinstance(data, dict):
             self.ledger.record(file, path, data).settle(Outcome.UNRESOLVED, "it holds no mapping of values")

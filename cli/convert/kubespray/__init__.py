@@ -1,7 +1,7 @@
 """Converts a kubespray inventory's group_vars."""
 
 from eyewall.cli.convert.draft import Draft
-from eyewall.cli.convert.kubespray import cilium, dns, endpoint
+from eyewall.cli.convert.kubespray import api_address, cilium, dns
 from eyewall.cli.convert.kubespray.variables import read_variables, settle_unused
 from eyewall.cli.convert.values import Ledger, Outcome, Value, Values, as_text
 from eyewall.cli.documents import refusal
@@ -27,7 +27,7 @@ _READ = """cilium_config_extra_vars cilium_enable_portmap cilium_extra_values ci
     kube_network_node_prefix_ipv6 kube_network_plugin kube_pods_subnet kube_pods_subnet_ipv6 kube_proxy_mode
     kube_proxy_remove kube_service_addresses kube_service_addresses_ipv6 kube_version skydns_server
     upstream_dns_servers"""
-_VARIABLES = frozenset((*_READ.split(), *cilium.CHART_VALUES, *endpoint.VARIABLES, *_FLANNEL, *_MIRRORS))
+_VARIABLES = frozenset((*_READ.split(), *cilium.CHART_VALUES, *api_address.VARIABLES, *_FLANNEL, *_MIRRORS))
 _SWITCHES = (
     "enable_coredns_k8s_endpoint_pod_names",
     "enable_coredns_k8s_external",
@@ -54,7 +54,7 @@ def convert(files: list[str], ledger: Ledger, draft: Draft) -> None:
         raise refusal(", ".join(files), "found none of kubespray's network variables. Give the group_vars files.")
     draft.set("distribution", "kubeadm", comment="kubespray builds on kubeadm")
     draft.carry("kubernetesVersion", variables.get("kube_version"))
-    endpoint.convert(variables, draft)
+    api_address.convert(variables, draft)
     _families(variables, draft)
     draft.set_ranges("serviceCidr", _ranges(variables, _SERVICE_RANGES, draft).values())
     pod_ranges = _ranges(variables, _POD_RANGES, draft)

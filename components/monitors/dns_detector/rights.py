@@ -7,14 +7,14 @@ from pulumi_kubernetes.rbac import v1 as rbac
 
 from eyewall.components import objects
 from eyewall.components.monitors import admission
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig
 
 _NODE_OF_TOKEN = "authentication.kubernetes.io/node-name"
 
 
-def cluster_role() -> rbac.ClusterRoleInitArgs:
+def cluster_role(config: ClusterConfig) -> rbac.ClusterRoleInitArgs:
     return objects.cluster_role(
-        names.DNS_DETECTOR,
+        config.names.dns_detector.name,
         [
             # Each detector reads its own node's condition when it starts, and the leader reads all of them.
             objects.rule("", "nodes", "get list"),
@@ -26,13 +26,13 @@ def cluster_role() -> rbac.ClusterRoleInitArgs:
     )
 
 
-def role(service_names: list[str]) -> rbac.RoleInitArgs:
+def role(config: ClusterConfig, service_names: list[str]) -> rbac.RoleInitArgs:
     return objects.role(
-        names.DNS_DETECTOR,
+        config.names.dns_detector.name,
         [
             objects.rule("", "services", "get", service_names),
             objects.rule("discovery.k8s.io", "endpointslices", "list"),
-            objects.rule("coordination.k8s.io", "leases", "get create update", [names.DNS_DETECTOR_LEASE]),
+            objects.rule("coordination.k8s.io", "leases", "get create update", [config.names.dns_detector.lease]),
             objects.rule("", "events", "create"),
         ],
     )
@@ -53,7 +53,10 @@ def policy(config: ClusterConfig) -> admissionregistration.ValidatingAdmissionPo
         ),
     }
     return admission.policy(
-        names.DNS_DETECTOR, names.DNS_DETECTOR, [admission.rule("", "nodes/status", "UPDATE")], rules
+        config.names.dns_detector.name,
+        config.names.dns_detector.name,
+        [admission.rule("", "nodes/status", "UPDATE")],
+        rules,
     )
 
 

@@ -9,7 +9,8 @@ from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
 from eyewall.components.monitors import bundle, pod
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
+from eyewall.config.names import selector_of
 
 _MEMORY_DIR = "/var/lib/detector"
 _KARMADA_DIR = "/etc/karmada"
@@ -34,7 +35,7 @@ def code() -> bundle.Bundle:
 def service_names(config: ClusterConfig) -> list[str]:
     """Whoever else runs the cluster's DNS usually calls its Service kube-dns."""
     name = config.coredns.service_name
-    return [name, _USUAL_SERVICE] if not config.coredns.declared and name == names.COREDNS else [name]
+    return [name, _USUAL_SERVICE] if not config.coredns.declared and name == config.names.coredns.name else [name]
 
 
 def settings(config: ClusterConfig) -> dict[str, Any]:
@@ -56,9 +57,9 @@ def settings(config: ClusterConfig) -> dict[str, Any]:
         "outside_name": dns.outside_name,
         "fallback_resolvers": [(str(resolver.address), resolver.port) for resolver in fallbacks],
         "control_plane": [(endpoint.host, endpoint.port) for endpoint in control_plane],
-        "node_selector": names.selector_of(dict(sorted(nodes.items()))),
-        "lease": names.DNS_DETECTOR_LEASE,
-        "verdict_annotation": names.DNS_VERDICT_ANNOTATION,
+        "node_selector": selector_of(dict(sorted(nodes.items()))),
+        "lease": config.names.dns_detector.lease,
+        "verdict_annotation": constants.DNS_VERDICT_ANNOTATION,
         "karmada_cluster": (dns.karmada.cluster_name or config.cluster_name) if dns.karmada.enable else None,
     }
 
@@ -66,11 +67,11 @@ def settings(config: ClusterConfig) -> dict[str, Any]:
 def daemon_set(config: ClusterConfig, endpoint_hash: pulumi.Input[str]) -> apps.DaemonSetInitArgs:
     dns = config.monitors.dns
     env = [
-        pods.env(names.DNS_DETECTOR_SETTINGS_VARIABLE, json.dumps(settings(config))),
+        pods.env(constants.DNS_DETECTOR_SETTINGS_VARIABLE, json.dumps(settings(config))),
         pods.field_env("POD_IPS", "status.podIPs"),
         # One more way to the API server, beside its Service. The detector drops it if it is a loopback address.
-        pods.config_map_env("APISERVER_HOST", names.IN_CLUSTER, names.IN_CLUSTER_HOST_KEY),
-        pods.config_map_env("APISERVER_PORT", names.IN_CLUSTER, names.IN_CLUSTER_PORT_KEY),
+        pods.config_map_env("APISERVER_HOST", config.names.endpoint.address_config_map, constants.IN_CLUSTER_HOST_KEY),
+        pods.config_map_env("APISERVER_PORT", config.names.endpoint.address_config_map, constants.IN_CLUSTER_PORT_KEY),
         pods.env("MEMORY_DIR", _MEMORY_DIR),
     ]
     # Holds the API servers' addresses, for a container that restarts while Services are down.
@@ -79,15 +80,15 @@ def daemon_set(config: ClusterConfig, endpoint_hash: pulumi.Input[str]) -> apps.
     ]
     mounts = [pods.mount("memory", _MEMORY_DIR)]
     if dns.karmada.enable:
-        secret = core.SecretVolumeSourceArgs(secret_name=names.DNS_DETECTOR_KARMADA_SECRET)
+        secret = core.SecretVolumeSourceArgs(secret_name=config.names.dns_detector.karmada_secret)
         env.append(pods.env("KARMADA_DIR", _KARMADA_DIR))
         volumes.append(core.VolumeArgs(name="karmada", secret=secret))
         mounts.append(pods.mount("karmada", _KARMADA_DIR, read_only=True))
     spec = pod.spec(
         config,
         dns,
-        name=names.DNS_DETECTOR,
-        port=names.DNS_DETECTOR_PORT,
+        name=config.names.dns_detector.name,
+        port=config.names.dns_detector.port,
         env=env,
         resources=pods.resources(dns, cpu="10m", memory="48Mi", memory_limit="96Mi"),
         # One Ready node without a detector leaves the whole cluster's verdict unknown, so it must fit on each.
@@ -96,7 +97,14 @@ def daemon_set(config: ClusterConfig, endpoint_hash: pulumi.Input[str]) -> apps.
         volumes=volumes,
         mounts=mounts,
     )
-    annotations = {**pod.annotations(code(), names.DNS_DETECTOR_PORT), names.ENDPOINT_HASH_ANNOTATION: endpoint_hash}
+    annotations = {
+        **pod.annotations(code(), config.names.dns_detector.port),
+        constants.ENDPOINT_HASH_ANNOTATION: endpoint_hash,
+    }
     return pods.daemon_set(
-        config, names.DNS_DETECTOR, selector=names.DNS_DETECTOR_SELECTOR, annotations=annotations, spec=spec
+        config,
+        config.names.dns_detector.name,
+        selector=config.names.dns_detector.selector,
+        annotations=annotations,
+        spec=spec,
     )

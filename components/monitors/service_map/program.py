@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping
 
 from eyewall.components.monitors import bundle
-from eyewall.config import ClusterConfig, cilium_keys, names, versions
-from eyewall.config.cilium_options import cilium_options
+from eyewall.config import ClusterConfig, cilium_keys, constants, versions
+from eyewall.config.cilium_options.config_map import cilium_options
+from eyewall.config.names import selector_of
 from eyewall.config.service_map import ALL_SERVICES
 
 LIST_COMMAND = ["cilium-dbg", "service", "list", "-o", "json"]
@@ -18,7 +19,7 @@ def code() -> bundle.Bundle:
 
 
 def allowed_commands(config: ClusterConfig) -> list[list[str]]:
-    """The list alone stays allowed, for the old pod while `checkKernel` is being turned on."""
+    """The plain listing is always allowed: the old pod still runs it while `checkKernel` is being turned on."""
     monitor = config.monitors.service_map
     if monitor.source == "socket":
         return []
@@ -27,7 +28,7 @@ def allowed_commands(config: ClusterConfig) -> list[list[str]]:
 
 def named_services(config: ClusterConfig) -> list[str]:
     """The Services that must exist. With no DNS Service and none named, the API server's stands in."""
-    dns = [f"{names.NAMESPACE}/{config.coredns.service_name}"] if config.coredns.runs else []
+    dns = [f"{constants.NAMESPACE}/{config.coredns.service_name}"] if config.coredns.runs else []
     named = [service for service in config.monitors.service_map.services if service != ALL_SERVICES]
     return sorted({*dns, *named}) or ["default/kubernetes"]
 
@@ -35,20 +36,20 @@ def named_services(config: ClusterConfig) -> list[str]:
 def environment(config: ClusterConfig) -> dict[str, str]:
     monitor = config.monitors.service_map
     settings: dict[str, object] = {
-        "agent_selector": names.selector_of(names.CILIUM_AGENT_SELECTOR),
-        "agent_container": names.CILIUM_AGENT,
+        "agent_selector": selector_of(config.names.cilium.agent_selector),
+        "agent_container": config.names.cilium.agent_container,
         "agent_options": _agent_options(cilium_options(config)),
         "services": named_services(config),
         "all_services": monitor.watches_all,
         "confirm_seconds": monitor.confirm_seconds,
         "timeout_seconds": monitor.timeout_seconds,
         "concurrency": monitor.concurrency,
-        "report_labels": names.SERVICE_MAP_SELECTOR,
-        "report_annotation": names.SERVICE_MAP_REPORT_ANNOTATION,
+        "report_labels": dict(config.names.service_map.selector),
+        "report_annotation": constants.SERVICE_MAP_REPORT_ANNOTATION,
         "check_kernel": monitor.reads_kernel,
     }
     if monitor.source == "socket":
-        settings["socket"] = names.CILIUM_SOCKET
+        settings["socket"] = constants.CILIUM_SOCKET
     else:
         settings["command"] = LIST_AND_KERNEL_COMMAND if monitor.reads_kernel else LIST_COMMAND
     if versions.version_in_tag(config.image("cilium_agent")) != config.cilium.version:

@@ -9,12 +9,11 @@ from eyewall.components import objects
 from eyewall.components.monitors import admission
 from eyewall.components.monitors.service_map import program
 from eyewall.components.objects import rule
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
 
-_NAME = names.SERVICE_MAP_MONITOR
 _SERVICE_READS = (("", "services"), ("discovery.k8s.io", "endpointslices"))
-# A DaemonSet's pods get its name and five of these characters.
-_AGENT_POD = f"^{names.CILIUM}-[bcdfghjklmnpqrstvwxz2456789]{{5}}$"
+# A DaemonSet's pods get its name, a dash and this.
+_POD_SUFFIX = "[bcdfghjklmnpqrstvwxz2456789]{5}"
 _POD_OF_THE_TOKEN = "authentication.kubernetes.io/pod-name"
 
 
@@ -44,13 +43,14 @@ def cluster_rules(config: ClusterConfig) -> list[rbac.PolicyRuleArgs]:
     return rules
 
 
-def admission_policies(config: ClusterConfig) -> dict[str, admissionregistration.ValidatingAdmissionPolicyInitArgs]:
-    """By name. The one for exec stays with `source: socket`, where it allows nothing, so a switch leaves no gap."""
+def admission_policies(config: ClusterConfig) -> list[admissionregistration.ValidatingAdmissionPolicyInitArgs]:
+    """The policy on exec is there with `source: socket` too, allowing nothing, so exec is never unconfined."""
+    account = config.names.service_map.name
     allowed = json.dumps(program.allowed_commands(config))
     exec_checks = {
         "the service-map monitor may enter only the Cilium agents": (
-            f"request.name.matches('{_AGENT_POD}') "
-            f"&& has(object.container) && object.container == '{names.CILIUM_AGENT}'"
+            f"request.name.matches('^{config.names.cilium.daemon_set}-{_POD_SUFFIX}$') "
+            f"&& has(object.container) && object.container == '{config.names.cilium.agent_container}'"
         ),
         "the service-map monitor may run only its listing commands": (
             f"has(object.command) && {allowed}.exists(command, command == object.command)"
@@ -66,24 +66,26 @@ def admission_policies(config: ClusterConfig) -> dict[str, admissionregistration
         )
     }
     policies = {
-        f"{_NAME}-exec": (admission.rule("", "pods/exec", "CONNECT"), exec_checks),
-        f"{_NAME}-lease": (admission.rule("coordination.k8s.io", "leases", "CREATE", "UPDATE"), lease_checks),
+        f"{account}-exec": (admission.rule("", "pods/exec", "CONNECT"), exec_checks),
+        f"{account}-lease": (admission.rule("coordination.k8s.io", "leases", "CREATE", "UPDATE"), lease_checks),
     }
-    return {name: admission.policy(name, _NAME, [matched], checks) for name, (matched, checks) in policies.items()}
+    return [admission.policy(name, account, [matched], checks) for name, (matched, checks) in policies.items()]
 
 
-def network_policy() -> objects.CustomObject:
-    metrics_port = {"ports": [{"port": str(names.SERVICE_MAP_PORT), "protocol": "TCP"}]}
+def network_policy(config: ClusterConfig) -> objects.CustomObject:
+    metrics_port = {"ports": [{"port": str(config.names.service_map.port), "protocol": "TCP"}]}
     spec = {
-        "endpointSelector": {"matchLabels": names.SERVICE_MAP_SELECTOR},
+        "endpointSelector": {"matchLabels": config.names.service_map.selector},
         # Cilium enforces a direction only when it has a rule; this one therefore denies all other ingress.
         "ingress": [{"fromEntities": ["cluster"], "toPorts": [metrics_port]}],
         # No port: policy sees the one behind the Service, which differs between clusters. The monitor needs no DNS.
         "egress": [{"toEntities": ["kube-apiserver"]}],
     }
-    return objects.CustomObject("cilium.io/v2", "CiliumNetworkPolicy", objects.metadata(_NAME), spec)
+    return objects.CustomObject(
+        "cilium.io/v2", "CiliumNetworkPolicy", objects.metadata(config.names.service_map.name), spec
+    )
 
 
 def _looks_elsewhere(config: ClusterConfig) -> bool:
-    outside = (not name.startswith(f"{names.NAMESPACE}/") for name in program.named_services(config))
+    outside = (not name.startswith(f"{constants.NAMESPACE}/") for name in program.named_services(config))
     return config.monitors.service_map.watches_all or any(outside)

@@ -8,7 +8,7 @@ from pulumi_kubernetes.core import v1 as core
 from eyewall.components import pods
 from eyewall.components.monitors import pod
 from eyewall.components.monitors.service_map import program
-from eyewall.config import ClusterConfig, names
+from eyewall.config import ClusterConfig, constants
 
 
 def deployment(config: ClusterConfig) -> apps.DeploymentInitArgs:
@@ -16,12 +16,12 @@ def deployment(config: ClusterConfig) -> apps.DeploymentInitArgs:
         config,
         memory="64Mi",
         priority_class="system-cluster-critical",
-        tolerations=pods.tolerate(*names.CONTROL_PLANE_TAINTS, *config.daemonset_tolerations),
+        tolerations=pods.tolerate(*constants.CONTROL_PLANE_TAINTS, *config.daemonset_tolerations),
     )
     return pods.deployment(
-        names.SERVICE_MAP_MONITOR,
-        selector=names.SERVICE_MAP_SELECTOR,
-        annotations=pod.annotations(program.code(), names.SERVICE_MAP_PORT),
+        config.names.service_map.name,
+        selector=config.names.service_map.selector,
+        annotations=pod.annotations(program.code(), config.names.service_map.port),
         spec=spec,
         replicas=1,
     )
@@ -30,22 +30,22 @@ def deployment(config: ClusterConfig) -> apps.DeploymentInitArgs:
 def daemon_set(config: ClusterConfig) -> apps.DaemonSetInitArgs:
     # The socket belongs to root, and to a group whose id depends on the agent's image.
     as_root = pods.unprivileged(user=0)
-    as_root.se_linux_options = pods.HOST_ACCESS
+    as_root.se_linux_options = pods.host_access()
     spec = _spec(
         config,
         memory="48Mi",
         priority_class="system-node-critical",
         tolerations=pods.tolerate_all(),
         # The folder, since an agent makes a new socket each time that it starts.
-        volumes=[pods.host_volume("cilium-run", names.CILIUM_RUN_DIR, "DirectoryOrCreate")],
-        mounts=[pods.mount("cilium-run", names.CILIUM_RUN_DIR, read_only=True)],
+        volumes=[pods.host_volume("cilium-run", constants.CILIUM_RUN_DIR, "DirectoryOrCreate")],
+        mounts=[pods.mount("cilium-run", constants.CILIUM_RUN_DIR, read_only=True)],
         security_context=as_root,
     )
     return pods.daemon_set(
         config,
-        names.SERVICE_MAP_MONITOR,
-        selector=names.SERVICE_MAP_SELECTOR,
-        annotations=pod.annotations(program.code(), names.SERVICE_MAP_PORT),
+        config.names.service_map.name,
+        selector=config.names.service_map.selector,
+        annotations=pod.annotations(program.code(), config.names.service_map.port),
         spec=spec,
     )
 
@@ -55,8 +55,8 @@ def _spec(config: ClusterConfig, *, memory: str, **placement: Any) -> core.PodSp
     return pod.spec(
         config,
         monitor,
-        name=names.SERVICE_MAP_MONITOR,
-        port=names.SERVICE_MAP_PORT,
+        name=config.names.service_map.name,
+        port=config.names.service_map.port,
         env=[pods.env(name, value) for name, value in program.environment(config).items()],
         resources=pods.resources(monitor, cpu="10m", memory=memory, memory_limit="256Mi"),
         **placement,

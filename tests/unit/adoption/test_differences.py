@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyewall.config.adoption.differences import declared_part, differences
+from eyewall.changes.adoption.differences import declared_part, differences
 from tests.unit.support import seeded
 
 

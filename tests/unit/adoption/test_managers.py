@@ -1,5 +1,5 @@
-from eyewall.config.adoption.existing import Existing
-from eyewall.config.adoption.managers import former_managers, managed_fields_after_takeover
+from eyewall.changes.adoption.existing import Existing
+from eyewall.changes.adoption.managers import former_managers, managed_fields_after_takeover
 
 
 def entry(manager, fields, **rest):

@@ -5,11 +5,13 @@ import json
 
 import pytest
 
+from eyewall.changes.adoption.existing import Existing, reference
+from eyewall.changes.adoption.obstacles import obstacles
 from eyewall.cluster.ownership import is_ours
-from eyewall.components.recorder import render
+from eyewall.components.building import inventory_of
+from eyewall.components.plan import plan
+from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig
-from eyewall.config.adoption.existing import Existing, reference
-from eyewall.config.adoption.obstacles import obstacles
 from tests.installs import others, typhoon
 from tests.installs.typhoon import pick
 
@@ -17,13 +19,13 @@ from tests.installs.typhoon import pick
 @functools.cache
 def declared(settings):
     config = ClusterConfig(apiserver={"host": "api.example.com"}, **json.loads(settings))
-    return config, {reference(wanted): wanted for wanted in render(config)}
+    return inventory_of(plan(config)), {reference(wanted): wanted for wanted in render(config)}
 
 
 def problems(live, **settings):
-    config, wanted = declared(json.dumps(settings))
+    inventory, wanted = declared(json.dumps(settings))
     existing = [Existing(wanted[reference(each)], each) for each in live if reference(each) in wanted]
-    return [str(problem) for problem in obstacles(config, existing, is_ours)]
+    return [str(problem) for problem in obstacles(inventory, existing, is_ours)]
 
 
 @pytest.mark.parametrize("cni", ["cilium", "flannel"])

@@ -8,13 +8,17 @@ import sys
 
 import pytest
 
-from eyewall.components import guard, recorder
-from eyewall.config import names
-from eyewall.config.changes import effective, handover, neighbours
-from eyewall.config.changes.facts import DaemonSet, DnsService, Facts, Node, ObjectRef, Owner
-from eyewall.config.changes.preflight import check_cluster
-from eyewall.config.changes.verdict import Findings, Run, decide
-from tests.unit.support import DUAL_STACK, config
+from eyewall import testing
+from eyewall.changes import effective, handover, neighbours
+from eyewall.changes.facts import DaemonSet, DnsService, Facts, Node, ObjectRef, Owner
+from eyewall.changes.preflight import check_cluster
+from eyewall.changes.verdict import Findings, Run, decide
+from eyewall.components import guard
+from eyewall.components.building import inventory_of
+from eyewall.components.plan import plan
+from eyewall.components.rendering import render
+from eyewall.config.names import TYPHOON
+from tests.unit.support import DUAL_STACK, config, inventory
 
 OURS = Owner(ours=True)
 FLANNEL = {"networking": "flannel"}
@@ -36,7 +40,7 @@ def node(**fields):
 
 
 def finished(**settings):
-    return {"finished": effective.take(config(**settings))}
+    return {"finished": effective.snapshot_of(config(**settings))}
 
 
 def facts(**fields):
@@ -45,16 +49,23 @@ def facts(**fields):
 
 def found(settings, fields):
     chosen, cluster = config(**{"kubernetesVersion": "1.33.0"} | settings), facts(**fields)
+    planned = inventory_of(plan(chosen))
     problems = [*check_cluster(chosen, cluster), *neighbours.check_addons(chosen, cluster)]
-    problems += neighbours.check_ownership(cluster, returning=handover.returning(cluster))
+    problems += neighbours.check_ownership(planned, cluster)
     findings = Findings(problems=problems, refusals=list(neighbours.other_cnis(chosen, cluster)))
-    verdict = decide(None, Run(effective.take(chosen)), chosen.allow_changes, Findings.from_json(findings.to_json()))
+    verdict = decide(
+        None,
+        Run(effective.snapshot_of(chosen)),
+        planned.parts,
+        chosen.allow_changes,
+        Findings.from_json(findings.to_json()),
+    )
     return [f"{problem.severity}: {problem}" for problem in verdict]
 
 
 PROXY = ObjectRef("apps/v1", "DaemonSet", "kube-system", "kube-proxy")
-DETECTORS = ObjectRef("apps/v1", "DaemonSet", "kube-system", names.DNS_DETECTOR)
-LEASE = ObjectRef("coordination.k8s.io/v1", "Lease", "kube-system", names.DNS_DETECTOR_LEASE)
+DETECTORS = ObjectRef("apps/v1", "DaemonSet", "kube-system", TYPHOON.dns_detector.name)
+LEASE = ObjectRef("coordination.k8s.io/v1", "Lease", "kube-system", TYPHOON.dns_detector.lease)
 NO_PROXY = {"kubeProxy": {"enable": False}}
 
 
@@ -135,9 +146,15 @@ def test_passes(settings, fields):
 
 
 def refused(old, new, *, last=None, now=None, **findings):
-    run = Run(effective.take(config(**old)), **{"cluster_id": "uid"} | (last or {}))
+    run = Run(effective.snapshot_of(config(**old)), **{"cluster_id": "uid"} | (last or {}))
     chosen = config(**new)
-    problems = decide(run, Run(effective.take(chosen), **now or {}), chosen.allow_changes, Findings(**findings))
+    problems = decide(
+        run,
+        Run(effective.snapshot_of(chosen), **now or {}),
+        plan(chosen).parts,
+        chosen.allow_changes,
+        Findings(**findings),
+    )
     return [problem.setting for problem in problems if problem.severity == "error"]
 
 
@@ -150,8 +167,11 @@ def test_verdicts():
     assert refused({}, {}, last={"cluster_id": None}, cluster_id="other") == []
     assert refused({}, {}, last={"names_a_cluster": False}, held_objects="all") == [""]
     assert refused({}, {}, now={"names_a_cluster": False}) == ["kubernetes:context"]
-    assert refused({}, {"coredns": {"external": True}} | NO_PROXY, blind_because="down.") == ["coredns", "kubeProxy"]
-    assert refused({}, {"coredns": {"enable": False}}, blind_because="down.") == []
+    assert refused({}, {"coredns": {"external": True}} | NO_PROXY, unreadable_because="down.") == [
+        "kubeProxy",
+        "coredns",
+    ]
+    assert refused({}, {"coredns": {"enable": False}}, unreadable_because="down.") == []
 
 
 @pytest.mark.parametrize(
@@ -164,31 +184,36 @@ def test_verdicts():
     ],
 )
 def test_a_handover_covers_every_object_that_is_no_longer_declared(change):
-    before, after = ({ObjectRef.of(each) for each in recorder.render(config(**side))} for side in ({}, change))
-    new = effective.take(config(**change))
+    before, after = ({ObjectRef.of(each) for each in render(config(**side))} for side in ({}, change))
+    new = inventory(**change)
     live = {ref: OURS for ref in handover.candidates(new) if ref in before - after}
     leaving = handover.leaving(new, facts(undeclared=live, **dns("coredns", "10.3.0.10", owner=OURS)))
     assert {ref for refs in leaving.values() for ref in refs} == before - after != set()
 
 
 def test_a_handover_covers_what_the_new_owner_rewrote_but_not_what_was_never_ours():
-    new = effective.take(config(kubeProxy={"external": True}))
+    new = inventory(kubeProxy={"external": True})
     assert handover.leaving(new, facts(undeclared={PROXY: Owner()}, **finished())) == {"kubeProxy": [PROXY]}
     assert handover.leaving(new, facts(undeclared={PROXY: Owner()})) == {}
 
 
 def test_every_object_waits_for_the_guard_whose_state_holds_no_code():
-    registered = recorder.record_stack(config(cilium={"hubble": {"relay": {"enable": True}}}))
-    (found,) = (each for each in registered if each.request.type == "pulumi-python:dynamic/eyewall:Guard")
-    waiting = [each for each in registered if each.is_object or each.request.type == "pulumi:providers:kubernetes"]
-    assert waiting and all(found.urn in each.request.dependencies for each in waiting)
+    registered = testing.record_stack(config(cilium={"hubble": {"relay": {"enable": True}}})).resources
+    (found,) = (each for each in registered if each.type == "pulumi-python:dynamic/eyewall:Guard")
+    waiting = [each for each in registered if each.is_object or each.type == "pulumi:providers:kubernetes"]
+    assert waiting and all(found.urn in each.dependencies for each in waiting)
     texts = [text for _, text, _ in pickletools.genops(base64.b64decode(found.inputs["__provider"]))]
     assert [text for text in texts if isinstance(text, str | bytes)] == ["eyewall.components.guard", "GuardProvider"]
 
 
 @pytest.mark.parametrize(("stored", "fix"), [('{"format": 2}', "Upgrade Eyewall"), ("{", "earlier copy")])
 def test_state_that_cannot_be_read_is_refused(stored, fix):
-    news = {"settings": effective.take(config()).to_json(), "namesACluster": True, "allowChanges": []}
+    news = {
+        "settings": effective.snapshot_of(config()).to_json(),
+        "namesACluster": True,
+        "allowChanges": [],
+        "parts": "[]",
+    }
     result = guard.GuardProvider().check({"settings": stored}, news | {"findings": Findings().to_json()})
     assert [fix in failure.reason for failure in result.failures] == [True]
 

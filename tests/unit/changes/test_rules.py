@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from eyewall.changes import effective, guarded, rules
+from eyewall.changes.rules import Unfinished
+from eyewall.changes.snapshot import NewerFormatError, Snapshot, SnapshotError
+from eyewall.components.plan import plan
 from eyewall.config import ClusterConfig, ConfigError
-from eyewall.config.changes import effective, guarded
-from eyewall.config.changes.rules import Unfinished, judge
-from eyewall.config.changes.snapshot import NewerFormatError, Snapshot, SnapshotError
-from eyewall.config.cilium_options import cilium_options
+from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.model import ClusterSettings
-from tests.unit.support import seeded
+from tests.unit.support import judge, seeded
 
 A, B, C = "10.20.0.0/14", "10.40.0.0/16", "10.50.0.0/16"
 DUAL = {"podCidr": [A, "fd00:20::/56"], "serviceCidr": ["10.3.0.0/16", "fd00:3::/112"]}
@@ -22,7 +23,7 @@ NATIVE = {"routingMode": "native", "nativeRoutingCidr": "10.0.0.0/8"}
 
 def shot(values):
     # The unchecked model, so that the guard is shown to hold without the help of other checks.
-    return effective.take(ClusterSettings(**values))
+    return effective.snapshot_of(ClusterSettings(**values))
 
 
 def cilium(**values):
@@ -173,7 +174,7 @@ def test_an_unknown_entry_is_refused(entry, meant):
     ],
 )
 def test_consequence_is_announced(old, new, words):
-    assert words in warned(judge(shot(old), shot(new)))
+    assert words in warned(rules.judge(shot(old), shot(new), plan(ClusterSettings(**new)).parts))
 
 
 @pytest.mark.parametrize(

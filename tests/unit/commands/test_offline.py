@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from eyewall.cli import documents, files, output, schema
 from eyewall.cli.main import main
-from eyewall.components import recorder
+from eyewall.components.rendering import render
 from eyewall.config import ConfigError
 from sandbox import generate
 from tests.unit.support import ALIAS_BOMB, config, seeded
@@ -134,7 +134,7 @@ def test_a_wrong_call_exits_with_2(tmp_path):
 
 def test_render_prints_the_recorded_objects_and_nothing_else(saved, capsys):
     assert main(["render", saved(CLEAN)]) == 0
-    assert list(yaml.safe_load_all(capsys.readouterr().out)) == recorder.render(config(**SETTINGS))
+    assert list(yaml.safe_load_all(capsys.readouterr().out)) == render(config(**SETTINGS))
 
 
 def test_validate_loads_nothing_heavy(saved):

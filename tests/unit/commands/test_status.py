@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from eyewall.cli import connection
 from eyewall.cli.main import main
 from eyewall.cluster import status_reports
-from eyewall.config import names
+from eyewall.config import constants
+from eyewall.config.names import TYPHOON
 from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.health import REASON_DEGRADED
 from eyewall.monitors.runtime.process import timestamp
@@ -30,12 +31,12 @@ def lease(annotation, age=0, **fields):
 def dns_lease(**fields):
     counts = {"nodes": 2, "failing": 0, "degraded": 0, "unknown": 0}
     condition = {"type": TYPE, "status": "True", "reason": TYPE, "message": "Ready nodes: 2"}
-    return lease(names.DNS_VERDICT_ANNOTATION, **counts | condition | fields)
+    return lease(constants.DNS_VERDICT_ANNOTATION, **counts | condition | fields)
 
 
 def map_lease(b=None, **fields):
     nodes = {"a": {"state": "ok"}, "b": b or {"state": "ok"}}
-    return lease(names.SERVICE_MAP_REPORT_ANNOTATION, **{"kernelChecked": True, "nodes": nodes} | fields)
+    return lease(constants.SERVICE_MAP_REPORT_ANNOTATION, **{"kernelChecked": True, "nodes": nodes} | fields)
 
 
 def daemon_set(name, **pod):
@@ -60,8 +61,8 @@ class Cluster:
             "pods": [agent("a"), agent("b")],
             "leases": [map_lease()],
             "cilium": daemon_set("cilium"),
-            names.DNS_DETECTOR: daemon_set(names.DNS_DETECTOR),
-            names.DNS_DETECTOR_LEASE: dns_lease(),
+            TYPHOON.dns_detector.name: daemon_set(TYPHOON.dns_detector.name),
+            TYPHOON.dns_detector.lease: dns_lease(),
         } | changes
 
     def find(self, path, **query):
@@ -135,10 +136,10 @@ def test_a_node_that_is_unhealthy_or_unknown_fails_with_its_cause(status, change
     [
         (lambda: {"nodes": []}, 1, "problem: The cluster has no nodes."),
         (lambda: {"cilium": None}, 1, "problem: kube-system has no DaemonSet named cilium or flannel."),
-        (lambda: {names.DNS_DETECTOR: None}, 1, "problem: Eyewall's DNS detector is not installed."),
-        (lambda: {names.DNS_DETECTOR_LEASE: dns_lease(age=200)}, 1, "problem: No DNS detector has published"),
-        (lambda: {names.DNS_DETECTOR_LEASE: dns_lease(karmada={"error": "HTTP 403"})}, 1, "Karmada: HTTP 403"),
-        (lambda: {names.DNS_DETECTOR_LEASE: dns_lease(onlyCoreDnsNode="a")}, 0, "warning: Every ready CoreDNS pod"),
+        (lambda: {TYPHOON.dns_detector.name: None}, 1, "problem: Eyewall's DNS detector is not installed."),
+        (lambda: {TYPHOON.dns_detector.lease: dns_lease(age=200)}, 1, "problem: No DNS detector has published"),
+        (lambda: {TYPHOON.dns_detector.lease: dns_lease(karmada={"error": "HTTP 403"})}, 1, "Karmada: HTTP 403"),
+        (lambda: {TYPHOON.dns_detector.lease: dns_lease(onlyCoreDnsNode="a")}, 0, "warning: Every ready CoreDNS pod"),
         (lambda: {"leases": [map_lease(format=2)]}, 1, "problem: The service-map monitor has published no"),
         (lambda: {"leases": [map_lease(problems=["No agents."])]}, 1, "problem: No agents."),
         (lambda: {"leases": [map_lease(warnings=["Unused."])]}, 0, "warning: Unused."),
@@ -152,14 +153,14 @@ def test_what_concerns_the_whole_cluster_is_printed_below(status, changes, code,
 
 
 def test_a_stack_file_says_what_is_off_on_purpose(status):
-    bare = {"cilium": None, "flannel": daemon_set("flannel"), "leases": [], names.DNS_DETECTOR: None}
+    bare = {"cilium": None, "flannel": daemon_set("flannel"), "leases": [], TYPHOON.dns_detector.name: None}
     code, table = status(bare, file={"networking": "flannel", "monitors": {"dns": {"enable": False}}})
     assert (code, row(table, "a")) == (0, "ok off off -")
     assert status(bare)[0] == 1
 
 
 def test_a_node_outside_the_detectors_selector_is_not_unknown(status):
-    elsewhere = {names.DNS_DETECTOR: daemon_set(names.DNS_DETECTOR, nodeSelector={"pool": "x"})}
+    elsewhere = {TYPHOON.dns_detector.name: daemon_set(TYPHOON.dns_detector.name, nodeSelector={"pool": "x"})}
     code, table = status(elsewhere | second_node(None))
     assert (code, row(table, "b")) == (0, "ok off ok -")
 

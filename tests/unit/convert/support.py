@@ -10,7 +10,7 @@ import yaml
 
 from eyewall.cli import files, main
 from eyewall.config import ClusterConfig
-from eyewall.config.cilium_options import cilium_options
+from eyewall.config.cilium_options.config_map import cilium_options
 
 FIXTURES = pathlib.Path(__file__).parent / "fixtures"
 VERSION = "cilium.version=1.18.17"

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from eyewall.components import recorder
-from eyewall.components.monitors.alerts import custom_objects
-from eyewall.components.monitors.dns_detector import DnsDetector, workload
+from eyewall import testing
+from eyewall.components import DnsDetector
+from eyewall.components.monitors.alerts.build import custom_objects
+from eyewall.components.monitors.dns_detector import workload
+from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig, ConfigError
 from eyewall.monitors.dns.settings import Settings, load
 
@@ -17,7 +19,7 @@ def config(dns=None, prometheus=None, **settings):
 
 
 def objects_of(cluster, **secrets):
-    recorded = recorder.record(lambda: DnsDetector("dns", cluster, **secrets))
+    recorded = testing.record(lambda: DnsDetector("dns", cluster, **secrets)).resources
     return {found.inputs["kind"]: found.inputs for found in recorded if found.is_object}
 
 
@@ -144,8 +146,8 @@ def test_only_monitors_that_run_are_scraped_and_alerted_on(settings, scraped, gr
 
 
 def test_each_pod_monitor_finds_one_workload_and_its_port():
-    assert not any(found["kind"] == "PodMonitor" for found in recorder.render(config()))
-    manifests = recorder.render(config(prometheus={"enable": True}))
+    assert not any(found["kind"] == "PodMonitor" for found in render(config()))
+    manifests = render(config(prometheus={"enable": True}))
     templates = [found["spec"]["template"] for found in manifests if found["kind"] in ("DaemonSet", "Deployment")]
     monitors = [found["spec"] for found in manifests if found["kind"] == "PodMonitor"]
     assert len(monitors) == 2

@@ -3,8 +3,9 @@
 import pytest
 import yaml
 
-from eyewall.config import ConfigError, firewall
-from eyewall.config.cilium_options import cilium_options
+from eyewall.components.plan import plan
+from eyewall.config import ConfigError
+from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.cluster_config import ClusterConfig
 from eyewall.config.stack import read_stack
 from tests.unit.support import config, containers, errors, objects, pod, pods_in, warnings
@@ -156,7 +157,7 @@ class TestTunnel:
         data = str(rendered.get("ConfigMap/cilium") or rendered["ConfigMap/flannel-config"])
         assert str(port) in data
         assert "8472" not in data
-        assert [each.port for each in firewall.firewall_ports(config(**settings)) if each.protocol == "UDP"] == [port]
+        assert [each.port for each in plan(config(**settings)).firewall_ports if each.protocol == "UDP"] == [port]
 
     def test_the_mtu_of_the_wrong_interface(self):
         """https://github.com/cilium/cilium/issues/14339"""

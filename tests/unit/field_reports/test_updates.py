@@ -5,20 +5,20 @@ Mocks do not plan. tests/engine shows the same updates with the real engine and 
 
 import pytest
 
+from eyewall import testing
+from eyewall.changes import effective, facts, preflight
+from eyewall.changes.adoption.existing import Existing, reference
+from eyewall.changes.adoption.obstacles import obstacles
 from eyewall.cluster.ownership import is_ours
-from eyewall.components import recorder
-from eyewall.config.adoption.existing import Existing, reference
-from eyewall.config.adoption.obstacles import obstacles
-from eyewall.config.changes import effective, facts, preflight, rules
 from eyewall.config.problems import errors_in
 from tests.installs import others
-from tests.unit.support import config, objects
+from tests.unit.support import config, judge, objects
 
 POOL = {"ipPools": {"lan": {"blocks": "192.0.2.64/28"}}, "bgpControlPlane": True}
 
 
 def refusals(old, new):
-    problems = rules.judge(effective.take(config(**old)), effective.take(config(**new)))
+    problems = judge(effective.snapshot_of(config(**old)), effective.snapshot_of(config(**new)))
     return "\n".join(map(str, errors_in(problems)))
 
 
@@ -29,16 +29,16 @@ def refused_by_preflight(node, **settings):
 
 def registered(**settings):
     """Each object's registration, by `Kind/name`."""
-    found = (each for each in recorder.record_stack(config(**settings)) if each.is_object)
+    found = (each for each in testing.record_stack(config(**settings)).resources if each.is_object)
     return {f"{each.inputs['kind']}/{each.inputs['metadata']['name']}": each for each in found}
 
 
 def waits_for(registration, other):
-    return other.urn in registration.request.dependencies
+    return other.urn in registration.dependencies
 
 
 def provider_options():
-    return next(each.inputs for each in recorder.record_stack(config()) if "providers:kubernetes" in each.request.type)
+    return next(each.inputs for each in testing.record_stack(config()).resources if "providers:kubernetes" in each.type)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_taking_over_an_install_with_another_selector():
     wanted = {reference(each): each for each in objects().values()}
     live = [Existing(wanted[reference(each)], each) for each in others.cilium_chart() if reference(each) in wanted]
     assert objects()["DaemonSet/cilium"]["spec"]["selector"] == {"matchLabels": {"k8s-app": "cilium-agent"}}
-    assert any("selects k8s-app=cilium," in str(problem) for problem in obstacles(config(), live, is_ours))
+    assert any("selects k8s-app=cilium," in str(problem) for problem in obstacles(inventory(), live, is_ours))
 
 
 def test_a_config_map_edit_does_not_replace_its_readers():
@@ -137,5 +137,5 @@ def test_a_rename_or_a_new_kubeconfig_deletes_nothing():
     plain = registered()
     changed = registered(clusterName="other", apiserver={"host": "other.example.com"}, protect="cni")
     assert [each.urn for each in plain.values()] == [each.urn for each in changed.values()]
-    assert changed["DaemonSet/cilium"].request.protect
+    assert changed["DaemonSet/cilium"].protect
     assert provider_options()["clusterIdentifier"]

@@ -17,8 +17,10 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.x509 import verification
 from pulumi.runtime import rpc, stack
 
-from eyewall.components import ClusterNetwork, ControlPlaneAssets, recorder
+from eyewall import testing
+from eyewall.components import ClusterNetwork, ControlPlaneAssets
 from eyewall.components.keys import resources
+from eyewall.components.rendering import HIDDEN
 from eyewall.config import ConfigError
 from tests.support import certificate
 from tests.unit.support import DUAL_STACK, ENDPOINT, IPV6_ONLY, config, objects
@@ -97,7 +99,7 @@ def test_the_paths_are_frozen():
 
 
 def test_the_pulumi_names_are_frozen_and_only_the_roots_are_protected():
-    found = recorder.record_stack(config(bootstrap=ON))
+    found = testing.record_stack(config(bootstrap=ON)).resources
     prefix = "eyewall:index:ControlPlaneAssets$pulumi-python:dynamic/eyewall:Key::control-plane-"
     keys = {item.urn.partition(prefix)[2]: item.request for item in found if prefix in item.urn}
     roots = {"ca", "etcd-ca", "aggregation-ca", "service-account"}
@@ -292,7 +294,7 @@ def test_the_network_applies_the_same_objects_before_any_workload():
         if path.startswith("manifests/")
         for found in yaml.safe_load_all(text)
     ]
-    recorded = [item for item in recorder.record_stack(config(bootstrap=ON)) if item.is_object]
+    recorded = [item for item in testing.record_stack(config(bootstrap=ON)).resources if item.is_object]
     applied = {item.urn: item.inputs for item in recorded if "BootstrapObjects" in item.urn}
 
     def gist(manifest):
@@ -301,28 +303,29 @@ def test_the_network_applies_the_same_objects_before_any_workload():
     assert sorted(map(gist, applied.values())) == sorted(map(gist, documents))
     workloads = [item for item in recorded if item.inputs["kind"] in ("DaemonSet", "Deployment")]
     assert workloads
-    assert all(applied.keys() <= set(item.request.dependencies) for item in workloads)
+    assert all(applied.keys() <= set(item.dependencies) for item in workloads)
 
 
 def test_render_shows_a_placeholder_for_the_token():
-    assert objects(bootstrap=ON)["Secret/bootstrap-token-ew0001"]["stringData"]["token-secret"] == recorder.HIDDEN
+    assert objects(bootstrap=ON)["Secret/bootstrap-token-ew0001"]["stringData"]["token-secret"] == HIDDEN
 
 
 def test_the_two_components_refuse_to_disagree_with_the_setting():
     with pytest.raises(ConfigError, match=r"bootstrap\.enable: is false"):
-        recorder.record(lambda: ControlPlaneAssets("test", config()))
+        testing.record(lambda: ControlPlaneAssets("test", config()))
     with pytest.raises(ConfigError, match=r"bootstrap\.enable: is true"):
-        recorder.record(lambda: ClusterNetwork("test", config(bootstrap=ON), context="test"))
+        testing.record(lambda: ClusterNetwork("test", config(bootstrap=ON), context="test"))
 
 
 def test_a_program_loads_the_keys_only_if_it_has_some_and_never_cryptography():
     code = f"""
 import sys
-from eyewall.components import recorder
+from eyewall import testing
+from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig
 watched = ["cryptography", *(f"eyewall.components.{{name}}" for name in ("bootstrap", "hubble", "keys"))]
 for settings in ({{}}, {{"bootstrap": {ON}, "cilium": {{"hubble": {{"relay": {{"enable": True}}}}}}}}):
-    recorder.render(ClusterConfig(**{ENDPOINT}, **settings))
+    render(ClusterConfig(**{ENDPOINT}, **settings))
     print(*(name.rpartition(".")[2] for name in watched if name in sys.modules))
 """
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

@@ -2,7 +2,7 @@
 
 import yaml
 
-from eyewall.components import recorder
+from eyewall import testing
 from tests.unit.support import config, containers, objects, pod
 
 RELAY = {"cilium": {"hubble": {"relay": {"enable": True}}}}
@@ -50,10 +50,10 @@ def test_relay_takes_its_own_settings_and_no_token():
 
 
 def test_the_certificates_come_before_the_agents_and_relay_after_agents_and_dns():
-    recorded = {item.urn.rpartition("$")[2]: item for item in recorder.record_stack(config(**RELAY))}
+    recorded = {item.urn.rpartition("$")[2]: item for item in testing.record_stack(config(**RELAY)).resources}
 
     def needs(name):
-        return {urn.rpartition("$")[2] for urn in recorded[name].request.dependencies}
+        return {urn.rpartition("$")[2] for urn in recorded[name].dependencies}
 
     agents, dns = "kubernetes:apps/v1:DaemonSet::network-cilium", "kubernetes:apps/v1:Deployment::network-coredns"
     assert "kubernetes:core/v1:Secret::network-hubble-server-certs" in needs(agents)

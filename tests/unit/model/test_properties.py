@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.config import ClusterConfig, ConfigError, addresses, base, cilium_keys, corefile, versions
-from eyewall.config.cilium_options import FIXED_KEYS, OWNED_KEYS, cilium_options
+from eyewall.config.cilium_options.config_map import cilium_options
+from eyewall.config.cilium_options.table import OPTIONS
 from eyewall.config.model import ClusterSettings
 from tests.unit.support import DUAL_STACK, ENDPOINT, IPV6_ONLY, seeded
 
@@ -112,7 +113,7 @@ def test_no_dead_key_is_rendered(settings):
 def test_extra_config_cannot_overrule_a_typed_setting(settings):
     ours, defaults = cilium_options(accepted(settings)), cilium_options(ClusterConfig())
     moved = {key for key in ours.keys() | defaults.keys() if ours.get(key) != defaults.get(key)}
-    assert moved - FOLLOWERS <= OWNED_KEYS.keys() | FIXED_KEYS
+    assert moved - FOLLOWERS <= {option.key for option in OPTIONS if option.setting or option.raw == "refused"}
 
 
 @seeded(150)

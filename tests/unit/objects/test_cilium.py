@@ -2,8 +2,8 @@
 
 import pytest
 
-from eyewall.config import firewall
-from eyewall.config.cilium_options import cilium_options
+from eyewall.components.plan import plan
+from eyewall.config.cilium_options.config_map import cilium_options
 from tests.support import QUIET
 from tests.unit.support import DUAL_STACK, IPV6_ONLY, config, containers, objects, pod
 
@@ -168,4 +168,4 @@ def test_pools_use_the_served_version(version, served):
     ],
 )
 def test_firewall_ports(settings, ports):
-    assert {port.port for port in firewall.firewall_ports(config(**settings))} == ports
+    assert {port.port for port in plan(config(**settings)).firewall_ports} == ports

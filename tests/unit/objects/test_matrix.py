@@ -4,7 +4,8 @@ import itertools
 
 import pytest
 
-from eyewall.config import cilium_keys, names, versions
+from eyewall.config import cilium_keys, versions
+from eyewall.config.names import TYPHOON
 from tests.support import QUIET
 from tests.unit.support import containers, objects, pods_in
 
@@ -72,7 +73,7 @@ def test_modes(version, mode, kube_proxy):
     assert data["enable-health-check-nodeport"] == ("true" if serves_health else "false")
     assert (data["tunnel-protocol"], data["tunnel-port"], data["cni-exclusive"]) == ("vxlan", "8472", "true")
     assert (data["enable-ipv4-masquerade"], data["enable-ipv6-masquerade"]) == ("true", "false")
-    for workload in (f"DaemonSet/{names.CILIUM}", f"Deployment/{names.CILIUM_OPERATOR}"):
+    for workload in (f"DaemonSet/{TYPHOON.cilium.daemon_set}", f"Deployment/{TYPHOON.cilium.operator}"):
         assert all(
             found["image"].endswith(f":v{version}") for found in containers(pods_in(rendered)[workload]).values()
         )

@@ -12,9 +12,11 @@ ROOT = Path(__file__).parents[3]
 MAY_IMPORT = {
     "config": set(),
     "monitors": set(),
-    "cluster": {"config"},
-    "components": {"config", "cluster"},
-    "cli": {"config", "cluster", "components"},
+    "changes": {"config"},
+    "cluster": {"config", "changes"},
+    "components": {"config", "changes", "cluster"},
+    "cli": {"config", "changes", "cluster", "components"},
+    "testing": {"config", "changes", "components"},
 }
 
 
@@ -33,7 +35,7 @@ def test_a_folder_imports_only_the_layers_below_it(folder):
     assert {name.split(".")[1] for name in imported if name.startswith("eyewall.")} <= {folder, *MAY_IMPORT[folder]}
     roots = {name.partition(".")[0] for name in imported}
     assert not roots & {"sandbox", "tests", "benchmarks"}
-    assert folder in ("components", "cli") or not roots & {"pulumi", "pulumi_kubernetes"}
+    assert folder in ("components", "testing") or not roots & {"pulumi", "pulumi_kubernetes"}
 
 
 def test_every_package_is_listed_for_the_wheel():

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from eyewall import components
-from eyewall.components import program, recorder
+from eyewall import components, testing
+from eyewall.components import program
 from eyewall.config import base
 from eyewall.config.model import ClusterSettings
 from tests.unit.support import config
@@ -32,7 +32,7 @@ def identities():
     """Each resource's URN, which holds its Pulumi name, type and parents, and whatever else would replace it."""
     lines = set()
     for settings in EVERYTHING:
-        for found in recorder.record_stack(config(**settings)):
+        for found in testing.record_stack(config(**settings)).resources:
             inputs = found.inputs if found.is_object else {}
             selector = inputs.get("spec", {}).get("selector", {})
             fixed = [
@@ -58,7 +58,7 @@ def test_settings_are_frozen():
 
 def test_outputs_are_frozen():
     outputs = {}
-    recorder.record(lambda: outputs.update(program.declare(config(), {})))
+    testing.record(lambda: outputs.update(program.declare(config(), {})))
     assert outputs.keys() == {
         "apiserverEndpoint",
         "apiserverEndpointSource",
@@ -80,7 +80,7 @@ def test_the_networks_signature():
 
 @pytest.mark.parametrize("name", ["Cilium", "Flannel", "CoreDNS", "KubeProxy", "ServiceMapMonitor", "DnsDetector"])
 def test_a_component_works_alone(name):
-    recorded = recorder.record(lambda: getattr(components, name)("alone", config(), None))
+    recorded = testing.record(lambda: getattr(components, name)("alone", config(), None)).resources
     kinds = {found.inputs["kind"] for found in recorded if found.is_object}
     assert "ServiceAccount" in kinds
     assert kinds & {"DaemonSet", "Deployment"}

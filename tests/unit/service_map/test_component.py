@@ -11,7 +11,8 @@ import sys
 
 import pytest
 
-from eyewall.components import ServiceMapMonitor, recorder
+from eyewall import testing
+from eyewall.components import ServiceMapMonitor
 from eyewall.components.monitors import bundle
 from eyewall.components.monitors.service_map import program
 from eyewall.config import ClusterConfig, ConfigError
@@ -29,7 +30,7 @@ def config_of(monitor=None, **settings):
 
 def objects_of(monitor=None, **settings):
     config = config_of(monitor, **settings)
-    recorded = recorder.record(lambda: ServiceMapMonitor("network", config))
+    recorded = testing.record(lambda: ServiceMapMonitor("network", config)).resources
     return {(each.inputs["kind"], each.inputs["metadata"]["name"]): each for each in recorded if each.is_object}
 
 
@@ -80,8 +81,8 @@ def test_the_network_policy_can_be_left_out():
 
 def test_the_right_to_exec_waits_for_its_confinement():
     confinement = defaults()["ValidatingAdmissionPolicyBinding", f"{NAME}-exec"].urn
-    assert confinement in defaults()["RoleBinding", NAME].request.dependencies
-    assert confinement in defaults()["Role", NAME].request.dependencies
+    assert confinement in defaults()["RoleBinding", NAME].dependencies
+    assert confinement in defaults()["Role", NAME].dependencies
 
 
 LIST = ["cilium-dbg", "service", "list", "-o", "json"]

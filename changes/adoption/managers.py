@@ -1,0 +1,62 @@
+"""Hands an object's fields to Eyewall's field manager.
+
+Server-side apply removes a field only if the applying manager alone owned it. Forcing is not enough: the old owner's
+keys and hooks would stay, and its `exec` probe merged with our `httpGet` is invalid.
+"""
+
+from eyewall.changes.adoption.existing import Existing
+from eyewall.changes.facts import Json
+from eyewall.config import constants
+
+_CONTROL_PLANE = ("kube-controller-manager", "kube-apiserver")
+
+
+def managed_fields_after_takeover(existing: Existing) -> list[Json]:
+    """The object's `managedFields`, with everything that a person or tool has set folded into one entry of ours."""
+    kept, fields = [], Json()
+    for entry in _entries(existing):
+        if _stays(existing, entry):
+            kept.append(entry)
+        else:
+            fields = _union(fields, entry.get("fieldsV1") or {})
+    if existing.is_autoscaled and "f:spec" in fields:
+        # If we owned `replicas` and then left it out of an apply, the API server would reset it to 1.
+        fields["f:spec"] = {key: value for key, value in fields["f:spec"].items() if key != "f:replicas"}
+    ours = {
+        "manager": constants.FIELD_MANAGER,
+        "operation": "Apply",
+        "apiVersion": existing.wanted["apiVersion"],
+        "fieldsType": "FieldsV1",
+        "fieldsV1": fields,
+    }
+    return [ours, *kept]
+
+
+def former_managers(existing: Existing) -> list[str]:
+    """Who loses fields to the takeover."""
+    managers = {entry.get("manager", "unknown") for entry in _entries(existing) if not _stays(existing, entry)}
+    return sorted(managers - {constants.FIELD_MANAGER})
+
+
+def _entries(existing: Existing) -> list[Json]:
+    return existing.live["metadata"].get("managedFields") or []
+
+
+def _stays(existing: Existing, entry: Json) -> bool:
+    subresource = entry.get("subresource")
+    if subresource == "scale" and existing.is_autoscaled:
+        return True
+    return subresource == "status" or entry.get("manager") in _CONTROL_PLANE
+
+
+def _union(first: Json, second: Json) -> Json:
+    merged = dict(first)
+    for key, theirs in second.items():
+        if key not in merged:
+            merged[key] = theirs
+        elif bool(merged[key]) == bool(theirs):
+            merged[key] = _union(merged[key], theirs)
+        else:
+            # In `fieldsV1`, {} claims a field itself. Where children are listed too, the key "." does that.
+            merged[key] = {".": {}, **merged[key], **theirs}
+    return merged

@@ -1,0 +1,114 @@
+"""The effective values of settings: defaults included, and Cilium's read back from the ConfigMap that it gets."""
+
+from collections.abc import Mapping
+
+from eyewall.changes.snapshot import DEFAULT, Snapshot, joined
+from eyewall.config import base, cilium_keys, versions
+from eyewall.config.addon import Addon
+from eyewall.config.cilium import TUNNEL_PORTS
+from eyewall.config.cilium_options.config_map import cilium_options
+from eyewall.config.cilium_options.table import OPTIONS
+from eyewall.config.model import ClusterSettings
+
+_MASKS = {4: ("cilium.nodeMaskSize", "24"), 6: ("cilium.nodeMaskSizeIpv6", "112")}
+
+
+def snapshot_of(config: ClusterSettings) -> Snapshot:
+    values = {
+        "networking": config.networking,
+        "serviceCidr": joined(config.service_cidr),
+        "clusterDomainSuffix": config.cluster_domain_suffix,
+        **{path: group.runner for path, group in config.groups() if isinstance(group, Addon)},
+        "coredns.serviceIp": joined(config.dns_service_ips),
+        "apiserver.configMaps": config.apiserver.config_maps_runner,
+        "protect": config.protect,
+        "bootstrap.enable": str(config.bootstrap.enable).lower(),
+    }
+    origins = {} if config.coredns.service_ip else {"coredns.serviceIp": "serviceCidr"}
+    if config.bootstrap.enable:
+        generations = config.bootstrap.model_dump().get("keyGenerations", {})
+        values |= {f"bootstrap.keyGenerations.{key}": str(number) for key, number in generations.items()}
+    if config.coredns.declared:
+        values["coredns.serviceName"] = config.coredns.service_name
+    if config.kube_proxy.declared:
+        values["kubeProxy.mode"] = config.kube_proxy.mode
+    if config.kube_proxy.declared or config.bootstrap.enable:
+        values["kubernetesVersion"] = str(config.kubernetes_version)
+        if "kubernetes_version" not in config.model_fields_set:
+            origins["kubernetesVersion"] = DEFAULT
+    if config.networking == "flannel":
+        values["flannel.tunnelPort"] = str(config.flannel.tunnel_port)
+        values["flannel.mtu"] = str(config.flannel.mtu or "detected")
+    used: dict[versions.ImageName, bool] = {
+        "coredns": config.coredns.declared,
+        "flannel": config.networking == "flannel",
+    }
+    for image in (image for image, is_used in used.items() if is_used):
+        setting = f"images.{base.camel(image)}"
+        values[setting] = config.image(image).rpartition("/")[2]
+        if not getattr(config.images, image):
+            origins[setting] = DEFAULT
+    cilium = _cilium(config) if config.uses_cilium else Snapshot({})
+    return Snapshot({"podCidr": joined(config.pod_cidr), **values, **cilium.values}, {**origins, **cilium.origins})
+
+
+def _cilium(config: ClusterSettings) -> Snapshot:
+    settings = config.cilium
+    origins = {} if "version" in settings.model_fields_set else {"cilium.version": DEFAULT}
+    version = versions.version_in_tag(config.image("cilium_agent")) or settings.version
+    if version != settings.version:
+        origins["cilium.version"] = "images.ciliumAgent"
+    if settings.tunnel_port == TUNNEL_PORTS[settings.tunnel_protocol]:
+        origins["cilium.tunnelPort"] = "cilium.tunnelProtocol"
+    if settings.kube_proxy_replacement is None:
+        origins["cilium.kubeProxyReplacement"] = "kubeProxy"
+    if settings.node_mask_size_ipv6 is None:
+        origins["cilium.nodeMaskSizeIpv6"] = "podCidr"
+    values = cilium_values(cilium_options(config), version)
+    spans = {f"{block.first}-{block.last}" for pool in settings.ip_pools.values() for block in pool.blocks}
+    return Snapshot(values | {"cilium.ipPools": joined(sorted(spans))}, origins)
+
+
+def cilium_values(data: Mapping[str, str], version: object) -> dict[str, str]:
+    """Read the data of Cilium's ConfigMap, ours or someone else's. `version` is the agent's, or None if unknown."""
+    # Cilium ignores the case of keys, so `Routing-Mode` in extraConfig can override our `routing-mode`.
+    ordered = sorted(data.items(), key=lambda item: not item[0].islower())
+    options = {key.lower(): value.strip() for key, value in ordered if value.strip()}
+
+    def read(key: str, default: str) -> str:
+        value = options.get(key, default)
+        if default in ("true", "false"):
+            return str(value in cilium_keys.TRUE_WORDS).lower()
+        return joined(value.replace(",", " ").split())
+
+    def is_on(key: str, default: str = "false") -> bool:
+        return read(key, default) == "true"
+
+    values = {each.name: read(each.key, each.agent_default) for each in OPTIONS if each.agent_default is not None}
+    if version:
+        values["cilium.version"] = str(version)
+    families = [family for family in _MASKS if is_on(f"enable-ipv{family}", "true")]
+    pools = {family: read(f"cluster-pool-ipv{family}-cidr", "") for family in families}
+    if values["cilium.ipam"] == "cluster-pool" and any(pools.values()):
+        values["podCidr"] = joined(filter(None, pools.values()))
+        for family in families:
+            setting, default = _MASKS[family]
+            values[setting] = read(f"cluster-pool-ipv{family}-mask-size", default)
+    if values["cilium.routingMode"] == "native":
+        routed = (read(f"ipv{family}-native-routing-cidr", "") for family in families)
+        values["cilium.nativeRoutingCidr"] = joined(filter(None, routed))
+    else:
+        del values["cilium.autoDirectNodeRoutes"]
+        protocol = values["cilium.tunnelProtocol"] = read("tunnel-protocol", "vxlan")
+        port = read("tunnel-port", "0")
+        values["cilium.tunnelPort"] = str(TUNNEL_PORTS.get(protocol, 0)) if port == "0" else port
+        underlay = read("underlay-protocol", "auto")
+        by_default = "ipv4" if 4 in families else "ipv6"
+        values["cilium.extraConfig.underlay-protocol"] = by_default if underlay == "auto" else underlay
+
+    partly = "hybrid" if is_on("bpf-lb-sock") or is_on("enable-node-port") else "off"
+    values["cilium.kubeProxyReplacement"] = "full" if is_on("kube-proxy-replacement") else partly
+    values["cilium.encryption"] = "wireguard" if is_on("enable-wireguard") else "off"
+    masquerades = any(is_on(f"enable-ipv{family}-masquerade", "true") for family in families)
+    values["cilium.masquerade"] = ("bpf" if is_on("enable-bpf-masquerade") else "iptables") if masquerades else "off"
+    return values

@@ -1,0 +1,110 @@
+"""What preflight reads from a cluster. `eyewall.cluster.fact_finding` gathers it."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from eyewall.changes.snapshot import Snapshot
+
+Json = dict[str, Any]
+
+
+def listed(items: Sequence[str], most: int = 3) -> str:
+    """Name a few of what may be thousands."""
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+
+
+class ObjectRef(NamedTuple):
+    api_version: str
+    kind: str
+    namespace: str | None
+    name: str
+
+    @classmethod
+    def of(cls, manifest: Mapping[str, Any]) -> "ObjectRef":
+        metadata = manifest["metadata"]
+        return cls(manifest["apiVersion"], manifest["kind"], metadata.get("namespace"), metadata["name"])
+
+    @property
+    def is_workload(self) -> bool:
+        return self.kind in ("DaemonSet", "Deployment")
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+class Owner(NamedTuple):
+    """`marked`: prepared by `eyewall adopt`, and not yet taken over by a `pulumi up`."""
+
+    ours: bool = False
+    marked: bool = False
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether a stack holds the object, and so deletes it when it is no longer declared."""
+        return self.ours and not self.marked
+
+
+class Node(NamedTuple):
+    name: str
+    addresses: Sequence[str] = ()
+    pod_cidrs: Sequence[str] = ()
+    # A node that is merely not ready, as all are before the first install, is still reachable.
+    reachable: bool = True
+    labels: Mapping[str, str] = {}
+    taint_keys: Sequence[str] = ()
+    ran_flannel: bool = False
+
+
+class DaemonSet(NamedTuple):
+    ref: ObjectRef
+    images: Sequence[str] = ()
+    owner: Owner = Owner()
+    # False where a node selector keeps it off every node, which is how a cloud's own add-on is turned off.
+    runs: bool = True
+
+
+class DnsService(NamedTuple):
+    ref: ObjectRef
+    addresses: Sequence[str] = ()
+    selector: Mapping[str, str] = {}
+    owner: Owner = Owner()
+
+
+@dataclasses.dataclass(frozen=True)
+class Facts:
+    # The UID of kube-system, which lives exactly as long as the cluster.
+    cluster_id: str
+    server_version: str
+    # Empty before Kubernetes 1.33, where only the first address of the range can be read.
+    service_cidrs: Sequence[str] = ()
+    apiserver_service_ips: Sequence[str] = ()
+    nodes: Sequence[Node] = ()
+    daemonsets: Sequence[DaemonSet] = ()
+    dns_services: Sequence[DnsService] = ()
+    # The objects that exist, among those that the settings declare and those that they leave to someone else.
+    objects: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
+    undeclared: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
+    # The data of those `existing` ConfigMaps that exist.
+    endpoint_config_maps: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
+    # Of the declared DaemonSets and Deployments that exist.
+    selectors: Mapping[ObjectRef, Json] = dataclasses.field(default_factory=dict)
+    # Whether our kube-proxy, or the last of its pods on a reachable node, is still there.
+    has_kube_proxy: bool = False
+    kube_proxy_is_static: bool = False
+    # Prometheus's kinds where the settings use them, and Cilium's where nothing waits for its operator.
+    custom_kinds: Sequence[str] = ()
+    # The settings of the last rollout that finished.
+    finished: Snapshot | None = None
+    # The nodes' blocks, read only when a range is about to go.
+    blocks_in_use: Sequence[str] = ()
+    # The agents' versions, read only while their rollout is under way.
+    cilium_versions: Sequence[str] = ()
+
+    @property
+    def unreachable_nodes(self) -> list[Node]:
+        return [node for node in self.nodes if not node.reachable]
+
+    @property
+    def marked(self) -> list[ObjectRef]:
+        return [ref for ref, owner in self.objects.items() if owner.marked]

@@ -1,0 +1,135 @@
+"""What else runs in the cluster: objects of ours under another owner, another CNI, kube-proxy or DNS."""
+
+import re
+from collections.abc import Iterator
+
+from eyewall.changes import handover
+from eyewall.changes.facts import DaemonSet, Facts, ObjectRef, Owner, listed
+from eyewall.changes.guarded import Refusal
+from eyewall.changes.outline import Inventory
+from eyewall.changes.snapshot import EXTERNAL
+from eyewall.config import constants
+from eyewall.config.allowances import OTHER_CNI
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+
+_ADOPT = "`eyewall adopt FILE`"
+
+# Each CNI's agent, by the name of its DaemonSet or the end of its image's path.
+_CNIS = {
+    "antrea": r"antrea-agent(-ubuntu)?",
+    "aws-vpc-cni": r"aws-node|amazon-k8s-cni",
+    "azure-cni": r"azure-cns",
+    "calico": r"calico-node|calico/node|(rke2-)?canal",
+    "cilium": r"cilium|cilium-agent|anetd",
+    "flannel": r"(kube-)?flannel(-ds)?(-amd64|-arm64)?",
+    "kindnet": r"kindnetd?",
+    "kube-ovn": r"kube-ovn-cni",
+    "kube-router": r"kube-router",
+    "ovn-kubernetes": r"ovnkube-node",
+    "weave": r"weave-net|weave-kube",
+}
+
+
+def _is(daemonset: DaemonSet, pattern: str) -> bool:
+    paths = (re.sub(r"(:[^/]*)?(@.*)?$", "", image, count=1) for image in daemonset.images)
+    return daemonset.runs and any(re.fullmatch(f"(.*/)?({pattern})", text) for text in (daemonset.ref.name, *paths))
+
+
+def check_ownership(inventory: Inventory, facts: Facts) -> Iterator[Problem]:
+    """Refuse to write over someone else's objects, which include those that we handed over before."""
+    given_away = set(handover.returning(inventory, facts))
+    owners = dict(facts.objects)
+    for refs in inventory.declared.values():
+        if any(ref.is_workload and owners.get(ref, Owner()).is_managed for ref in refs):
+            # If a part's Lease is deleted, its own pods make it again, without our annotation.
+            for lease in (ref for ref in refs if ref.kind == "Lease"):
+                owners.pop(lease, None)
+    foreign = [str(ref) for ref, owner in owners.items() if not owner.marked and (not owner.ours or ref in given_away)]
+    if foreign:
+        yield error(
+            "",
+            f"Someone else owns {listed(foreign, 6)}. Writing over that would fail halfway or leave the old owner's "
+            f"fields behind. Take it over with {_ADOPT}, or leave it alone with coredns.external, kubeProxy.external "
+            "or `apiserver.configMaps: existing`.",
+        )
+
+
+def other_cnis(config: ClusterSettings, facts: Facts) -> Iterator[Refusal]:
+    chained_to = config.cilium.extra_config.get("cni-chaining-mode", "none") if config.uses_cilium else "none"
+    if config.networking == "none" or chained_to not in ("none", "portmap"):
+        return
+    found = [(cni, each) for each in facts.daemonsets for cni, pattern in _CNIS.items() if _is(each, pattern)]
+    # The guard judges a change of our own CNI, and `check_ownership` reports someone else's under our names.
+    running = {cni: str(each.ref) for cni, each in found if not each.owner.is_managed and each.ref not in facts.objects}
+    # k3s runs flannel inside its own process, with no DaemonSet. flannel's annotation on the nodes shows that, but
+    # stays after flannel is gone, so it counts only before our first install.
+    if not found and not facts.finished and config.uses_cilium:
+        embedded = [node.name for node in facts.nodes if node.ran_flannel]
+        running = {"flannel": f"the flannel annotations on {listed(embedded)}"} if embedded else {}
+    for cni, evidence in running.items():
+        yield Refusal(
+            OTHER_CNI,
+            cni,
+            f"{cni} already runs here ({evidence}).",
+            "Two CNIs fight over each node's routes, tunnel port and CNI configuration.",
+            f"Remove it and reboot the nodes, take it over with {_ADOPT}, or set networking to none.",
+        )
+
+
+def check_addons(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    yield from _kube_proxy(config, facts)
+    yield from _cluster_dns(config, facts)
+
+
+def _is_foreign(addon: str, ref: ObjectRef, owner: Owner, facts: Facts) -> bool:
+    handed_over = facts.finished is not None and facts.finished.values.get(addon) == EXTERNAL
+    return ref not in facts.objects and (handed_over or not owner.is_managed)
+
+
+def _kube_proxy(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    found = [each for each in facts.daemonsets if _is(each, "kube-proxy") and "windows" not in each.ref.name]
+    if config.kube_proxy.external:
+        # k3s runs kube-proxy inside its own process.
+        if not found and not facts.kube_proxy_is_static and facts.nodes and config.distribution != "k3s":
+            yield warning(
+                "kubeProxy.external",
+                "is true, but no kube-proxy DaemonSet or static pod runs here, and Cilium leaves work to it. Unless "
+                "it runs on the hosts, set kubeProxy.external to false.",
+            )
+        return
+    foreign = [str(each.ref) for each in found if _is_foreign("kubeProxy", each.ref, each.owner, facts)]
+    if foreign or facts.kube_proxy_is_static:
+        yield error(
+            "kubeProxy.external",
+            f"is false, but someone else's kube-proxy runs here ({listed(foreign or ['static pods'])}), and it would "
+            f"fight over Services and port {constants.NODE_HEALTH_PORT}. Set kubeProxy.external to true. To retire it, "
+            "also set cilium.kubeProxyReplacement to full, update, and only then delete it.",
+        )
+
+
+def _cluster_dns(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    address, wanted = str(config.dns_service_ip), config.coredns.service_name
+    found = [
+        each
+        for each in facts.dns_services
+        if address in each.addresses or each.ref.name == wanted or each.ref.name.endswith(("kube-dns", "coredns"))
+    ]
+    if config.coredns.external:
+        if not any(each.ref.name == wanted and address in each.addresses for each in found):
+            seen = listed([f"{each.ref.name} at {each.addresses[0]}" for each in found] or ["none"])
+            yield warning(
+                "coredns.external",
+                f"is true, but there is no DNS Service {wanted} at {address} (found: {seen}), so the stack's outputs "
+                "and the monitors point at nothing. Set coredns.serviceName and coredns.serviceIp.",
+            )
+        return
+    for each in found:
+        is_alias = bool(each.selector) and each.selector.items() <= config.names.coredns.selector.items()
+        harmless = config.coredns.declared and is_alias and address not in each.addresses
+        if not harmless and _is_foreign("coredns", each.ref, each.owner, facts):
+            yield error(
+                "coredns.external",
+                f"is false, but someone else's cluster DNS runs here ({each.ref} at {each.addresses[0]}), and pods "
+                f"use only one. Set coredns.external to true and coredns.serviceName to {each.ref.name}, or delete it.",
+            )

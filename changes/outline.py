@@ -1,0 +1,60 @@
+"""What the judgements need to know about each part of the plan, as plain data that the guard's process can get."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from eyewall.changes.facts import ObjectRef
+
+Runner = Literal["ours", "external", "off"]
+
+# What a part can provide. Others name these in `after`, so that they need not know which part it is.
+NODE_ACCESS = "node access"
+ENDPOINT = "endpoint"
+SERVICE_PROXY = "service proxy"
+HUBBLE_CERTIFICATES = "Hubble's certificates"
+POD_NETWORK = "pod network"
+DNS = "DNS"
+DNS_REPORTS = "DNS reports"
+SERVICE_MAP_REPORTS = "service-map reports"
+# No part provides this one: the run does, by letting go of what passes to someone else.
+HANDOVERS = "handovers"
+
+# Enough for a pod on the host's network, and enough for any pod.
+HOST_NETWORK = (NODE_ACCESS, ENDPOINT)
+WORKING_NETWORK = (*HOST_NETWORK, SERVICE_PROXY, POD_NETWORK, DNS)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Outline:
+    key: str
+    """The part's name in messages and records: the path of its settings, such as `coredns`."""
+    title: str
+    runner: Runner
+    """Who runs it: Eyewall, someone else, or nobody."""
+    provides: str = ""
+    protected_from: Literal["cni", "all"] | None = None
+    """The lowest level of `protect` that keeps Pulumi from deleting it."""
+    daemon_set: str = ""
+    """The name of its DaemonSet, where `eyewall status` or a wait needs it."""
+    serves_services: bool = False
+    outage: str = "it would be missing for a while"
+    """What happens if one of its objects has to be deleted and created again."""
+    how_to_leave: str = "turn off the setting that declares it"
+    """How to leave a running install to its present owner."""
+    when_turned_off: str = ""
+    when_turned_on: str = ""
+
+    def is_protected_at(self, level: str) -> bool:
+        return self.protected_from is not None and level in (self.protected_from, "all")
+
+
+class Inventory(NamedTuple):
+    """A plan's parts, and the identities of their objects by each part's key."""
+
+    parts: Sequence[Outline]
+    declared: Mapping[str, Sequence[ObjectRef]]
+    left_to_others: Mapping[str, Sequence[ObjectRef]]
+
+    def part_that_declares(self) -> dict[ObjectRef, Outline]:
+        return {ref: part for part in self.parts for ref in self.declared.get(part.key, ())}

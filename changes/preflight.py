@@ -1,0 +1,167 @@
+"""Settings against the cluster that they are about to be applied to."""
+
+import collections
+import ipaddress
+import re
+from collections.abc import Iterable, Iterator
+
+from eyewall.changes.facts import Facts, listed
+from eyewall.changes.snapshot import joined
+from eyewall.config import addresses, constants, versions
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, warning
+from eyewall.config.spans import SpanIndex
+
+# Kubernetes supports a kube-proxy this many minor releases behind the API server, and none ahead.
+_KUBE_PROXY_SKEW = 3
+
+
+def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    yield from _node_addresses(config, facts)
+    yield from _node_blocks(config, facts)
+    yield from _service_range(config, facts)
+    yield from _existing_config_maps(config, facts)
+    yield from _placement(config, facts)
+    yield from _version_skew(config, facts)
+    if config.monitors.prometheus.enable and not {"PodMonitor", "PrometheusRule"} <= set(facts.custom_kinds):
+        yield error(
+            "monitors.prometheus.enable",
+            "is true, but the cluster lacks the Prometheus operator's CRDs, so the update would fail halfway. Install "
+            "them first, or turn this on in a later update.",
+        )
+    if skipped := [node.name for node in facts.unreachable_nodes]:
+        yield warning(
+            "",
+            f"Skipping unreachable nodes: {', '.join(sorted(skipped))}. They hold up neither this update nor its pace, "
+            "and each takes the new pods when it returns.",
+        )
+
+
+def _node_addresses(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    # A cloud's own CNI may rightly give pods addresses from the nodes' network.
+    report = warning if config.networking == "none" else error
+    real = [(node.name, addresses.as_address(text)) for node in facts.nodes for text in node.addresses]
+    ranges, covered = SpanIndex.of_ranges(config.pod_cidr), collections.defaultdict(list)
+    for name, address in real:
+        if address and (pods := ranges.holding(address)):
+            covered[pods].append(f"{name} ({address})")
+    for pods, inside in covered.items():
+        yield report(
+            "podCidr",
+            f"{pods} holds the address of {listed(inside)}. Traffic for those nodes would be routed to pods, "
+            "cutting off the API server and SSH. Choose a range outside the nodes' network.",
+        )
+
+
+def _node_blocks(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    if config.networking == "none":
+        return
+    if config.uses_cilium and config.cilium.ipam == "cluster-pool":
+        if len(facts.nodes) > config.node_capacity:
+            yield warning(
+                "podCidr",
+                f"has blocks for {config.node_capacity} nodes, and the cluster has {len(facts.nodes)}. The agents of "
+                "the others wait for ever. Append a range.",
+            )
+        return
+    blocks = [(node.name, ipaddress.ip_network(text, strict=False)) for node in facts.nodes for text in node.pod_cidrs]
+    outside = [
+        f"{name} ({block})"
+        for name, block in blocks
+        if block.version in config.families and not any(addresses.contains(pods, block) for pods in config.pod_cidr)
+    ]
+    if outside:
+        yield error(
+            "podCidr",
+            f"{joined(config.pod_cidr)} does not hold the block that the controller manager gave {listed(outside)}, so "
+            "pod traffic between nodes would fail. Use the controller manager's --cluster-cidr.",
+        )
+    if without := [node.name for node in facts.nodes if not node.pod_cidrs]:
+        yield warning(
+            "networking",
+            f"{config.networking} takes each node's block from the controller manager here, and {listed(without)} has "
+            "none, so its agent cannot start. Run the controller manager with --allocate-node-cidrs.",
+        )
+
+
+def _service_range(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    served = [ipaddress.ip_network(text, strict=False) for text in facts.service_cidrs]
+    first = [ipaddress.ip_address(text) for text in facts.apiserver_service_ips]
+    harm = "The DNS Service would be rejected or misplaced. Use the API server's --service-cluster-ip-range."
+    for wanted in config.service_cidr:
+        if served and wanted not in served:
+            yield error("serviceCidr", f"{wanted} is not the API server's range, which is {joined(served)}. {harm}")
+        elif not served and any(address.version == wanted.version and address != wanted[1] for address in first):
+            yield error("serviceCidr", f"{wanted} is not the API server's range, which starts at {first[0]}. {harm}")
+
+
+def _existing_config_maps(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    if config.apiserver.config_maps != "existing":
+        return
+    needed = {config.names.endpoint.address_config_map: [constants.IN_CLUSTER_HOST_KEY, constants.IN_CLUSTER_PORT_KEY]}
+    if config.kube_proxy.declared:
+        needed[config.names.endpoint.kubeconfig_config_map] = [constants.KUBECONFIG_KEY]
+    for name, keys in needed.items():
+        data = facts.endpoint_config_maps.get(name)
+        if missing := [key for key in keys if not (data or {}).get(key)]:
+            fault = "does not exist" if data is None else f"has no {' or '.join(missing)}"
+            yield error(
+                "apiserver.configMaps",
+                f"is existing, but ConfigMap {constants.NAMESPACE}/{name} {fault}, so the pods that read it would "
+                "never start. Provide it, or set this to managed.",
+            )
+    live = facts.endpoint_config_maps.get(config.names.endpoint.address_config_map, {})
+    host, port = live.get(constants.IN_CLUSTER_HOST_KEY), live.get(constants.IN_CLUSTER_PORT_KEY)
+    if config.endpoint and host and port and (host, port) != (config.endpoint.host, str(config.endpoint.port)):
+        yield warning(
+            config.endpoint.source,
+            f"gives {config.endpoint.url}, but pods use {addresses.join_host_port(host, port)} from the existing "
+            f"ConfigMap {config.names.endpoint.address_config_map}. Make the two agree.",
+        )
+
+
+def _placement(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    replicas = config.cilium.operator_replicas
+    if config.uses_cilium and config.wait and 0 < len(facts.nodes) < replicas:
+        yield error(
+            "cilium.operatorReplicas",
+            f"is {replicas}, and the cluster has {len(facts.nodes)} nodes. Each replica needs a node's ports, so the "
+            "update would wait for ever. Lower it, or set wait to false while nodes join.",
+        )
+    per_node = {"kube-proxy": config.kube_proxy} if config.kube_proxy.declared else {}
+    for title, workload in (per_node | ({"flannel": config.flannel} if config.networking == "flannel" else {})).items():
+        keys = {toleration.key for toleration in workload.tolerations}
+        if None not in keys:
+            yield from _taints(title, [*constants.BOOTSTRAP_TAINTS, *config.daemonset_tolerations, *keys], facts)
+
+
+def _taints(title: str, tolerated: Iterable[str | None], facts: Facts) -> Iterator[Problem]:
+    # Kubernetes' own taints either pass by themselves, or are tolerated by every DaemonSet.
+    keys = {key for node in facts.nodes for key in node.taint_keys if not key.startswith("node.kubernetes.io/")}
+    for key in sorted(keys.difference(tolerated)):
+        tainted = [node.name for node in facts.nodes if key in node.taint_keys]
+        yield warning("daemonsetTolerations", f"lacks {key}, so {title} does not start on {listed(tainted)}. Add it.")
+
+
+def _version_skew(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
+    found = re.match(r"v?1\.([0-9]{1,3})", facts.server_version)
+    if not found:
+        return
+    server = int(found[1])
+    if config.kube_proxy.declared:
+        proxy = versions.version_in_tag(config.image("kube_proxy")) or config.kubernetes_version
+        if not server - _KUBE_PROXY_SKEW <= proxy.minor <= server:
+            yield warning(
+                "images.kubeProxy" if proxy != config.kubernetes_version else "kubernetesVersion",
+                f"gives kube-proxy {proxy}, and the API server is {facts.server_version}. Kubernetes supports a "
+                f"kube-proxy of the same minor release or up to {_KUBE_PROXY_SKEW} older. Use 1.{server}.",
+            )
+    if config.uses_cilium:
+        series = versions.CILIUM_SERIES[config.cilium.version.series]
+        oldest, newest = series.oldest_kubernetes[1], series.newest_kubernetes[1]
+        if not oldest <= server <= newest:
+            yield warning(
+                "cilium.version",
+                f"{config.cilium.version} is tested with Kubernetes 1.{oldest} to 1.{newest}, and the API server is "
+                f"{facts.server_version}. Move to a Cilium that covers it.",
+            )

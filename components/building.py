@@ -1,0 +1,61 @@
+"""Builds a part's objects, and gives each what every object of ours has."""
+
+import importlib
+from collections.abc import Sequence
+from typing import Any
+
+from eyewall.changes.outline import Inventory
+from eyewall.changes.snapshot import EXTERNAL, OFF
+from eyewall.components.declared import Declared
+from eyewall.components.inputs import Inputs, then
+from eyewall.components.part import Part
+from eyewall.components.plan import Plan
+from eyewall.components.updates import pace
+from eyewall.config import ClusterConfig, constants
+
+_SKIP_AWAIT = {"pulumi.com/skipAwait": "true"}
+
+
+def objects_of(part: Part, config: ClusterConfig, inputs: Inputs) -> list[Declared]:
+    """The objects that we declare where we run this part, each after those that it needs."""
+    ours = [each for each in _built(part, config, inputs) if not each.is_left_to_others]
+    for each in ours:
+        _annotate(each, config, inputs)
+        if each.ref.is_workload:
+            pace.allow_for_unreachable_nodes(each, inputs)
+    return ours
+
+
+def inventory_of(plan: Plan) -> Inventory:
+    declared, left_to_others = {}, {}
+    for part in (part for part in plan.parts if part.runner != OFF):
+        built = _built(part, plan.config, Inputs(plan.config.endpoint))
+        theirs = {each for each in built if part.runner == EXTERNAL or each.is_left_to_others}
+        declared[part.key] = [each.ref for each in built if each not in theirs]
+        left_to_others[part.key] = [each.ref for each in built if each in theirs]
+    return Inventory(plan.parts, declared, left_to_others)
+
+
+def _built(part: Part, config: ClusterConfig, inputs: Inputs) -> Sequence[Declared]:
+    built: Sequence[Declared] = importlib.import_module(part.builder).build(config, inputs)
+    return built
+
+
+def _annotate(each: Declared, config: ClusterConfig, inputs: Inputs) -> None:
+    annotations: dict[str, Any] = {
+        **(each.args.metadata.annotations or {}),
+        constants.OWNER_ANNOTATION: constants.FIELD_MANAGER,
+        # Forcing lets an update undo an edit made by hand. It takes over nothing: preflight refuses foreign objects.
+        "pulumi.com/patchForce": "true",
+    }
+    # A Service is ready when its pods are, and Pulumi already waits for those through their workload.
+    if each.ref.kind == "Service" or (each.ref.is_workload and not config.wait):
+        annotations |= _SKIP_AWAIT
+    each.args.metadata.annotations = annotations
+    if each.ref.is_workload:
+        # The default, foreground, lasts until every pod is gone, and those on an unreachable node never go.
+        annotations["pulumi.com/deletionPropagationPolicy"] = "background"
+        # Pulumi's wait would never end either, so the step `wait_for_pods` takes its place.
+        each.args.metadata.annotations = then(
+            inputs.facts, lambda facts: annotations | (_SKIP_AWAIT if pace.unreachable_nodes_of(each, facts) else {})
+        )

@@ -1,0 +1,144 @@
+"""The alerts of both monitors, as a Prometheus rule file. docs/alerts.md has a section for each."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from eyewall.config.model import ClusterSettings
+
+# The monitors have confirmed a fault before they export it. These waits only cover restarts and changes of leader.
+_BRIEFLY = "2m"
+_AFTER_A_ROLLOUT = "5m"
+_WHEN_SETTLED = "15m"
+
+
+class Alert(NamedTuple):
+    name: str
+    severity: Literal["critical", "warning"]
+    expression: str
+    summary: str
+    wait: str | None = None
+
+
+def rule_groups(config: ClusterSettings) -> list[dict[str, Any]]:
+    monitors = config.monitors
+    groups = {
+        "eyewall-dns": list(_dns_alerts(config)) if monitors.dns.enable else [],
+        "eyewall-service-map": list(_service_map_alerts(config)) if config.runs_service_map_monitor else [],
+    }
+    return [
+        {"name": name, "rules": [_rule(alert, monitors.prometheus.alert_labels) for alert in alerts]}
+        for name, alerts in groups.items()
+        if alerts
+    ]
+
+
+def _rule(alert: Alert, labels: dict[str, str]) -> dict[str, Any]:
+    return {
+        "alert": alert.name,
+        "expr": alert.expression,
+        **({"for": alert.wait} if alert.wait else {}),
+        "labels": {"severity": alert.severity, **labels},
+        "annotations": {"summary": alert.summary},
+    }
+
+
+def _merged(series: str) -> str:
+    """Drop what names the pod, so that an alert outlives a restart. A `cluster` label and the like stay."""
+    return f"max without (container, endpoint, instance, pod) ({series})"
+
+
+def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
+    fault = "eyewall_dns_fault == 1 and ignoring (cause) eyewall_dns_resolution_ready"
+    yield Alert(
+        "EyewallClusterDNSFailing",
+        "critical",
+        f"{_merged('eyewall_dns_cluster_ready')} == 0",
+        "Service names resolve on no node.",
+    )
+    yield Alert(
+        "EyewallNodeDNSFailing",
+        "critical",
+        _merged(f"{fault} == 0"),
+        "Service names do not resolve on {{ $labels.node }}. Cause: {{ $labels.cause }}.",
+    )
+    yield Alert(
+        "EyewallNodeDNSDegraded",
+        "warning",
+        _merged(f"{fault} == 1"),
+        "Some DNS queries fail on {{ $labels.node }}. Cause: {{ $labels.cause }}.",
+    )
+    yield Alert(
+        "EyewallNodeDNSUnknown",
+        "warning",
+        _merged('eyewall_dns_cluster_nodes{state="unknown"}') + " > 0",
+        "{{ $value }} Ready nodes have no current word from their DNS detector.",
+        _AFTER_A_ROLLOUT,
+    )
+    yield Alert(
+        "EyewallDNSDetectorCannotReport",
+        "warning",
+        f"{_merged('eyewall_dns_report_failed')} == 1",
+        "The DNS detector on {{ $labels.node }} cannot write its node's condition.",
+        _BRIEFLY,
+    )
+    yield Alert(
+        "EyewallDNSDetectorDown",
+        "warning",
+        "absent(eyewall_dns_cluster_nodes)",
+        "No DNS detector judges the cluster, or Prometheus does not scrape it.",
+        _AFTER_A_ROLLOUT,
+    )
+    yield Alert(
+        "EyewallDNSPodsOnOneNode",
+        "warning",
+        f"{_merged('eyewall_dns_pods_on_one_node')} == 1",
+        "Every ready CoreDNS pod runs on the same node.",
+        _WHEN_SETTLED,
+    )
+    if config.monitors.dns.karmada.enable:
+        yield Alert(
+            "EyewallKarmadaReportFailing",
+            "warning",
+            f"{_merged('eyewall_dns_karmada_report_failed')} == 1",
+            "The cluster's DNS condition does not reach Karmada.",
+            _AFTER_A_ROLLOUT,
+        )
+
+
+def _service_map_alerts(config: ClusterSettings) -> Iterator[Alert]:
+    last_sweep = "eyewall_service_map_last_sweep_timestamp_seconds"
+    longest_gap = 3 * config.monitors.service_map.interval_seconds + 120
+    yield Alert(
+        "EyewallServiceMapDrift",
+        "critical",
+        f"{_merged('eyewall_service_map_drift')} > 0",
+        "Cilium on {{ $labels.node }} has wrong backends for {{ $value }} frontends. Step: {{ $labels.step }}.",
+    )
+    yield Alert(
+        "EyewallServiceMapCheckFailed",
+        "warning",
+        f"{_merged('eyewall_service_map_check_failed')} == 1",
+        "The Cilium agent on {{ $labels.node }} cannot be read.",
+        _AFTER_A_ROLLOUT,
+    )
+    yield Alert(
+        "EyewallServiceMapBlind",
+        "warning",
+        f"{_merged('eyewall_service_map_blind')} == 1",
+        "The service-map monitor cannot compare. Reason: {{ $labels.reason }}.",
+        _BRIEFLY,
+    )
+    yield Alert(
+        "EyewallServiceMapUnusedBackends",
+        "warning",
+        f"{_merged('eyewall_service_map_unused_backends')} > 0",
+        "Cilium will never use {{ $value }} ready backends of {{ $labels.service }}.",
+        _WHEN_SETTLED,
+    )
+    yield Alert(
+        "EyewallServiceMapMonitorDown",
+        "warning",
+        f"absent({last_sweep}) or time() - {last_sweep} > {longest_gap}",
+        "The service-map monitor finishes no sweep, or Prometheus does not scrape it.",
+        _AFTER_A_ROLLOUT,
+    )

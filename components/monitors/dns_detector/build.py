@@ -1,0 +1,33 @@
+"""The DNS detector's objects."""
+
+from pulumi_kubernetes.coordination import v1 as coordination
+from pulumi_kubernetes.core import v1 as core
+
+from eyewall.components import objects
+from eyewall.components.declared import Declared
+from eyewall.components.inputs import Inputs
+from eyewall.components.monitors import admission
+from eyewall.components.monitors.dns_detector import rights, workload
+from eyewall.config import ClusterConfig
+
+
+def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
+    names = config.names.dns_detector
+    confinement = admission.enforced(config, [rights.policy(config)])
+    needs = [
+        Declared(objects.service_account(names.name)),
+        Declared(workload.code().config_map(objects.metadata(names.name))),
+        # The right to write to nodes is created after the policy that narrows it, and so is deleted before it.
+        Declared(rights.cluster_role(config), after=confinement),
+        Declared(objects.cluster_role_binding(names.name), after=confinement),
+        Declared(rights.role(config, workload.service_names(config))),
+        Declared(objects.role_binding(names.name)),
+        # The detectors fill it in. Declaring it means that it is deleted with them, along with their last verdict.
+        Declared(coordination.LeaseInitArgs(metadata=objects.metadata(names.lease))),
+    ]
+    if config.monitors.dns.karmada.enable:
+        # Not stringData, whose keys stay behind when they are no longer sent. Offline there is no kubeconfig to read.
+        files = {"access.json": ""} if inputs.karmada_files is None else inputs.karmada_files
+        needs.append(Declared(core.SecretInitArgs(metadata=objects.metadata(names.karmada_secret), data=files)))
+    endpoint_hash = inputs.endpoint_hash(config, config.names.endpoint.address_config_map)
+    return [*confinement, *needs, Declared(workload.daemon_set(config, endpoint_hash), after=needs)]

@@ -1,0 +1,158 @@
+"""Hands parts to Pulumi: the one place that turns an object into a resource, with its name, order and protection."""
+
+import dataclasses
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import pulumi
+
+from eyewall.changes.facts import ObjectRef
+from eyewall.changes.handover import Handover
+from eyewall.components.building import objects_of
+from eyewall.components.declared import Declared, sdk_class
+from eyewall.components.inputs import Inputs
+from eyewall.components.objects import CustomObject
+from eyewall.components.part import Authority, Part
+from eyewall.components.updates.steps import Steps
+from eyewall.config import ClusterConfig, constants
+
+Resources = Mapping[ObjectRef, pulumi.CustomResource]
+
+
+def type_token(kind: str) -> str:
+    return f"eyewall:index:{kind}"
+
+
+def awaited(resources: Resources) -> list[pulumi.Resource]:
+    """What a later part waits for: a part's workloads or, where it has none, all its objects."""
+    workloads: list[pulumi.Resource] = [resource for ref, resource in resources.items() if ref.is_workload]
+    return workloads or list(resources.values())
+
+
+@dataclasses.dataclass(frozen=True)
+class Registrar:
+    name: str
+    """The start of every resource's Pulumi name."""
+    config: ClusterConfig
+    inputs: Inputs
+    steps: Steps
+
+    def register(self, part: Part, opts: pulumi.ResourceOptions) -> Resources:
+        """Register a part's objects. `opts` holds their parent, and what each of them comes after."""
+        inputs = self.inputs
+        if part.authority:
+            inputs = dataclasses.replace(inputs, keys=self._keys(part.authority, opts))
+        objects = objects_of(part, self.config, inputs)
+        if opts.parent and any(each.ref.is_workload for each in objects):
+            self.steps.workloads.watch(opts.parent, self.steps.facts_so_far)
+        resources: dict[ObjectRef, pulumi.CustomResource] = {}
+        for each in objects:
+            needs = self.steps.after(resources[need.ref] for need in each.after if need.ref in resources)
+            register = functools.partial(self._object, part, each, opts.merge(pulumi.ResourceOptions(depends_on=needs)))
+            if each.ref.api_version in constants.CILIUM_API_VERSIONS and not self.config.wait:
+                self.steps.wait_for_crd(each.ref, register, opts.parent)
+            else:
+                resources[each.ref] = register()
+        return resources
+
+    def release(self, parts: Sequence[Part], opts: pulumi.ResourceOptions, handover: Handover) -> list[pulumi.Resource]:
+        """Let go of objects without deleting them.
+
+        Pulumi deletes a resource that a program stops declaring. It does not if the program reads the same object
+        under the same name and parent instead: that takes the object out of the stack's care, in one run.
+        """
+        released = []
+        for part in (part for part in parts if part.key in handover):
+            parent = opts.parent
+            if part.component:
+                under_network = pulumi.ResourceOptions(parent=parent)
+                parent = pulumi.ComponentResource(type_token(part.component), self.name, None, under_network)
+                parent.register_outputs({})
+            released += [
+                self._read(ref, opts.merge(pulumi.ResourceOptions(parent=parent))) for ref in handover[part.key]
+            ]
+        return released
+
+    def _resource_name(self, name: str) -> str:
+        return f"{self.name}-{name}".replace(":", "-")
+
+    def _object(self, part: Part, each: Declared, opts: pulumi.ResourceOptions) -> pulumi.CustomResource:
+        name = self._resource_name(each.ref.name)
+        if isinstance(each.args, CustomObject):
+            # These come and go with single settings, so they are never protected.
+            resource = _custom_resource(name, each.args, opts)
+        else:
+            opts.protect = part.is_protected_at(self.config.protect) or None
+            if each.ref.is_workload:
+                self.steps.workloads.expect(name, each)
+                if seconds := self.config.rollout.timeout_seconds:
+                    opts.custom_timeouts = pulumi.CustomTimeouts(create=f"{seconds}s", update=f"{seconds}s")
+            resource = sdk_class(each.ref)(name, each.args, opts)
+        self.steps.note_written(resource)
+        if each.ref.is_workload:
+            self.steps.wait_for_pods(part, each, resource)
+        return resource
+
+    def _read(self, ref: ObjectRef, opts: pulumi.ResourceOptions) -> pulumi.Resource:
+        name, identifier = self._resource_name(ref.name), f"{ref.namespace}/{ref.name}" if ref.namespace else ref.name
+        resource: pulumi.Resource
+        if built_in := sdk_class(ref):
+            resource = built_in.get(name, identifier, opts)
+        else:
+            from pulumi_kubernetes.apiextensions import CustomResource
+
+            resource = CustomResource.get(name, ref.api_version, ref.kind, identifier, opts)
+        return resource
+
+    def _keys(self, authority: Authority, opts: pulumi.ResourceOptions) -> dict[str, pulumi.Input[str]]:
+        from eyewall.components.keys import resources as keys
+
+        root = keys.root(f"{self.name}-{authority.name}", keys.Root(authority.setting, authority.common_name), opts)
+        root.warn_before_expiry(authority.title, authority.how_to_replace)
+        texts: dict[str, pulumi.Input[str]] = {authority.name: root.text}
+        for name, host, usage in authority.certificates:
+            texts[name] = keys.certificate(
+                f"{self.name}-{name}",
+                keys.Leaf(host, [usage], hosts=[host]),
+                root,
+                opts,
+                days=authority.days,
+                renew_before_days=authority.renew_before_days,
+            ).text
+        return texts
+
+
+def _custom_resource(name: str, custom: CustomObject, opts: pulumi.ResourceOptions) -> pulumi.CustomResource:
+    from pulumi_kubernetes.apiextensions import CustomResource
+
+    if custom.api_version in constants.CILIUM_API_VERSIONS:
+        # The API version is part of the Pulumi type. Without an alias, a Cilium upgrade would delete the object.
+        others = (version for version in constants.CILIUM_API_VERSIONS if version != custom.api_version)
+        opts.aliases = [pulumi.Alias(type_=f"kubernetes:{version}:{custom.kind}") for version in others]
+    return CustomResource(name, custom.api_version, custom.kind, metadata=custom.metadata, spec=custom.spec, opts=opts)
+
+
+class PartComponent(pulumi.ComponentResource):
+    """One part's objects, under one parent."""
+
+    resources: Resources
+    """Each object's resource, by its API version, kind, namespace and name."""
+    ready: pulumi.Input[list[pulumi.Resource]]
+    """For `depends_on`. Unlike the component itself, it also lasts through a wait that skips unreachable nodes."""
+
+    @classmethod
+    def of(cls, part: Part, registrar: Registrar, opts: pulumi.ResourceOptions) -> Self:
+        """Make one for a network, which brings its own registrar. A subclass's `__init__` is for use alone."""
+        component = cls.__new__(cls)
+        component._register(part, registrar, opts)
+        return component
+
+    def _register(self, part: Part, registrar: Registrar, opts: pulumi.ResourceOptions | None) -> None:
+        assert part.component
+        super().__init__(type_token(part.component), registrar.name, None, opts)
+        # Pulumi does not pass a component's dependencies on to its children.
+        children = pulumi.ResourceOptions(parent=self, depends_on=opts.depends_on if opts else None)
+        self.resources = registrar.register(part, children)
+        self.ready = registrar.steps.after(self.resources.values())
+        self.register_outputs({})

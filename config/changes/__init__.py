@@ -1,1 +1,0 @@
-"""Old settings against new, and settings against a live cluster. Everything here is a pure function."""

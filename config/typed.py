@@ -1,0 +1,464 @@
+"""What each settings class takes, in either spelling. Written by `make generate` from the model; do not edit.
+
+None means the default and, in `ClusterConfig.derive`, takes an entry out of a mapping.
+"""
+
+from collections.abc import Mapping, Sequence
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
+from typing import Literal, TypedDict
+
+from eyewall.config.addon import Addon
+from eyewall.config.addresses import Block, Resolver, Server
+from eyewall.config.apiserver import ApiServer, LoadBalancer, LocalProxy
+from eyewall.config.bootstrap import Bootstrap, KeyGenerations
+from eyewall.config.cilium import CiliumSettings, IpPool, L2Announcements, ServiceLoadBalancer
+from eyewall.config.cluster_config import ClusterConfig
+from eyewall.config.coredns import CoreDnsSettings, DnsCache
+from eyewall.config.dns_detector import DnsDetectorSettings, KarmadaSettings
+from eyewall.config.flannel import FlannelSettings
+from eyewall.config.hubble import Hubble, HubbleRelay
+from eyewall.config.images import Images
+from eyewall.config.kube_proxy import KubeProxySettings
+from eyewall.config.monitors import Monitors, PrometheusSettings
+from eyewall.config.rollout import Rollout
+from eyewall.config.service_map import ServiceMapSettings
+from eyewall.config.versions import Version
+from eyewall.config.workload import Amounts, Resources, Toleration, Workload
+
+__all__ = [
+    "Addon",
+    "AddonDict",
+    "Amounts",
+    "AmountsDict",
+    "ApiServer",
+    "ApiServerDict",
+    "Bootstrap",
+    "BootstrapDict",
+    "CiliumSettings",
+    "CiliumSettingsDict",
+    "ClusterConfig",
+    "ClusterConfigDict",
+    "CoreDnsSettings",
+    "CoreDnsSettingsDict",
+    "DnsCache",
+    "DnsCacheDict",
+    "DnsDetectorSettings",
+    "DnsDetectorSettingsDict",
+    "FlannelSettings",
+    "FlannelSettingsDict",
+    "Hubble",
+    "HubbleDict",
+    "HubbleRelay",
+    "HubbleRelayDict",
+    "Images",
+    "ImagesDict",
+    "IpPool",
+    "IpPoolDict",
+    "KarmadaSettings",
+    "KarmadaSettingsDict",
+    "KeyGenerations",
+    "KeyGenerationsDict",
+    "KubeProxySettings",
+    "KubeProxySettingsDict",
+    "L2Announcements",
+    "L2AnnouncementsDict",
+    "LoadBalancer",
+    "LoadBalancerDict",
+    "LocalProxy",
+    "LocalProxyDict",
+    "Monitors",
+    "MonitorsDict",
+    "PrometheusSettings",
+    "PrometheusSettingsDict",
+    "Resources",
+    "ResourcesDict",
+    "Rollout",
+    "RolloutDict",
+    "ServiceLoadBalancer",
+    "ServiceLoadBalancerDict",
+    "ServiceMapSettings",
+    "ServiceMapSettingsDict",
+    "Toleration",
+    "TolerationDict",
+    "Workload",
+    "WorkloadDict",
+]
+
+
+class LoadBalancerDict(TypedDict, total=False):
+    domain: str | Server | None
+    address: str | Server | None
+    port: int | None
+
+
+class LocalProxyDict(TypedDict, total=False):
+    port: int | None
+
+
+class ApiServerDict(TypedDict, total=False):
+    host: str | Server | None
+    port: int | None
+    load_balancer: LoadBalancer | LoadBalancerDict | None
+    loadBalancer: LoadBalancer | LoadBalancerDict | None
+    local_proxy: LocalProxy | LocalProxyDict | None
+    localProxy: LocalProxy | LocalProxyDict | None
+    control_plane: str | Server | Sequence[str | Server] | None
+    controlPlane: str | Server | Sequence[str | Server] | None
+    config_maps: Literal["managed", "existing"] | None
+    configMaps: Literal["managed", "existing"] | None
+
+
+class ImagesDict(TypedDict, total=False):
+    cilium_agent: str | None
+    ciliumAgent: str | None
+    cilium_operator: str | None
+    ciliumOperator: str | None
+    hubble_relay: str | None
+    hubbleRelay: str | None
+    coredns: str | None
+    flannel: str | None
+    flannel_cni: str | None
+    flannelCni: str | None
+    kube_proxy: str | None
+    kubeProxy: str | None
+    kube_apiserver: str | None
+    kubeApiserver: str | None
+    kube_controller_manager: str | None
+    kubeControllerManager: str | None
+    kube_scheduler: str | None
+    kubeScheduler: str | None
+    python: str | None
+
+
+class ServiceLoadBalancerDict(TypedDict, total=False):
+    mode: Literal["snat", "dsr", "hybrid"] | None
+    algorithm: Literal["random", "maglev"] | None
+
+
+class IpPoolDict(TypedDict, total=False):
+    blocks: str | Block | Sequence[str | Block] | None
+    service_selector: Mapping[str, str | None] | None
+    serviceSelector: Mapping[str, str | None] | None
+
+
+class L2AnnouncementsDict(TypedDict, total=False):
+    enable: bool | None
+    policy: bool | None
+    interfaces: list[str] | tuple[str, ...] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+
+
+class AmountsDict(TypedDict, total=False):
+    cpu: str | float | None
+    memory: str | float | None
+
+
+class ResourcesDict(TypedDict, total=False):
+    requests: Amounts | AmountsDict | None
+    limits: Amounts | AmountsDict | None
+
+
+class TolerationDict(TypedDict, total=False):
+    key: str | None
+    operator: Literal["Exists", "Equal"] | None
+    value: str | None
+    effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] | None
+    toleration_seconds: int | None
+    tolerationSeconds: int | None
+
+
+class WorkloadDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+
+
+class HubbleRelayDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    enable: bool | None
+    replicas: int | None
+
+
+class HubbleDict(TypedDict, total=False):
+    enable: bool | None
+    metrics: list[str] | tuple[str, ...] | None
+    relay: HubbleRelay | HubbleRelayDict | None
+
+
+class CiliumSettingsDict(TypedDict, total=False):
+    version: str | Version | None
+    kube_proxy_replacement: Literal["hybrid", "full", "off", "true", "false", True, False] | None
+    kubeProxyReplacement: Literal["hybrid", "full", "off", "true", "false", True, False] | None
+    cluster_id: int | None
+    clusterId: int | None
+    routing_mode: Literal["tunnel", "native"] | None
+    routingMode: Literal["tunnel", "native"] | None
+    native_routing_cidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    nativeRoutingCidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    auto_direct_node_routes: bool | None
+    autoDirectNodeRoutes: bool | None
+    tunnel_protocol: Literal["vxlan", "geneve"] | None
+    tunnelProtocol: Literal["vxlan", "geneve"] | None
+    tunnel_port: int | None
+    tunnelPort: int | None
+    encryption: Literal["off", "wireguard"] | None
+    mtu: int | None
+    devices: str | Sequence[str] | None
+    ipam: Literal["cluster-pool", "kubernetes"] | None
+    node_mask_size: int | None
+    nodeMaskSize: int | None
+    node_mask_size_ipv6: int | None
+    nodeMaskSizeIpv6: int | None
+    masquerade: Literal["bpf", "iptables", "off"] | None
+    masquerade_ipv6: bool | None
+    masqueradeIpv6: bool | None
+    legacy_host_routing: bool | None
+    legacyHostRouting: bool | None
+    load_balancer: ServiceLoadBalancer | ServiceLoadBalancerDict | None
+    loadBalancer: ServiceLoadBalancer | ServiceLoadBalancerDict | None
+    socket_lb_host_namespace_only: bool | None
+    socketLbHostNamespaceOnly: bool | None
+    ip_pools: Mapping[str, IpPool | IpPoolDict | None] | None
+    ipPools: Mapping[str, IpPool | IpPoolDict | None] | None
+    l2_announcements: L2Announcements | L2AnnouncementsDict | None
+    l2Announcements: L2Announcements | L2AnnouncementsDict | None
+    bgp_control_plane: bool | None
+    bgpControlPlane: bool | None
+    hubble: Hubble | HubbleDict | None
+    api_server_urls: list[str] | list[Server] | tuple[str | Server, ...] | None
+    apiServerUrls: list[str] | list[Server] | tuple[str | Server, ...] | None
+    api_client_qps: int | None
+    apiClientQps: int | None
+    api_client_burst: int | None
+    apiClientBurst: int | None
+    cni_bin_dir: str | None
+    cniBinDir: str | None
+    cni_conf_dir: str | None
+    cniConfDir: str | None
+    cni_exclusive: bool | None
+    cniExclusive: bool | None
+    privileged: bool | None
+    load_kernel_modules: bool | None
+    loadKernelModules: bool | None
+    mount_cgroup: bool | None
+    mountCgroup: bool | None
+    cgroup_root: str | None
+    cgroupRoot: str | None
+    agent: Workload | WorkloadDict | None
+    operator: Workload | WorkloadDict | None
+    operator_replicas: int | None
+    operatorReplicas: int | None
+    extra_config: Mapping[str, str | bool | int | None] | None
+    extraConfig: Mapping[str, str | bool | int | None] | None
+
+
+class FlannelSettingsDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    tunnel_port: int | None
+    tunnelPort: int | None
+    mtu: int | None
+    cni_bin_dir: str | None
+    cniBinDir: str | None
+    cni_conf_dir: str | None
+    cniConfDir: str | None
+
+
+class DnsCacheDict(TypedDict, total=False):
+    ttl_seconds: int | None
+    ttlSeconds: int | None
+    capacity: int | None
+    prefetch: int | None
+    serve_stale_seconds: int | None
+    serveStaleSeconds: int | None
+
+
+class AddonDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    enable: bool | None
+    external: bool | None
+
+
+class CoreDnsSettingsDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    enable: bool | None
+    external: bool | None
+    replicas: int | None
+    autoscaled: bool | None
+    service_name: str | None
+    serviceName: str | None
+    service_ip: str | IPv4Address | IPv6Address | Sequence[str | IPv4Address | IPv6Address] | None
+    serviceIp: str | IPv4Address | IPv6Address | Sequence[str | IPv4Address | IPv6Address] | None
+    upstreams: str | Resolver | Sequence[str | Resolver] | None
+    stub_zones: Mapping[str, str | Resolver | Sequence[str | Resolver] | None] | None
+    stubZones: Mapping[str, str | Resolver | Sequence[str | Resolver] | None] | None
+    cache: DnsCache | DnsCacheDict | None
+    extra_server_blocks: str | Sequence[str] | None
+    extraServerBlocks: str | Sequence[str] | None
+
+
+class KubeProxySettingsDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    enable: bool | None
+    external: bool | None
+    mode: Literal["iptables", "nftables", "ipvs"] | None
+    conntrack_max_per_core: int | None
+    conntrackMaxPerCore: int | None
+
+
+class ServiceMapSettingsDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    enable: bool | None
+    source: Literal["exec", "socket"] | None
+    services: str | Sequence[str] | None
+    interval_seconds: int | None
+    intervalSeconds: int | None
+    confirm_seconds: int | None
+    confirmSeconds: int | None
+    timeout_seconds: int | None
+    timeoutSeconds: int | None
+    concurrency: int | None
+    check_kernel: bool | None
+    checkKernel: bool | None
+    network_policy: bool | None
+    networkPolicy: bool | None
+
+
+class KarmadaSettingsDict(TypedDict, total=False):
+    enable: bool | None
+    cluster_name: str | None
+    clusterName: str | None
+    context: str | None
+
+
+class DnsDetectorSettingsDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    enable: bool | None
+    period_seconds: int | None
+    periodSeconds: int | None
+    timeout_seconds: int | None
+    timeoutSeconds: int | None
+    failure_threshold_seconds: int | None
+    failureThresholdSeconds: int | None
+    success_threshold_seconds: int | None
+    successThresholdSeconds: int | None
+    stale_threshold_seconds: int | None
+    staleThresholdSeconds: int | None
+    condition_type: str | None
+    conditionType: str | None
+    outside_name: str | None
+    outsideName: str | None
+    fallback_resolvers: str | Resolver | Sequence[str | Resolver] | None
+    fallbackResolvers: str | Resolver | Sequence[str | Resolver] | None
+    karmada: KarmadaSettings | KarmadaSettingsDict | None
+
+
+class PrometheusSettingsDict(TypedDict, total=False):
+    enable: bool | None
+    labels: Mapping[str, str | None] | None
+    alert_labels: Mapping[str, str | None] | None
+    alertLabels: Mapping[str, str | None] | None
+
+
+class MonitorsDict(TypedDict, total=False):
+    service_map: ServiceMapSettings | ServiceMapSettingsDict | None
+    serviceMap: ServiceMapSettings | ServiceMapSettingsDict | None
+    dns: DnsDetectorSettings | DnsDetectorSettingsDict | None
+    prometheus: PrometheusSettings | PrometheusSettingsDict | None
+
+
+class KeyGenerationsDict(TypedDict, total=False):
+    kubernetes_ca: int | None
+    kubernetesCa: int | None
+    etcd_ca: int | None
+    etcdCa: int | None
+    aggregation_ca: int | None
+    aggregationCa: int | None
+    service_account_key: int | None
+    serviceAccountKey: int | None
+    token: int | None
+
+
+class BootstrapDict(TypedDict, total=False):
+    enable: bool | None
+    etcd_servers: str | Server | Sequence[str | Server] | None
+    etcdServers: str | Server | Sequence[str | Server] | None
+    extra_apiserver_names: str | Server | Sequence[str | Server] | None
+    extraApiserverNames: str | Server | Sequence[str | Server] | None
+    secure_port: int | None
+    securePort: int | None
+    service_account_issuer: str | Sequence[str] | None
+    serviceAccountIssuer: str | Sequence[str] | None
+    certificate_days: int | None
+    certificateDays: int | None
+    renew_before_days: int | None
+    renewBeforeDays: int | None
+    key_generations: KeyGenerations | KeyGenerationsDict | None
+    keyGenerations: KeyGenerations | KeyGenerationsDict | None
+
+
+class RolloutDict(TypedDict, total=False):
+    max_unavailable: int | str | None
+    maxUnavailable: int | str | None
+    timeout_seconds: int | None
+    timeoutSeconds: int | None
+
+
+class ClusterConfigDict(TypedDict, total=False):
+    cluster_name: str | None
+    clusterName: str | None
+    apiserver: ApiServer | ApiServerDict | None
+    networking: Literal["cilium", "flannel", "none"] | None
+    pod_cidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    podCidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    service_cidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    serviceCidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    node_cidrs: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    nodeCidrs: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    max_nodes: int | None
+    maxNodes: int | None
+    cluster_domain_suffix: str | None
+    clusterDomainSuffix: str | None
+    daemonset_tolerations: str | Sequence[str] | None
+    daemonsetTolerations: str | Sequence[str] | None
+    kubernetes_version: str | Version | None
+    kubernetesVersion: str | Version | None
+    distribution: Literal["typhoon", "kubeadm", "talos", "k3s"] | None
+    registry: str | None
+    images: Images | ImagesDict | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    cilium: CiliumSettings | CiliumSettingsDict | None
+    flannel: FlannelSettings | FlannelSettingsDict | None
+    coredns: CoreDnsSettings | CoreDnsSettingsDict | None
+    kube_proxy: KubeProxySettings | KubeProxySettingsDict | None
+    kubeProxy: KubeProxySettings | KubeProxySettingsDict | None
+    monitors: Monitors | MonitorsDict | None
+    bootstrap: Bootstrap | BootstrapDict | None
+    wait: bool | None
+    rollout: Rollout | RolloutDict | None
+    protect: Literal["none", "cni", "all"] | None
+    allow_changes: str | Sequence[str] | None
+    allowChanges: str | Sequence[str] | None

@@ -1,0 +1,69 @@
+"""The wait that skips unreachable nodes, in the moments that a real rollout passes too quickly to test."""
+
+import asyncio
+
+import pytest
+
+from eyewall.changes.facts import ObjectRef
+from eyewall.cluster import errors, waiting
+
+AGENTS = ObjectRef("apps/v1", "DaemonSet", "kube-system", "cilium")
+
+
+def pod(node, generation="2", ready=True, **metadata):
+    return {
+        "metadata": {"name": f"on-{node}", "labels": {"pod-template-generation": generation}, **metadata},
+        "spec": {"nodeName": node},
+        "status": {"conditions": [{"type": "Ready", "status": str(ready)}]},
+    }
+
+
+class Cluster:
+    """Three nodes, of which `dead` keeps its old pod."""
+
+    def __init__(self, pods, **status):
+        self.pods = [*pods, pod("dead", "1", ready=False)]
+        counts = {"desiredNumberScheduled": 3, "updatedNumberScheduled": 2, "numberAvailable": 2}
+        self.status = {"observedGeneration": 2} | counts | status
+
+    def get(self, _):
+        metadata = {"generation": 2, "annotations": {"deprecated.daemonset.template.generation": "2"}}
+        return {"metadata": metadata, "spec": {"selector": {"matchLabels": {"a": "b"}}}, "status": self.status}
+
+    def items(self, _, **query):
+        return self.pods
+
+
+def wait(cluster, timeout=0):
+    asyncio.run(waiting.wait_for_pods(cluster, AGENTS, ["dead"], timeout))
+
+
+@pytest.mark.parametrize(
+    ("cluster", "reason"),
+    [
+        (Cluster([pod("a"), pod("b")], observedGeneration=1), "has not seen the change"),
+        (Cluster([pod("a"), pod("b", "1")]), "no new pod is ready on b"),
+        (Cluster([pod("a"), pod("b", ready=False)]), "no new pod is ready on b"),
+        (Cluster([pod("a"), pod("b", deletionTimestamp="now")]), "no new pod is ready on b"),
+        (Cluster([pod("a")]), "a node has no pod"),
+        (Cluster([pod("a")], desiredNumberScheduled=2, numberMisscheduled=1), "a node has no pod"),
+    ],
+)
+def test_not_done(cluster, reason):
+    with pytest.raises(waiting.NotReadyError, match=reason):
+        wait(cluster)
+
+
+def test_an_outage_does_not_end_the_wait(monkeypatch):
+    monkeypatch.setattr(waiting, "POLL_SECONDS", 0)
+    cluster = Cluster([pod("a"), pod("b")])
+    outages, get = [errors.UnreachableError("down.")] * 2, cluster.get
+
+    def flaky(path):
+        if outages:
+            raise outages.pop()
+        return get(path)
+
+    cluster.get = flaky
+    wait(cluster, timeout=60)
+    assert outages == []
