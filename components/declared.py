@@ -25,10 +25,18 @@ class Declared:
     It is copied whole, so that no two objects, and no two fields, share a value that a transformation could change.
     """
 
-    def __init__(self, args: Any, *, after: Iterable["Declared"] = (), is_left_to_others: bool = False) -> None:
+    def __init__(
+        self,
+        args: Any,
+        *,
+        after: Iterable["Declared"] = (),
+        is_left_to_others: bool = False,
+        is_hidden_in_diffs: bool = False,
+    ) -> None:
         self.args = _unshared(args)
         self.after = list(after)
         self.is_left_to_others = is_left_to_others
+        self.is_hidden_in_diffs = is_hidden_in_diffs
         self.ref = ObjectRef(*_kind_of(args), args.metadata.namespace, args.metadata.name)
 
 

@@ -38,7 +38,6 @@ class Inputs:
     karmada_files: pulumi.Input[Mapping[str, str]] | None = None
     keys: Mapping[str, pulumi.Input[str]] = dataclasses.field(default_factory=dict)
     """The PEM texts of the part's `authority` and its certificates, by name. Offline there are none."""
-    hidden_in_previews: Callable[[str], pulumi.Input[str]] = str
 
     def endpoint_url(self, config: ClusterConfig, config_map: str) -> pulumi.Input[str | None]:
         """The URL that the readers of one endpoint ConfigMap use."""

@@ -102,7 +102,6 @@ class ClusterNetwork(pulumi.ComponentResource):
             facts=steps.facts,
             bootstrap_token=assets.token_secret if assets else "",
             karmada_files=karmada_files_from(config, karmada_kubeconfig),
-            hidden_in_previews=pulumi.Output.secret,
         )
         guard = Guard(
             name,

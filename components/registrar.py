@@ -88,9 +88,14 @@ class Registrar:
                 self.steps.workloads.expect(name, each)
                 if seconds := self.config.rollout.timeout_seconds:
                     opts.custom_timeouts = pulumi.CustomTimeouts(create=f"{seconds}s", update=f"{seconds}s")
+            if each.is_hidden_in_diffs:
+                # Pulumi has no other way to keep a value out of a diff. The option also covers what is already stored.
+                each.args.data = {key: pulumi.Output.secret(text) for key, text in each.args.data.items()}
+                opts.additional_secret_outputs = ["data"]
             resource = sdk_class(each.ref)(name, each.args, opts)
         self.steps.note_written(resource)
         if each.ref.is_workload:
+            self.steps.stop_if_refused(resource)
             self.steps.wait_for_pods(part, each, resource)
         return resource
 

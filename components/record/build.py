@@ -8,6 +8,6 @@ from eyewall.config import ClusterConfig, constants
 
 
 def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
-    # They hold no secret, but Pulumi would otherwise print all of them in the diff of any change.
-    settings = inputs.hidden_in_previews(effective.snapshot_of(config).to_json())
-    return [Declared(objects.config_map(constants.ROLLOUT, {constants.ROLLOUT_KEY: settings}))]
+    record = objects.config_map(constants.ROLLOUT, {constants.ROLLOUT_KEY: effective.snapshot_of(config).to_json()})
+    # The diff of any change would otherwise print every setting.
+    return [Declared(record, is_hidden_in_diffs=True)]

@@ -18,7 +18,7 @@ from eyewall.components.declared import Declared
 from eyewall.components.part import Part
 from eyewall.components.updates import pace
 from eyewall.components.updates.transformed import TransformedWorkloads
-from eyewall.config import ClusterConfig
+from eyewall.config import ClusterConfig, ConfigError
 
 
 def wait_for_apiserver(
@@ -83,14 +83,15 @@ class Steps:
         """What the guard judges. Pulumi gets to this only after the program has declared every workload."""
 
         async def with_selectors(survey: Survey) -> Findings:
-            self.workloads.refuse_in_transforms(survey.facts)
+            if survey.facts:
+                self.workloads.watch_transforms(survey.facts)
             problems = [*survey.findings.problems, *await self.workloads.problems(survey.facts)]
             return dataclasses.replace(survey.findings, problems=problems)
 
         return self.survey.apply(with_selectors)
 
     def after(self, resources: Iterable[pulumi.Resource]) -> pulumi.Input[list[pulumi.Resource]]:
-        """A `depends_on` that also lasts through `wait_for_pods` for these resources."""
+        """A `depends_on` that also lasts through `stop_if_refused` and `wait_for_pods` for these resources."""
         needed = list(resources)
         waits = [wait for resource in needed for wait in self._waits.get(resource, ())]
         return pulumi.Output.all(*waits).apply(lambda _: needed) if waits else needed
@@ -109,6 +110,15 @@ class Steps:
                 )
 
         self.facts_so_far.apply(declare_if_served)
+
+    def stop_if_refused(self, resource: pulumi.CustomResource) -> None:
+        """End the run after a workload that a `transform` would have harmed, and that was left as it is."""
+
+        def stop(_urn: str) -> None:
+            if self.workloads.refused_in_transforms:
+                raise pulumi.RunError(str(ConfigError(self.workloads.refused_in_transforms)))
+
+        self._waits.setdefault(resource, []).append(resource.urn.apply(stop))
 
     def wait_for_pods(self, part: Part, workload: Declared, resource: pulumi.CustomResource) -> None:
         """Wait for a workload where the provider's own wait is off."""

@@ -16,7 +16,7 @@ from eyewall.changes.facts import Facts, Json, ObjectRef
 from eyewall.components.declared import Declared, plain
 from eyewall.components.inputs import then
 from eyewall.config.base import camel
-from eyewall.config.problems import ConfigError, Problem, errors_in
+from eyewall.config.problems import Problem, errors_in
 
 _SELECTOR = ("spec", "selector")
 _POD_LABELS = ("spec", "template", "metadata", "labels")
@@ -32,6 +32,7 @@ class TransformedWorkloads:
         # By Pulumi type and name.
         self._planned: dict[tuple[str, str], _Planned] = {}
         self._transformed: list[tuple[_Planned, Any]] = []
+        self.refused_in_transforms: list[Problem] = []
 
     def expect(self, name: str, workload: Declared) -> None:
         ref = workload.ref
@@ -58,17 +59,22 @@ class TransformedWorkloads:
     async def problems(self, facts: Facts | None) -> list[Problem]:
         return [each for planned, props in self._transformed for each in await _problems(planned, props, facts)]
 
-    def refuse_in_transforms(self, facts: Facts | None) -> None:
+    def watch_transforms(self, facts: Facts) -> None:
         """The engine runs `transforms` as each resource is registered, so those can be judged no earlier."""
 
-        async def refuse(args: pulumi.ResourceTransformArgs) -> None:
+        async def hold_back(args: pulumi.ResourceTransformArgs) -> pulumi.ResourceTransformResult | None:
             planned = self._planned.get((args.type_, args.name))
-            if planned and (refused := errors_in(await _problems(planned, args.props, facts))):
-                raise pulumi.RunError(str(ConfigError(refused)))
+            if not planned or not (refused := errors_in(await _problems(planned, args.props, facts))):
+                return None
+            # An exception here would reach the user as a traceback. So leave the workload as it is, and fail later.
+            self.refused_in_transforms += refused
+            args.opts.ignore_changes = ["metadata", "spec"]
+            return pulumi.ResourceTransformResult(args.props, args.opts)
 
-        # The server exists only if the program uses transforms. The public call would wait for our own resources.
-        if server := settings.SETTINGS.callbacks:
-            server.register_stack_transform(refuse)
+        # The SDK has such a server only if the program uses transforms, and says so in no public way. Its public call
+        # would start one in every run, and wait for our own resources. Should the name go, selectors are still kept.
+        for server in getattr(getattr(settings, "_CallbackServicer", None), "_servicers", [])[:1]:
+            server.register_stack_transform(hold_back)
 
 
 def _live(planned: _Planned, facts: Facts | None) -> Json | None:

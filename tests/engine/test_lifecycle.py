@@ -11,6 +11,7 @@ from sandbox.api import path
 from sandbox.processes import run
 from sandbox.waiting import wait_for
 from tests.engine.changes import AGENTS, COREDNS, KUBE_PROXY, OPERATOR, cilium_options
+from tests.installs.checks import objects_in_state
 
 PLURALS = (
     "clusterrolebindings clusterroles configmaps daemonsets deployments poddisruptionbudgets rolebindings roles "
@@ -96,11 +97,7 @@ def test_a_second_up_changes_nothing(stack):
 
 def test_render_is_what_was_applied(api, stack, bare_cluster):
     manifests = {api.path_of(manifest): manifest for manifest in rendered(stack)}
-    declared = [
-        resource["inputs"]
-        for resource in stack.state()["resources"]
-        if resource["type"].startswith("kubernetes:") and not resource.get("external")
-    ]
+    declared = objects_in_state(stack)
 
     assert manifests == {api.path_of(inputs): inputs for inputs in declared}
     assert inventory(api).keys() - bare_cluster.keys() <= manifests.keys()

@@ -5,15 +5,19 @@ import sys
 
 import pytest
 
+from eyewall.config.names import TYPHOON
 from sandbox import REPOSITORY, SandboxError
 from sandbox.api import path
 from sandbox.other_python import other_python
 from sandbox.processes import run
 from sandbox.stack import Stack
+from tests.engine import transformed
+from tests.engine.changes import AGENTS, COREDNS, refusal
 from tests.installs.checks import differing_fields, objects_in_state
+from tests.support import NO_MONITORS
 
-# Users' stacks are this old. Move it only to give up supporting their state.
-EARLIER_COMMIT = "6e2a311fb7bfb98c3834fc692c9f8e4b01f41f99"
+# The first release, so users' stacks are this old. Move it only to give up supporting their state.
+EARLIER_COMMIT = "f9e3d73277a74482cea1bf53993d680595c63c10"
 OVERRIDE = "EYEWALL_UPGRADE_FROM"
 
 EVERYTHING = {
@@ -52,8 +56,11 @@ def switch(stack, tree, python):
     assert run([python, "-c", where], cwd=stack.directory, env=stack.environment()).startswith(str(tree.resolve()))
 
 
-def assert_nothing_is_replaced(result):
-    assert set(result.changes) <= {"create", "update"}
+def assert_only_our_own_records_and_code_change(result):
+    assert set(result.changes) <= {"update"}
+    monitors = (TYPHOON.dns_detector.name, TYPHOON.service_map.name)
+    may_change = {"network", "network-eyewall-rollout", *(f"network-{name}" for name in monitors)}
+    assert {step.name for step in result.steps if step.op == "update"} <= may_change
     assert any(step.op == "same" for step in result.steps)
 
 
@@ -75,15 +82,18 @@ def test_the_working_tree_updates_an_earlier_install_in_place(earlier, api, stac
     assert secrets
 
     switch(stack, REPOSITORY, sys.executable)
-    assert_nothing_is_replaced(stack.preview())
+    assert_only_our_own_records_and_code_change(stack.preview())
     stack.config_set("podCidr", "10.24.0.0/14")
     assert "changes from 10.20.0.0/14 to 10.24.0.0/14" in stack.preview(check=False).output
     stack.configure(base_settings | EVERYTHING)
 
-    assert_nothing_is_replaced(stack.up())
+    assert_only_our_own_records_and_code_change(stack.up())
     assert {url: api.get(url)["metadata"]["uid"] for url in uids} == uids
     assert {name: api.get(path("secrets", name))["data"] for name in secrets} == secrets
     assert differing_fields(api, stack) == {}
+    stack.config_set("cilium.mtu", "1400")
+    assert "cilium.routingMode" not in stack.preview("--diff").output
+    stack.configure(base_settings | EVERYTHING)
 
     switch(stack, REPOSITORY, other_python())
     assert stack.preview().changes == {}
@@ -96,5 +106,29 @@ def test_state_from_an_earlier_commit_on_another_python_previews_and_destroys(ea
     stack.up()
 
     switch(stack, REPOSITORY, sys.executable)
-    assert_nothing_is_replaced(stack.preview())
+    assert_only_our_own_records_and_code_change(stack.preview())
+    destroy(api, stack)
+
+
+def test_a_pod_label_that_the_earlier_release_put_in_selectors_stays_there(
+    earlier, api, stack, base_settings, tmp_path
+):
+    switch(stack, earlier, sys.executable)
+    stack.program = transformed.program(tmp_path)
+    stack.configure({"settings": base_settings | NO_MONITORS, "podLabel": "a"})
+    stack.up()
+    before = transformed.identities(api)
+    assert api.get(AGENTS)["spec"]["selector"]["matchLabels"] == {"k8s-app": "cilium-agent", "team": "a"}
+
+    stack.env = {"PYTHONPATH": str(REPOSITORY)}
+    assert set(stack.up(preview=True).changes) <= {"update"}
+    assert transformed.identities(api) == before
+
+    stack.config_set("podLabel", "b")
+    assert "DaemonSet kube-system/cilium selects team=a, and a transformation gives" in refusal(api, stack.up)
+
+    stack.configure({"settings": base_settings | NO_MONITORS})
+    assert "keep the label team=a" in stack.up().output
+    assert transformed.identities(api) == before
+    assert api.get(COREDNS)["spec"]["template"]["metadata"]["labels"]["team"] == "a"
     destroy(api, stack)

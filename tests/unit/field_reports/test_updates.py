@@ -12,7 +12,7 @@ from eyewall.changes.adoption.obstacles import obstacles
 from eyewall.cluster.ownership import is_ours
 from eyewall.config.problems import errors_in
 from tests.installs import others
-from tests.unit.support import config, judge, objects
+from tests.unit.support import config, inventory, judge, objects
 
 POOL = {"ipPools": {"lan": {"blocks": "192.0.2.64/28"}}, "bgpControlPlane": True}
 

@@ -321,12 +321,12 @@ def test_a_program_loads_the_keys_only_if_it_has_some_and_never_cryptography():
     code = f"""
 import sys
 from eyewall import testing
-from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig
-watched = ["cryptography", *(f"eyewall.components.{{name}}" for name in ("bootstrap", "hubble", "keys"))]
+ours = ("bootstrap.assets", "hubble_relay.build", "keys")
+watched = ["cryptography", *(f"eyewall.components.{{name}}" for name in ours)]
 for settings in ({{}}, {{"bootstrap": {ON}, "cilium": {{"hubble": {{"relay": {{"enable": True}}}}}}}}):
-    render(ClusterConfig(**{ENDPOINT}, **settings))
+    testing.objects(ClusterConfig(**{ENDPOINT}, **settings))
     print(*(name.rpartition(".")[2] for name in watched if name in sys.modules))
 """
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert loaded.splitlines() == ["", "bootstrap hubble keys"]
+    assert loaded.splitlines() == ["", "assets build keys"]
