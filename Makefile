@@ -20,7 +20,7 @@ NOT_RUN := NOT RUN: tests/nodes and tests/conformance. Their real kubelets need 
 # Every Pulumi command starts Python several times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint bench conformance conformance-upgrade generate
+.PHONY: help install demo sandbox test lint bench conformance conformance-upgrade generate
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 26
@@ -35,6 +35,9 @@ $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 
 demo: install ## Run `pulumi up` against a local control plane with simulated nodes
 	@exec $(VENV)/python -m sandbox.demo
+
+sandbox: install ## Open a shell with the demo's cluster, for docs/tutorial.md
+	@exec $(VENV)/python -m sandbox.shell
 
 test: install ## Run every test; those on real nodes need root
 ifeq ($(NODES_LACK),)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from eyewall.components.bootstrap.assets import ControlPlaneAssets as ControlPlaneAssets
     from eyewall.components.network import ClusterNetwork as ClusterNetwork
+    from eyewall.components.program import declare_stack as declare_stack
     from eyewall.components.registrar import PartComponent as PartComponent
     from eyewall.components.standalone import Cilium as Cilium
     from eyewall.components.standalone import CoreDNS as CoreDNS
@@ -26,6 +27,7 @@ _MODULES = {
     "MonitorAlerts": "standalone",
     "PartComponent": "registrar",
     "ServiceMapMonitor": "standalone",
+    "declare_stack": "program",
 }
 __all__ = list(_MODULES)
 

@@ -1,4 +1,4 @@
-"""The two halves of the stock Pulumi program: read a stack's settings, and declare what they ask for."""
+"""The stock Pulumi program: read a stack's settings, and declare what they ask for."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +14,16 @@ from eyewall.config.checks import apiserver_address
 # Part of every resource's Pulumi name, so they never change.
 NAME = "network"
 ASSETS_NAME = "control-plane"
+
+
+def declare_stack() -> None:
+    """Declare what the running stack's `eyewall:` keys ask for, and export the outputs."""
+    try:
+        for name, value in declare(*read_stack()).items():
+            pulumi.export(name, value)
+    except ConfigError as refusal:
+        # Pulumi prints this kind of error without a traceback.
+        raise pulumi.RunError(f"The settings were refused.\n{refusal}") from None
 
 
 def read_stack(namespace: str = stack.PROJECT) -> tuple[ClusterConfig, dict[str, pulumi.Output[str]]]:

@@ -118,9 +118,9 @@ class Stack:
         self.project = self.directory / "project"
         self.file = self.project / f"Pulumi.{NAME}.yaml"
         self._numbers = itertools.count(1)
-        for folder in ("project", "home", "state", "logs", "tmp"):
-            (self.directory / folder).mkdir(parents=True)
-        (self.directory / "home" / "plugins").symlink_to(self.plugins or provider.built())
+        prepare_home(self.directory, self.plugins or provider.built())
+        for folder in ("project", "logs"):
+            (self.directory / folder).mkdir()
         self.pulumi("stack", "init", NAME)
         self.configure({})
 
@@ -179,22 +179,7 @@ class Stack:
 
     def environment(self) -> dict[str, str]:
         """The environment of every command, for another program that should see the same stack."""
-        env = clean_environment(self.directory / "home")
-        return {
-            **env,
-            "PATH": os.pathsep.join([str(toolchain.program("pulumi").parent), env["PATH"]]),
-            "TMPDIR": str(self.directory / "tmp"),
-            "PULUMI_HOME": str(self.directory / "home"),
-            "PULUMI_BACKEND_URL": f"file://{self.directory / 'state'}",
-            "PULUMI_CONFIG_PASSPHRASE": "",
-            "PULUMI_PYTHON_CMD": str(self.python),
-            "PULUMI_SKIP_UPDATE_CHECK": "true",
-            "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
-            "PULUMI_DEBUG_COMMANDS": "true",  # For --event-log.
-            "PIP_DISABLE_PIP_VERSION_CHECK": "1",  # The language host runs `pip list`.
-            "TERM": os.environ.get("TERM", "dumb"),
-            **self.env,
-        }
+        return {**pulumi_environment(self.directory, self.python), **self.env}
 
     def _command(self) -> list[str]:
         return [str(toolchain.program("pulumi")), *([] if self.show_output else ["--non-interactive", "--color=never"])]
@@ -214,6 +199,32 @@ class Stack:
         # With no virtualenv named, Pulumi runs PULUMI_PYTHON_CMD.
         (self.project / "Pulumi.yaml").write_text(yaml.safe_dump(self._project_file() | {"runtime": "python"}))
         return self.project
+
+
+def prepare_home(directory: Path, plugins: Path) -> None:
+    """Make the folders that `pulumi_environment` points to."""
+    for folder in ("home", "state", "tmp"):
+        (directory / folder).mkdir(parents=True)
+    (directory / "home" / "plugins").symlink_to(plugins)
+
+
+def pulumi_environment(directory: Path, python: str | Path) -> dict[str, str]:
+    """Keeps Pulumi's home, state and temporary files in `directory`, away from the user's own."""
+    env = clean_environment(directory / "home")
+    return {
+        **env,
+        "PATH": os.pathsep.join([str(toolchain.program("pulumi").parent), env["PATH"]]),
+        "TMPDIR": str(directory / "tmp"),
+        "PULUMI_HOME": str(directory / "home"),
+        "PULUMI_BACKEND_URL": f"file://{directory / 'state'}",
+        "PULUMI_CONFIG_PASSPHRASE": "",
+        "PULUMI_PYTHON_CMD": str(python),
+        "PULUMI_SKIP_UPDATE_CHECK": "true",
+        "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+        "PULUMI_DEBUG_COMMANDS": "true",  # For --event-log.
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",  # The language host runs `pip list`.
+        "TERM": os.environ.get("TERM", "dumb"),
+    }
 
 
 def _belongs_to_program(entry: Path) -> bool:

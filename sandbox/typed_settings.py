@@ -43,13 +43,17 @@ def settings_classes() -> list[type[base.Settings]]:
     return list(ordered)
 
 
-def source() -> str:
+def unformatted() -> str:
     imports: set[type] = set(settings_classes())
     dicts = [_typed_dict(model, imports) for model in settings_classes()]
     exported = sorted(name for model in settings_classes() for name in (model.__name__, f"{model.__name__}Dict"))
     lines = [f"from {kind.__module__} import {kind.__name__}" for kind in imports if kind.__module__ != "builtins"]
-    text = "\n".join([_HEAD, *sorted(lines), f"__all__ = {exported}", *dicts])
-    for command in (["check", "--fix-only"], ["format"]):
+    return "\n".join([_HEAD, *sorted(lines), f"__all__ = {exported}", *dicts])
+
+
+def source() -> str:
+    text = unformatted()
+    for command in (["check", "--select=I", "--fix-only"], ["format"]):
         ruff = [sys.executable, "-m", "ruff", *command, "--quiet", f"--stdin-filename={PATH}"]
         text = subprocess.run(ruff, input=text, capture_output=True, text=True, check=True, cwd=REPOSITORY).stdout
     return text

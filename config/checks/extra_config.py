@@ -134,9 +134,10 @@ def _check_effect(key: str, value: str, others: Mapping[str, str]) -> Iterator[P
 
 def _bbr(config: ClusterSettings) -> Iterator[Problem]:
     """Only a warning: the agent skips this check where it cannot manage bandwidth, as on the test nodes."""
+    options = config_map.cilium_options(config)
 
     def on(key: str) -> bool:
-        return config.cilium.extra_config.get(key, "").strip() in cilium_keys.TRUE_WORDS
+        return options.get(key, "").strip() in cilium_keys.TRUE_WORDS
 
     bypasses_host = config.kube_proxy_replacement == "full" and config.masquerade != "iptables"
     routed = (bypasses_host and not config.cilium.legacy_host_routing) or on("enable-bbr-hostns-only")

@@ -1,6 +1,7 @@
 """The client against a TLS server on loopback, and the kubeconfig reader."""
 
 import base64
+import concurrent.futures
 import datetime
 import http.server
 import json
@@ -23,6 +24,7 @@ from eyewall.cluster.client import connect, path_of
 from tests.unit.support import seeded
 
 SERVER_NAME = "api.test"
+CREDENTIAL = {"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential"}
 
 
 def self_signed(name):
@@ -51,11 +53,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
         status, peer = 200, self.connection.getpeercert()
         if url.path.startswith("/status/"):
             status, body = int(url.path.rpartition("/")[2]), {"message": "the server's reason"}
+        elif url.path.startswith("/only/") and self.headers["Authorization"] != f"Bearer {url.path[6:]}":
+            status, body = 401, {}
         elif url.path == "/pages":
             page = int(urllib.parse.parse_qs(url.query).get("continue", [0])[0])
             body = {"items": [{"page": page}], "metadata": {"continue": str(page + 1)} if page < 2 else {}}
         else:
             body = {"token": self.headers["Authorization"], "name": peer["subject"][0][0][1] if peer else None}
+            if self.headers["Impersonate-User"]:
+                body["as"] = [self.headers["Impersonate-User"], *self.headers.get_all("Impersonate-Group")]
         self.send_response(status)
         self.end_headers()
         self.wfile.write(b"<html>" if url.path == "/html" else json.dumps(body).encode())
@@ -118,13 +124,15 @@ def test_client_certificate_in_files_beside_the_kubeconfig(url, tmp_path):
 def test_plugin_gives_a_token(url):
     code = (
         "import json, os; kind = json.loads(os.environ['KUBERNETES_EXEC_INFO'])['kind'];"
-        "print(json.dumps({'status': {'token': kind}}))"
+        f"print(json.dumps({CREDENTIAL} | {{'status': {{'token': kind}}}}))"
     )
     assert client_for(url, plugin(code)).get("/")["token"] == "Bearer ExecCredential"
 
 
 def test_plugin_gives_a_certificate(url):
-    answer = json.dumps({"status": {"clientCertificateData": CLIENT_PAIR[0], "clientKeyData": CLIENT_PAIR[1]}})
+    answer = json.dumps(
+        CREDENTIAL | {"status": {"clientCertificateData": CLIENT_PAIR[0], "clientKeyData": CLIENT_PAIR[1]}}
+    )
     assert client_for(url, plugin(f"print({answer!r})")).get("/")["name"] == "alice"
 
 
@@ -134,6 +142,85 @@ def test_plugin_gives_a_certificate(url):
 def test_plugin_failure_is_named(url, code, message):
     with pytest.raises(errors.KubeconfigError, match=message):
         client_for(url, plugin(code))
+
+
+def counting_plugin(folder, **status):
+    """Its tokens are 1, 2, 3 and so on."""
+    return plugin(
+        f"import json; runs = open({str(folder / 'runs')!r}, 'a'); runs.write('x');"
+        f"print(json.dumps({CREDENTIAL} | {{'status': {status} | {{'token': str(runs.tell())}}}}))"
+    )
+
+
+def test_a_refused_token_is_renewed_once_for_all_threads(url, tmp_path):
+    client = client_for(url, counting_plugin(tmp_path))
+    assert client.get("/only/1")["token"] == "Bearer 1"
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        assert {answer["token"] for answer in pool.map(client.get, ["/only/2"] * 8)} == {"Bearer 2"}
+    with pytest.raises(errors.UnauthorizedError):
+        client.get("/only/never")
+    assert (tmp_path / "runs").read_text() == "xxx"
+
+
+@pytest.mark.parametrize(("year", "token"), [(2000, "Bearer 2"), (2999, "Bearer 1")])
+def test_a_token_is_renewed_once_its_time_is_up(url, tmp_path, year, token):
+    user = counting_plugin(tmp_path, expirationTimestamp=f"{year}-01-01T00:00:00Z")
+    assert client_for(url, user).get("/")["token"] == token
+
+
+def test_renewal_reads_a_token_file_again_and_stays_with_its_server(url, tmp_path):
+    path, whole = tmp_path / "config", document(url, {"tokenFile": "token"})
+    path.write_text(json.dumps(whole))
+    (tmp_path / "token").write_text("old\n")
+    client = connect(str(path), None)
+    (tmp_path / "token").write_text("new\n")
+    path.write_text(json.dumps(whole | {"current-context": "another"}))
+    assert client.get("/only/new")["token"] == "Bearer new"
+    path.write_text(json.dumps(document(f"{url}/elsewhere")))
+    with pytest.raises(errors.KubeconfigError, match="now names another server"):
+        client.get("/only/s3cret")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ({"current-context": ""}, "no current context"),
+        ({"current-context": "prd"}, "no context 'prd'"),
+        ({"users": []}, "no user 'u'"),
+        ({"clusters": [{"name": "c", "cluster": {}}]}, "has no server"),
+        ({"users": [{"name": "u", "user": {"client-certificate": "/absent.crt"}}]}, "does not exist: /absent.crt"),
+    ],
+)
+def test_nothing_missing_is_guessed(url, monkeypatch, damage, message):
+    monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+    with pytest.raises(errors.KubeconfigError, match=message):
+        connect(json.dumps(document(url) | damage), None)
+
+
+def test_impersonation_and_a_stored_oidc_token(url):
+    user = {"auth-provider": {"name": "oidc", "config": {"id-token": "a.b.c"}}, "as": "bob", "as-groups": ["x", "y"]}
+    assert client_for(url, user).get("/") == {"token": "Bearer a.b.c", "name": None, "as": ["bob", "x", "y"]}
+
+
+def test_no_key_stays_on_disk(url, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    user = {"client-certificate-data": b64(CLIENT_PAIR[0]), "client-key-data": b64(CLIENT_PAIR[1])}
+    for client in (client_for(url, user), client_for(url, user)):
+        assert list(tmp_path.iterdir()) == []
+        assert client.get("/")["name"] == "alice"
+
+
+def test_the_kubeconfigs_proxy_is_used_and_the_environments_is_not_for_loopback(url, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        address = f"http://me:pw@127.0.0.1:{proxy.getsockname()[1]}"
+        monkeypatch.setenv("https_proxy", address)
+        monkeypatch.setenv("no_proxy", "")
+        assert client_for(url).get("/")["token"]
+        with pytest.raises(errors.UnreachableError):
+            connect(json.dumps(document(url, **{"proxy-url": address})), None, timeout=0.2).get("/")
+        with proxy.accept()[0] as link:
+            asked = link.recv(1000).decode()
+    assert asked.startswith(f"CONNECT {url.removeprefix('https://')}") and f"Basic {b64('me:pw')}" in asked
 
 
 def test_plugins_can_be_refused(url):

@@ -67,3 +67,19 @@ def test_an_outage_does_not_end_the_wait(monkeypatch):
     cluster.get = flaky
     wait(cluster, timeout=60)
     assert outages == []
+
+
+@pytest.mark.parametrize(
+    ("failure", "timeout"),
+    [(errors.UnauthorizedError(401, "credentials refused."), 3600), (errors.UnreachableError("down."), 0)],
+)
+def test_a_cluster_that_cannot_be_read_is_not_blamed_on_the_pods(monkeypatch, failure, timeout):
+    monkeypatch.setattr(waiting, "POLL_SECONDS", 0)
+    cluster = Cluster([])
+
+    def refuse(_):
+        raise failure
+
+    cluster.get = refuse
+    with pytest.raises(waiting.NotReadyError, match=f"Cannot tell whether .* is ready: {failure}"):
+        wait(cluster, timeout)

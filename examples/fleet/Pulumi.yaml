@@ -1,0 +1,3 @@
+name: fleet
+description: Three clusters' networks from one base, with a stack for each
+runtime: python
