@@ -64,14 +64,20 @@ def command_figures(folder: Path) -> Iterator[Figure]:
     taken = medians({name: functools.partial(run, words, env=env) for name, words in commands.items()}, COMMAND_ROUNDS)
     yield ratio("eyewall validate / importing BaseModel", taken["validate"], taken["pydantic"], at_most=2.5)
 
-    # `render` runs the same program as `pulumi up`, and the example leaves the control plane assets off.
     traced = [sys.executable, "-v", str(EYEWALL), "render", str(EXAMPLE)]
     lines = subprocess.run(traced, env=env, capture_output=True, text=True, check=True).stderr.splitlines()
     loaded = [line.split("'")[1] for line in lines if line.startswith("import '")]
-    if "eyewall.components.network" not in loaded:
-        raise SandboxError("Python's import trace does not show the program, so it says nothing about start-up.")
-    needless = [name for name in loaded if name.startswith(("cryptography", "eyewall.components.bootstrap"))]
+    if "eyewall.components.rendering" not in loaded:
+        raise SandboxError("Python's import trace does not show the command, so it says nothing about start-up.")
+    # The example leaves the control plane assets off. Their package itself holds only their line in the plan.
+    needless = [name for name in loaded if name.startswith(("cryptography", "eyewall.components.bootstrap."))]
     yield Figure("bootstrap code loaded while it is off", len(needless), "modules", 0, detail=f"of {len(loaded)}")
+
+    sdk = [name for name in loaded if name.startswith("pulumi_kubernetes.")]
+    imports = f"import eyewall.config.cluster_config, {', '.join(sdk)}"
+    commands = {"render": [EYEWALL, "render", EXAMPLE], "imports": [sys.executable, "-c", imports]}
+    taken = medians({name: functools.partial(run, words, env=env) for name, words in commands.items()}, COMMAND_ROUNDS)
+    yield ratio("eyewall render / importing the model and the SDK", taken["render"], taken["imports"], at_most=1.25)
 
 
 def pulumi_figures(folder: Path, cleanup: contextlib.ExitStack) -> Iterator[Figure]:
@@ -101,7 +107,12 @@ def pulumi_figures(folder: Path, cleanup: contextlib.ExitStack) -> Iterator[Figu
     for title, operation in operations.items():
         taken = medians({name: functools.partial(operation, stack) for name, stack in stacks.items()}, PULUMI_ROUNDS)
         yield ratio(f"{title}, model and components / minimal", taken["unguarded"], taken["minimal"], at_most=1.3)
-        yield ratio(f"{title}, with guard and preflight / minimal", taken["stock"], taken["minimal"], at_most=1.5)
+        yield ratio(
+            f"{title}, with guard and preflight / minimal",
+            taken["stock"],
+            taken["minimal"],
+            at_most=1.35 if title == "preview" else 1.5,
+        )
 
     peak, least = (peak_mebibytes(stacks[name]) for name in ("stock", "minimal"))
     detail = f"minimal: {least:.0f} MiB; {len(installed.pop())} objects"

@@ -37,7 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"eyewall.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    return _run(parser.parse_args(words))
+    status = _run(parser.parse_args(words))
+    if argv is None:
+        # Spares the collector from going through every loaded module on exit.
+        gc.freeze()
+    return status
 
 
 def _run(args: argparse.Namespace) -> int:

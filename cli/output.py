@@ -13,7 +13,7 @@ def report(problems: Iterable[Problem]) -> None:
         print(f"{problem.severity}: {problem}", file=sys.stderr)
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: object) -> bool:
         return True
 

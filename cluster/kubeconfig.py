@@ -120,6 +120,7 @@ def _resolve(documents: list[_Document], context: str | None, plugins: bool) -> 
         else:
             # The library would spend the refresh token without saving its successor, and lock kubectl out.
             user["token"] = (provider.get("config") or {}).get("id-token")
+    user = {key: value for key, value in user.items() if value}
     # The library looks for a client certificate beside the cluster's file, where kubectl looks beside the user's.
     user |= {key: str(_folder(user_path) / user[key]) for key in ("client-certificate", "client-key") if key in user}
 

@@ -61,12 +61,17 @@ class Settings(pydantic.BaseModel):
 
     @classmethod
     def model_construct(cls, _fields_set: set[str] | None = None, **values: Any) -> Self:
-        """Unlike pydantic's own, this checks the values."""
-        return cls(**values)
+        """Unlike pydantic's own, this checks the values. Like it, it skips a subclass's own `__init__`."""
+        settings = cls.__new__(cls)
+        settings._fill(values)
+        return settings
+
+    def _fill(self, values: dict[str, Any]) -> None:
+        pydantic.BaseModel.__init__(self, **values)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """A copy in which `update` replaces whole keys. Unlike pydantic's own, this checks the result."""
-        return type(self)(**{**self.given(self), **_camel_keys(type(self), update or {})})
+        return self.model_construct(**{**self.given(self), **_camel_keys(type(self), update or {})})
 
     def setting(self, path: str) -> Setting:
         """Look up a dotted path, such as `cilium.loadBalancer.mode`."""

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import pydantic
 
@@ -21,12 +21,15 @@ class ClusterConfig(ClusterSettings):
     """One cluster's network. Raises `ConfigError`, with every problem at once, for what would not work."""
 
     def __init__(self, /, **settings: "Unpack[ClusterConfigDict]") -> None:
+        self._fill(dict(settings))
+
+    def _fill(self, values: dict[str, Any]) -> None:
         try:
-            pydantic.BaseModel.__init__(self, **settings)
+            super()._fill(values)
         except pydantic.ValidationError:
             from eyewall.config import diagnosis
 
-            raise ConfigError(diagnosis.diagnose(settings, checks.run)) from None
+            raise ConfigError(diagnosis.diagnose(values, checks.run)) from None
         problems = checks.run(self)
         if errors_in(problems):
             raise ConfigError(problems)
@@ -52,7 +55,7 @@ class ClusterConfig(ClusterSettings):
 
         A list is replaced whole, and None takes a key away. What came from a preset follows a new `distribution`.
         """
-        return type(self)(**base.merged(type(self), self.given(self), changes))
+        return self.model_construct(**base.merged(type(self), self.given(self), changes))
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
@@ -66,9 +69,9 @@ _UNREAD = object()
 def checked(config: ClusterSettings) -> ClusterConfig:
     """Check settings once more before they are declared: Python has ways to change even a frozen object."""
     kind = type(config) if isinstance(config, ClusterConfig) else ClusterConfig
-    as_held = kind(**base.held_values(config))
+    as_held = kind.model_construct(**base.held_values(config))
     # The original knows which values the user gave, and some warnings depend on that.
-    return config if isinstance(config, ClusterConfig) and config == as_held else as_held
+    return config if isinstance(config, ClusterConfig) and dict(config) == dict(as_held) else as_held
 
 
 def stack_checks(config: ClusterSettings, stack: Stack) -> Iterator[Problem]:

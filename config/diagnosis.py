@@ -1,6 +1,7 @@
 """Turns pydantic's errors into problems, and still checks the settings that did parse."""
 
 import difflib
+import functools
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -122,9 +123,14 @@ def _problem(detail: ErrorDetails) -> Problem:
     return error(_path(detail["loc"]).removesuffix("[0]"), message)
 
 
+@functools.cache
+def _known_paths() -> list[list[str]]:
+    return [path.split(".") for path, _ in base.walk(ClusterSettings)]
+
+
 def _children(parents: Sequence[int | str]) -> list[str]:
     """The keys of the group at `parents`."""
-    paths = [path.split(".") for path, _ in base.walk(ClusterSettings)] + [[name] for name in stack.SECRET_KEYS]
+    paths = _known_paths() + [[name] for name in stack.SECRET_KEYS]
     inside = (path for path in paths if len(path) == len(parents) + 1)
     return [
         path[-1] for path in inside if all(step in (given, "*") for step, given in zip(path, parents, strict=False))
@@ -145,7 +151,7 @@ def _plain(name: str) -> str:
 def _meant(location: Sequence[int | str]) -> list[str]:
     """Return the setting that an unknown key most likely means, if any: a neighbour first, else one elsewhere."""
     *parents, key = location
-    known = [path.split(".") for path, _ in base.walk(ClusterSettings)]
+    known = _known_paths()
     neighbours = {_plain(name): _path([*parents, name]) for name in _children(parents)}
     elsewhere = {_plain(path[-1]): ".".join(path) for path in reversed(known) if "*" not in path}
     whole_paths = {_plain(".".join(path)): ".".join(path) for path in known}

@@ -1,7 +1,7 @@
 """Every setting of a cluster, and the values that follow from them."""
 
 import ipaddress
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from pydantic import Field
 
@@ -17,6 +17,9 @@ from eyewall.config.kube_proxy import KubeProxySettings
 from eyewall.config.monitors import Monitors
 from eyewall.config.names import TYPHOON, Names
 from eyewall.config.rollout import Rollout
+
+if TYPE_CHECKING:
+    from eyewall.config import typed
 
 DNS_ADDRESS_INDEX = 10
 
@@ -84,6 +87,10 @@ class ClusterSettings(Settings):
     allow_changes: Annotated[tuple[str, ...], values.OneOrMany()] = Field(
         (), description="Guarded settings that may change: `name=value`, or the bare name for any value."
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.ClusterConfigDict]) -> None: ...
 
     @classmethod
     def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from eyewall.config.flannel import FlannelSettings
 from eyewall.config.hubble import Hubble, HubbleRelay
 from eyewall.config.images import Images
 from eyewall.config.kube_proxy import KubeProxySettings
+from eyewall.config.model import ClusterSettings
 from eyewall.config.monitors import Monitors, PrometheusSettings
 from eyewall.config.rollout import Rollout
 from eyewall.config.service_map import ServiceMapSettings
@@ -38,6 +39,7 @@ __all__ = [
     "CiliumSettingsDict",
     "ClusterConfig",
     "ClusterConfigDict",
+    "ClusterSettings",
     "CoreDnsSettings",
     "CoreDnsSettingsDict",
     "DnsCache",

@@ -44,9 +44,10 @@ def settings_classes() -> list[type[base.Settings]]:
 
 
 def unformatted() -> str:
-    imports: set[type] = set(settings_classes())
+    imports: set[type] = {ClusterSettings, *settings_classes()}
     dicts = [_typed_dict(model, imports) for model in settings_classes()]
-    exported = sorted(name for model in settings_classes() for name in (model.__name__, f"{model.__name__}Dict"))
+    exported = [name for model in settings_classes() for name in (model.__name__, f"{model.__name__}Dict")]
+    exported = sorted([*exported, ClusterSettings.__name__])
     lines = [f"from {kind.__module__} import {kind.__name__}" for kind in imports if kind.__module__ != "builtins"]
     return "\n".join([_HEAD, *sorted(lines), f"__all__ = {exported}", *dicts])
 

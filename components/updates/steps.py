@@ -118,7 +118,10 @@ class Steps:
             if self.workloads.refused_in_transforms:
                 raise pulumi.RunError(str(ConfigError(self.workloads.refused_in_transforms)))
 
-        self._waits.setdefault(resource, []).append(resource.urn.apply(stop))
+        stopped = resource.urn.apply(stop)
+        # A preview writes nothing, so the rest of it need not wait.
+        if not pulumi.runtime.is_dry_run():
+            self._waits.setdefault(resource, []).append(stopped)
 
     def wait_for_pods(self, part: Part, workload: Declared, resource: pulumi.CustomResource) -> None:
         """Wait for a workload where the provider's own wait is off."""

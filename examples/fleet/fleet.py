@@ -1,5 +1,7 @@
 """What the clusters have in common, and how each one differs."""
 
+from typing import Any
+
 import pulumi
 
 from eyewall.components import ClusterNetwork
@@ -29,7 +31,8 @@ CLUSTERS = {
 
 def label_pods(args: pulumi.ResourceTransformationArgs) -> None:
     if args.type_ in ("kubernetes:apps/v1:DaemonSet", "kubernetes:apps/v1:Deployment"):
-        args.props["spec"].template.metadata.labels["example.com/team"] = "platform"  # type: ignore[union-attr]
+        spec: Any = args.props["spec"]
+        spec.template.metadata.labels["example.com/team"] = "platform"
 
 
 def declare(name: str) -> ClusterNetwork:

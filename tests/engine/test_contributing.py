@@ -26,7 +26,8 @@ def tree(tmp_path_factory):
     patch = "".join(re.findall(r"```diff\n(.*?)```", (REPOSITORY / "docs/contributing.md").read_text(), re.DOTALL))
     # The page leaves out line numbers, which git can work out.
     patch = re.sub(r"(/dev/null\n.*\n)@@ @@", r"\1@@ -0,0 +1 @@", patch).replace("@@ @@", "@@ -9 +9 @@")
-    subprocess.run(["git", "apply", "--recount"], input=patch, text=True, cwd=tree, check=True)
+    for one_file in re.split(r"^(?=--- )", patch, flags=re.MULTILINE)[1:]:
+        subprocess.run(["git", "apply", "--recount"], input=one_file, text=True, cwd=tree, check=True)
     run([sys.executable, "-m", "sandbox.generate"], cwd=tree, env=os.environ | {"PYTHONPATH": str(tree)})
     return tree
 

@@ -42,7 +42,7 @@ class _Wrapper:
     def __init__(self, reader: "ReleaseReader", file: str, tree: Document, prefix: str = "") -> None:
         self._reader, self._file, self._tree, self._prefix = reader, file, tree, prefix
 
-    def take(self, path: str) -> object:
+    def pop(self, path: str) -> object:
         keys = tuple(path.split("."))
         found = dig(self._tree, *keys)
         if found is not None:
@@ -53,15 +53,15 @@ class _Wrapper:
         return self._reader.ledger.record(self._file, self._prefix + path, data)
 
     def take_version(self, path: str) -> None:
-        if (data := self.take(path)) is not None:
+        if (data := self.pop(path)) is not None:
             self._reader.set_version(self.record(path, data))
 
     def take_reference(self, path: str) -> None:
-        if (data := self.take(path)) is not None:
+        if (data := self.pop(path)) is not None:
             self.record(path, data).settle(Outcome.UNRESOLVED, _ELSEWHERE)
 
     def take_values(self, path: str) -> Values:
-        data = self.take(path)
+        data = self.pop(path)
         return Values() if data is None else self._reader.read_values(self._file, data, self._prefix + path)
 
     def finish(self, reason: str = _WRAPPER_FIELD) -> None:
@@ -112,7 +112,7 @@ class ReleaseReader:
         if kind == "HelmRelease" and _is_cilium(chart, name):
             wrapper.take_version("spec.chart.spec.version")
             wrapper.take_reference("spec.valuesFrom")
-            if (patches := wrapper.take("spec.postRenderers")) is not None:
+            if (patches := wrapper.pop("spec.postRenderers")) is not None:
                 wrapper.record("spec.postRenderers", patches).settle(Outcome.UNSUPPORTED, "patches are not applied")
             self.release.values.update(wrapper.take_values("spec.values"))
         elif kind == "OCIRepository" and _is_cilium(dig(document, "spec", "url")):
@@ -121,8 +121,8 @@ class ReleaseReader:
             self.release.values.update(self.read_values(file, text, "data.values.yaml"))
             wrapper = _Wrapper(self, file, _without(document, ("data", "values.yaml")))
         elif kind == "Application" and (sources := _cilium_sources(document)):
-            wrapper.take("spec.sources")
-            wrapper.take("spec.source")
+            wrapper.pop("spec.sources")
+            wrapper.pop("spec.source")
             for path, source in _sources(document).items():
                 if path in sources:
                     self._read_argo_source(_Wrapper(self, file, source, f"{path}."))
@@ -142,7 +142,7 @@ class ReleaseReader:
         wrapper.finish()
 
     def _read_argo_source(self, source: _Wrapper) -> None:
-        if source.take("chart") is not None:
+        if source.pop("chart") is not None:
             source.take_version("targetRevision")
         source.take_reference("helm.valueFiles")
         source.take_reference("helm.fileParameters")
@@ -151,7 +151,7 @@ class ReleaseReader:
             for _, value in text:
                 value.settle(Outcome.IGNORED, "Argo CD reads valuesObject instead")
         self.release.values.update(inline if list(inline) else text)
-        parameters = source.take("helm.parameters") or []
+        parameters = source.pop("helm.parameters") or []
         for parameter in parameters if isinstance(parameters, list) else [parameters]:
             name, data = as_text(dig(parameter, "name")), dig(parameter, "value")
             if isinstance(data, str) and data.startswith("{") and not data.startswith("{{"):

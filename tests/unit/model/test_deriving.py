@@ -101,6 +101,16 @@ def test_pydantics_unchecked_constructors_check():
         good.cilium.model_copy(update={"mtuu": 1400})
 
 
+def test_a_subclass_with_a_constructor_of_its_own_can_be_declared_and_derived_from():
+    class Regional(ClusterConfig):
+        def __init__(self, region):
+            super().__init__(apiserver={"host": f"{region}.example.com"})
+
+    derived = Regional("eu").derive(cilium={"mtu": 1400})
+    assert type(derived) is Regional
+    assert testing.objects(derived)["ConfigMap/in-cluster"]["data"]["apiserver-host"] == "eu.example.com"
+
+
 def filled_in_place(settings):
     settings.cilium.extra_config["tunnel"] = "geneve"
     return settings
@@ -133,6 +143,7 @@ def test_every_settings_class_is_exported():
         return {model, *(each for inner in model.__subclasses__() for each in subclasses(inner))}
 
     ours = {each for each in subclasses(base.Settings) if each.__module__.startswith("eyewall.")}
+    assert eyewall.config.ClusterSettings is ClusterSettings
     for model in ours - {base.Settings, ClusterSettings}:
         assert getattr(eyewall.config, model.__name__) is model
         assert {model.__name__, f"{model.__name__}Dict"} <= set(eyewall.config.__all__)

@@ -88,8 +88,8 @@ def test_every_name_label_and_port_comes_from_the_naming(settings):
         if manifest["metadata"]["name"] != "eyewall-rollout":
             manifest.pop("binaryData", None)
             left |= set(leaves(TYPHOON)) & {*leaves(manifest), *re.findall(r"(?<=:)\d+\b", json.dumps(manifest))}
-    # What stays is no name of an object: the agent's program, and a volume of flannel's pods.
-    assert left <= {"cilium-agent", "kube-proxy", "flannel-config"}
+    # What stays is no name of an object: three programs, and a volume of flannel's pods.
+    assert left <= {"cilium-agent", "kube-proxy", "hubble-relay", "flannel-config"}
     assert not any(each["metadata"]["name"] in set(leaves(TYPHOON)) for each in manifests)
 
 
