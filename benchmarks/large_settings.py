@@ -7,7 +7,7 @@ import ipaddress
 import json
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,7 @@ def figures() -> Iterator[Figure]:
             path.write_text(json.dumps(settings(count, **options)))
             return path
 
-        cases = {
+        cases: dict[str, Callable[[int], Sequence[Any]]] = {
             "validate": lambda count: (0, "validate", file("good", count)),
             "validate, all overlapping": lambda count: (1, "validate", file("bad", count, overlapping=True)),
             "diff, a tenth changed": lambda count: (0, "diff", file("old", count), file("new", count, shift=1)),

@@ -85,18 +85,18 @@ class Facts:
     # The objects that exist, among those that the settings declare and those that they leave to someone else.
     objects: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
     undeclared: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
-    # The data of those `existing` ConfigMaps that exist.
+    # With `apiserver.configMaps: existing`: the data of each endpoint ConfigMap that is there.
     endpoint_config_maps: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
-    # Of the declared DaemonSets and Deployments that exist.
+    # The live selector of each declared DaemonSet and Deployment that is already ours.
     selectors: Mapping[ObjectRef, Json] = dataclasses.field(default_factory=dict)
     # Whether our kube-proxy, or the last of its pods on a reachable node, is still there.
     has_kube_proxy: bool = False
     kube_proxy_is_static: bool = False
-    # Prometheus's kinds where the settings use them, and Cilium's where nothing waits for its operator.
+    # The custom kinds that the cluster serves. Prometheus's are read if we use them, and Cilium's if `wait` is off.
     custom_kinds: Sequence[str] = ()
     # The settings of the last rollout that finished.
     finished: Snapshot | None = None
-    # The nodes' blocks, read only when a range is about to go.
+    # The nodes' blocks of pod addresses, read only when the settings drop a pod range.
     blocks_in_use: Sequence[str] = ()
     # The agents' versions, read only while their rollout is under way.
     cilium_versions: Sequence[str] = ()

@@ -116,7 +116,7 @@ RULES = {
 def refusals(old: Snapshot, new: Snapshot) -> Iterator[Refusal]:
     unsafe = [name for name in RULES if name in old.values and name in new.values and _is_unsafe(name, old, new)]
     for name in unsafe:
-        # A value that merely follows another refused one is part of that change, not a second one.
+        # A default that moves with a refused setting, as the DNS address does with serviceCidr, is not refused too.
         if new.origins.get(name) not in unsafe:
             rule = RULES[name]
             yield Refusal(name, new.values[name], describe(name, old, new), rule.harm, rule.safe_way)

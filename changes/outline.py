@@ -20,7 +20,7 @@ SERVICE_MAP_REPORTS = "service-map reports"
 # No part provides this one: the run does, by letting go of what passes to someone else.
 HANDOVERS = "handovers"
 
-# Enough for a pod on the host's network, and enough for any pod.
+# What a host-network pod needs before it can start, and what any other pod needs.
 HOST_NETWORK = (NODE_ACCESS, ENDPOINT)
 WORKING_NETWORK = (*HOST_NETWORK, SERVICE_PROXY, POD_NETWORK, DNS)
 

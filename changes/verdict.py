@@ -65,7 +65,7 @@ def decide(
             "Correct kubernetes:context or kubernetes:kubeconfig. For a rebuilt cluster, run `pulumi up --refresh`.",
         )
         alone = judge(Snapshot({}), new.settings, parts, allow_changes, also=[moved])
-        # Whatever else was found describes the wrong cluster.
+        # Report only this, since everything else that preflight found is about the wrong cluster.
         if refused := [problem for problem in alone if problem.severity == "error"]:
             return refused
         refusals.append(moved)

@@ -78,7 +78,7 @@ class Loader(yaml.SafeLoader):
             raise yaml.MarkedYAMLError(problem=f"values are nested more than {MOST_DEPTH} deep", problem_mark=mark)
         node = super().compose_node(parent, index)
         self._depth -= 1
-        # An alias counts as all that it stands for. One inside its own anchor has no size yet, and no end.
+        # An alias counts as every value that it expands to. One inside its own anchor would expand for ever.
         self._values += self._sizes.get(id(node), MOST_VALUES) if is_alias else 1
         if self._values > MOST_VALUES:
             problem = f"there are more than {MOST_VALUES} values once aliases are expanded"

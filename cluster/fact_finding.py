@@ -52,7 +52,11 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         dns_services=dns_services.result(),
         objects={ref: _owner(live) for ref, live in existing.items() if ref in declared},
         undeclared={ref: _owner(live) for ref, live in existing.items() if ref not in declared},
-        selectors={ref: live["spec"]["selector"] for ref, live in existing.items() if ref.is_workload},
+        selectors={
+            ref: live["spec"]["selector"]
+            for ref, live in existing.items()
+            if ref.is_workload and ownership.is_ours(live)
+        },
         endpoint_config_maps=endpoint_config_maps.result(),
         has_kube_proxy=runs_our_proxy or any(node in reachable for node, _ in kube_proxy_pods.result()),
         kube_proxy_is_static=any(is_static for _, is_static in kube_proxy_pods.result()),

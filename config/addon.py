@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Addon(Workload):
-    # The settings that describe someone else's install too.
+    # The settings that still have an effect while `external` is true.
     USED_WHILE_EXTERNAL: ClassVar[tuple[str, ...]] = ()
 
     enable: bool = Field(True, description="Run it. Turning it off is always valid.")

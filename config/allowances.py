@@ -11,7 +11,7 @@ from eyewall.config.problems import Problem, error, show
 CILIUM_VERSION = "cilium.version"
 CLUSTER = "cluster"
 OTHER_CNI = "otherCni"
-# The resource that holds the keys judges these, and knows whether an entry is still needed.
+# These are judged by each key's own Pulumi resource, not by the guard.
 KEY_NAMES = ("kubernetesCa", "etcdCa", "aggregationCa", "serviceAccountKey")
 # The guarded settings that are no key of Cilium's ConfigMap. `changes/guarded.py` has their harms.
 GUARDED = (

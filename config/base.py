@@ -130,7 +130,7 @@ def _values_of(value: object, *, with_implied: bool) -> Any:
     fields, found = type(value).model_fields, {}
     for name, item in value:
         inner = _values_of(item, with_implied=with_implied)
-        # A mapping can be filled in place, which leaves no other trace.
+        # A caller may have added to a default mapping in place, which does not mark the field as set.
         is_filled = isinstance(inner, dict) and bool(inner)
         if name in value.model_fields_set or is_filled or (with_implied and not _is_default(item, fields[name])):
             found[camel(name)] = inner

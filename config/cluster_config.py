@@ -43,7 +43,7 @@ class ClusterConfig(ClusterSettings):
                 return config
         from eyewall.config import diagnosis
 
-        # A key that could not be read stands in as invalid, so that nothing is concluded from its default.
+        # Mark each key that could not be read as invalid, or the checks would judge its default in its place.
         unread = {problem.setting: _UNREAD for problem in stack.problems}
         found = diagnosis.diagnose(
             {**stack.settings, **unread}, lambda model: [*stack_checks(model, stack), *checks.run(model)]

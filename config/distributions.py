@@ -50,7 +50,7 @@ _GROUPS: dict[str, type[Settings]] = {
     "coredns": CoreDnsSettings,
     "kubeProxy": KubeProxySettings,
 }
-# A preset's value gives way to any of these: each is the user's own answer to the same question.
+# A preset's key is dropped if the user sets one of its alternatives, such as `host` in place of `localProxy`.
 _OVERRULED_BY = {"localProxy": {"host", "loadBalancer", "controlPlane"}, "external": {"enable"}}
 
 

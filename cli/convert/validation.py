@@ -34,7 +34,7 @@ def _leave_out(draft: Draft, errors: list[Problem]) -> bool:
                 source.refuse(str(problem))
             if not entry.stated:
                 draft.notes.append(f"The source's default for {'.'.join(keys)} was left out. {problem}")
-        # Once a setting has gone that other findings rest on, those must be looked at again.
+        # The remaining errors may have come from the setting just removed, so check again before removing more.
         if any(_is_about(name, keys) for keys in culprits for name in relied_on):
             break
     return len(draft.entries) < size
@@ -56,7 +56,7 @@ def _culprits(draft: Draft, problem: Problem) -> list[KeyPath]:
     else:
         named = [problem.setting, *problem.related]
     groups = [group for name in named if (group := [keys for keys in draft.entries if _is_about(name, keys)])]
-    # A range that nobody wrote down gives way to an address that somebody did.
+    # If a default range clashes with an address from the input, drop the range and keep the address.
     for group in groups:
         if group[0] in _RANGES and not draft.entries[group[0]].stated and "nativeRouting" not in problem.setting:
             return group

@@ -18,7 +18,7 @@ Keys = Mapping[str, str]
 
 def assets(config: ClusterConfig, endpoint: Endpoint, keys: Keys) -> dict[str, str]:
     port = config.bootstrap.listen_port(endpoint)
-    # Each talks to the API server beside it, so neither depends on a load balancer or restarts when the endpoint moves.
+    # The controller manager and scheduler use their own node's API server, so a new endpoint does not affect them.
     local = Endpoint(LOOPBACK.host, port, endpoint.source)
     kubeconfigs = {
         f"auth/{user}.conf": _kubeconfig(config, local, keys["ca"], _certificate_login(keys[user]))

@@ -97,7 +97,7 @@ def _apiserver_flags(config: ClusterConfig, port: int) -> Flags:
 
 
 def _controller_manager_flags(config: ClusterConfig) -> Flags:
-    # It splits one range of each family. Further ones are for Cilium's own allocator.
+    # The controller manager takes one range of each IP family. Further ones are for Cilium's own allocator.
     pod_ranges = [addresses.of_family(config.pod_cidr, family)[0] for family in config.families]
     return [
         *_client_flags("controller-manager.conf"),
@@ -130,7 +130,7 @@ def _pod(
     pki: Mapping[str, str],
 ) -> core.PodInitArgs:
     name = str(container.name)
-    # Distributions keep their trusted roots in one or the other, and link between them.
+    # Linux distributions keep their trusted CAs in one of these two folders, and link to it from the other.
     roots = [_host_path("etc-ssl", "/etc/ssl/certs"), _host_path("etc-pki", "/etc/pki")]
     container.command = [name, *(f"--{flag}={value}" for flag, value in flags)]
     container.volume_mounts = [mount for _, mount in (*paths, *roots)]
@@ -143,7 +143,7 @@ def _pod(
         # The control plane runs before there is a pod network.
         host_network=True,
         priority_class_name="system-node-critical",
-        # The kubelet orders its shutdown by this number, and nobody resolves the class of a static pod for it.
+        # The kubelet stops pods in the order of this number, and cannot look it up from a static pod's class.
         priority=2_000_001_000,
         # Root, with no capabilities, so that the keys on the host can be readable by root alone.
         security_context=core.PodSecurityContextArgs(run_as_user=0, seccomp_profile=pods.default_seccomp()),

@@ -56,7 +56,7 @@ def certificate(held: Fields, wanted: Fields, now: datetime) -> Fields:
     authority, request = wanted["authority"], wanted["request"]
     signed_by = pki.identity(authority)
     material = held["material"] if held and held["signedBy"] == signed_by else None
-    # A leaf that outlived its CA would only look valid. One that ends with its CA has nothing to gain by renewal.
+    # A certificate stops working when its CA expires, so it never lasts longer, and is not renewed to try to.
     expires = min(now + timedelta(days=wanted["days"]), pki.expiry(authority))
     renew_if_before = min(now + timedelta(days=wanted["renewBeforeDays"]), expires)
     if material is None or request != held["request"] or pki.expiry(material) < renew_if_before:

@@ -28,7 +28,7 @@ _NEVER_IMPORTED = {
 class Bundle:
     launcher: str
     archive: bytes
-    # Of the sources alone, so that pods restart only when their code changes.
+    # A hash of the sources, not of the archive, so that pods restart only when their code changes.
     digest: str
 
     def config_map(self, metadata: ObjectMetaArgs) -> ConfigMapInitArgs:

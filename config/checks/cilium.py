@@ -104,7 +104,7 @@ def _tunnel(config: ClusterSettings) -> Iterator[Problem]:
             "talk. Use native, or Cilium 1.18 or later.",
             "podCidr",
         )
-    # Where Cilium serves NodePorts this is fatal. Refusing it before that keeps turning kube-proxy off valid.
+    # This stops the agent once Cilium serves NodePorts. Refuse it now, so that turning kube-proxy off stays safe.
     returns_directly = cilium.load_balancer.mode != "snat"
     if returns_directly and tunnels and cilium.tunnel_protocol == "vxlan" and not config.cilium_serves_node_ports:
         yield error(

@@ -10,7 +10,7 @@ from eyewall.config.cilium_options.table import BY_KEY
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, errors_in, show, warning
 
-# Keys that went before 1.16 and still circulate, with what took their place.
+# Keys that were removed before 1.16 and still appear in old guides, with what replaced them.
 _LONG_GONE = {
     "tunnel": "Set cilium.routingMode and cilium.tunnelProtocol.",
     "masquerade": "Set cilium.masquerade.",

@@ -12,7 +12,7 @@ from eyewall.config.problems import Problem, warning
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     if not config.uses_cilium:
-        # Stack files always pin the version.
+        # A pinned version gets no warning, since stack files have one whichever CNI they use.
         own = _changed(config, "cilium", but=("version",))
         yield from _idle("cilium", own, f"networking is {config.networking}", "networking")
     if config.networking != "flannel":

@@ -5,7 +5,7 @@ import difflib
 from eyewall.cli.convert.helm.options import OPTIONS
 from eyewall.cli.convert.values import NO_SETTING, KeyPath, Outcome, Value, Values, as_text
 
-# Searching for a spelling is slow, and the whole chart has fewer values than this.
+# Suggesting a spelling is slow, so it is done for this many values at most. The chart has fewer.
 _MOST_ADVICE = 1500
 _WORKLOADS = ("", "operator.", "hubble.relay.")
 _POD_DETAILS = """affinity annotations dnsPolicy extraEnv extraHostPathMounts extraVolumeMounts extraVolumes

@@ -26,7 +26,7 @@ def convert_object(pool: Values, draft: Draft) -> None:
     name, ends = pool.get("metadata.name"), pool.get("spec.allowFirstLastIPs")
     blocks = pool.get("spec.blocks") if pool.get("spec.blocks").file else pool.get("spec.cidrs")
     spec = [(keys, value) for keys, value in pool if keys[0] == "spec"]
-    # Part of a pool would hand out other addresses than the whole, so it comes whole or not at all.
+    # A pool is converted whole or not at all, since a partial one would hand out different addresses.
     whole = (
         all(value.known and any(keys[: len(known)] == known for known in _UNDERSTOOD) for keys, value in spec)
         and not pool.get("spec.disabled").flag()

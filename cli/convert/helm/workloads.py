@@ -64,7 +64,7 @@ def _image(chart: Chart, section: str, name: versions.ImageName) -> None:
     parts = [value for value in (override, repository, tag, suffix, use_digest, digest) if value.file]
     path = as_text(repository.data) + ("-generic" if is_operator else "") if repository.file else usual.split(":")[0]
     tagged = versions.leading_version(as_text(tag.data))
-    # A tag of another minor belongs to a release that `cilium.version` has already replaced.
+    # A tag of another minor release is not carried over, since `cilium.version` now picks the image.
     stale = tagged is not None and tagged.series != chart.version.series
     image = f"{path}{as_text(suffix.data or '')}:{as_text(tag.data) if tag.file and not stale else f'v{chart.version}'}"
     if digest.file and use_digest.flag(True) and not stale:

@@ -37,7 +37,7 @@ def _without(tree: Document, keys: KeyPath) -> Document:
 
 
 class _Wrapper:
-    """A mapping from which the parts that matter are taken, one at a time."""
+    """A mapping from which each value that we convert is removed, so that the rest can be reported."""
 
     def __init__(self, reader: "ReleaseReader", file: str, tree: Document, prefix: str = "") -> None:
         self._reader, self._file, self._tree, self._prefix = reader, file, tree, prefix
@@ -52,15 +52,15 @@ class _Wrapper:
     def record(self, path: str, data: object) -> Value:
         return self._reader.ledger.record(self._file, self._prefix + path, data)
 
-    def take_version(self, path: str) -> None:
+    def pop_version(self, path: str) -> None:
         if (data := self.pop(path)) is not None:
             self._reader.set_version(self.record(path, data))
 
-    def take_reference(self, path: str) -> None:
+    def pop_reference(self, path: str) -> None:
         if (data := self.pop(path)) is not None:
             self.record(path, data).settle(Outcome.UNRESOLVED, _ELSEWHERE)
 
-    def take_values(self, path: str) -> Values:
+    def pop_values(self, path: str) -> Values:
         data = self.pop(path)
         return Values() if data is None else self._reader.read_values(self._file, data, self._prefix + path)
 
@@ -110,13 +110,13 @@ class ReleaseReader:
         wrapper = _Wrapper(self, file, document)
         chart = dig(document, "spec", "chart", "spec", "chart") or dig(document, "spec", "chartRef", "name")
         if kind == "HelmRelease" and _is_cilium(chart, name):
-            wrapper.take_version("spec.chart.spec.version")
-            wrapper.take_reference("spec.valuesFrom")
+            wrapper.pop_version("spec.chart.spec.version")
+            wrapper.pop_reference("spec.valuesFrom")
             if (patches := wrapper.pop("spec.postRenderers")) is not None:
                 wrapper.record("spec.postRenderers", patches).settle(Outcome.UNSUPPORTED, "patches are not applied")
-            self.release.values.update(wrapper.take_values("spec.values"))
+            self.release.values.update(wrapper.pop_values("spec.values"))
         elif kind == "OCIRepository" and _is_cilium(dig(document, "spec", "url")):
-            wrapper.take_version("spec.ref.tag")
+            wrapper.pop_version("spec.ref.tag")
         elif kind == "ConfigMap" and "cilium" in as_text(name) and (text := dig(document, "data", "values.yaml")):
             self.release.values.update(self.read_values(file, text, "data.values.yaml"))
             wrapper = _Wrapper(self, file, _without(document, ("data", "values.yaml")))
@@ -143,10 +143,10 @@ class ReleaseReader:
 
     def _read_argo_source(self, source: _Wrapper) -> None:
         if source.pop("chart") is not None:
-            source.take_version("targetRevision")
-        source.take_reference("helm.valueFiles")
-        source.take_reference("helm.fileParameters")
-        text, inline = source.take_values("helm.values"), source.take_values("helm.valuesObject")
+            source.pop_version("targetRevision")
+        source.pop_reference("helm.valueFiles")
+        source.pop_reference("helm.fileParameters")
+        text, inline = source.pop_values("helm.values"), source.pop_values("helm.valuesObject")
         if list(inline):
             for _, value in text:
                 value.settle(Outcome.IGNORED, "Argo CD reads valuesObject instead")
@@ -172,7 +172,7 @@ class ReleaseReader:
             if isinstance(dependency, dict):
                 wrapper = _Wrapper(self, file, dependency, f"dependencies[{index}].")
                 if _is_cilium(dependency.get("name")):
-                    wrapper.take_version("version")
+                    wrapper.pop_version("version")
                 wrapper.finish()
         _Wrapper(self, file, _without(document, ("dependencies",))).finish()
 

@@ -78,7 +78,7 @@ def network_policy(config: ClusterConfig) -> objects.CustomObject:
         "endpointSelector": {"matchLabels": config.names.service_map.selector},
         # Cilium enforces a direction only when it has a rule; this one therefore denies all other ingress.
         "ingress": [{"fromEntities": ["cluster"], "toPorts": [metrics_port]}],
-        # No port: policy sees the one behind the Service, which differs between clusters. The monitor needs no DNS.
+        # No port is named, since the API server's own differs between clusters. The monitor needs no DNS.
         "egress": [{"toEntities": ["kube-apiserver"]}],
     }
     return objects.CustomObject(
