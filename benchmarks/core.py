@@ -27,7 +27,7 @@ from sandbox.stack import Result, Stack
 EXAMPLE = REPOSITORY / "examples" / "minimal.yaml"
 PROGRAMS = Path(__file__).parent / "support"
 EYEWALL = Path(sys.executable).with_name("eyewall")
-PULUMI_ROUNDS = 7
+PULUMI_ROUNDS = 11
 COMMAND_ROUNDS = 21
 
 # Takes the place of the interpreter, and notes how large the Pulumi program became.

@@ -28,8 +28,10 @@ def objects_of(part: Part, config: ClusterConfig, inputs: Inputs) -> list[Declar
 
 def inventory_of(plan: Plan) -> Inventory:
     declared, left_to_others = {}, {}
+    # Only the objects' identities are wanted, not their content.
+    inputs = Inputs(plan.config.endpoint, slow_value=lambda _: "")
     for part in (part for part in plan.parts if part.runner != OFF):
-        built = _built(part, plan.config, Inputs(plan.config.endpoint))
+        built = _built(part, plan.config, inputs)
         theirs = {each for each in built if part.runner == EXTERNAL or each.is_left_to_others}
         declared[part.key] = [each.ref for each in built if each not in theirs]
         left_to_others[part.key] = [each.ref for each in built if each in theirs]

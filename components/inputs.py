@@ -4,7 +4,9 @@ Offline each value is plain. In a Pulumi program some are known only later, so t
 value of a field but not which objects exist. `then` works with either.
 """
 
+import asyncio
 import dataclasses
+import operator
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -38,6 +40,8 @@ class Inputs:
     karmada_files: pulumi.Input[Mapping[str, str]] | None = None
     keys: Mapping[str, pulumi.Input[str]] = dataclasses.field(default_factory=dict)
     """The PEM texts of the part's `authority` and its certificates, by name. Offline there are none."""
+    slow_value: Callable[[Callable[[], str]], pulumi.Input[str]] = operator.call
+    """Calls a function that takes a while. Under Pulumi it runs in a thread, while the run waits for the guard."""
 
     def endpoint_url(self, config: ClusterConfig, config_map: str) -> pulumi.Input[str | None]:
         """The URL that the readers of one endpoint ConfigMap use."""
@@ -63,6 +67,10 @@ def _live_url(config: ClusterConfig, facts: Facts | None, config_map: str) -> st
     text = data.get(constants.KUBECONFIG_KEY, "")
     server = re.search(r"""server["']?:\s*["']?([^\s"',}]+)""", text)
     return server[1] if server else text
+
+
+def in_a_thread(compute: Callable[[], str]) -> pulumi.Output[str]:
+    return pulumi.Output.from_input(asyncio.to_thread(compute))
 
 
 def endpoint_from(config: ClusterConfig, host: pulumi.Input[str] | None) -> pulumi.Output[Any]:

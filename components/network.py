@@ -12,7 +12,7 @@ from eyewall.changes.snapshot import OURS
 from eyewall.components import provider, standalone
 from eyewall.components.building import inventory_of
 from eyewall.components.guard import Guard
-from eyewall.components.inputs import Inputs, endpoint_from, karmada_files_from, then
+from eyewall.components.inputs import Inputs, endpoint_from, in_a_thread, karmada_files_from, then
 from eyewall.components.plan import Plan, plan
 from eyewall.components.registrar import PartComponent, Registrar, awaited, type_token
 from eyewall.components.updates.steps import Steps
@@ -100,6 +100,7 @@ class ClusterNetwork(pulumi.ComponentResource):
         inputs = Inputs(
             endpoint=endpoint_from(config, apiserver_host),
             facts=steps.facts,
+            slow_value=in_a_thread,
             bootstrap_token=assets.token_secret if assets else "",
             karmada_files=karmada_files_from(config, karmada_kubeconfig),
         )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 import pulumi
 
 from eyewall.components import provider
-from eyewall.components.inputs import Inputs, karmada_files_from
+from eyewall.components.inputs import Inputs, in_a_thread, karmada_files_from
 from eyewall.components.part import Part
 from eyewall.components.plan import part_of
 from eyewall.components.registrar import PartComponent, Registrar
@@ -53,7 +53,9 @@ class _Standalone(PartComponent):
     ) -> None:
         config = checked(config)
         steps = Steps(config)
-        registrar = Registrar(name, config, Inputs(config.endpoint, steps.facts, **given), steps)
+        registrar = Registrar(
+            name, config, Inputs(config.endpoint, steps.facts, slow_value=in_a_thread, **given), steps
+        )
         self._register(part_of(self._SYSTEM, config), registrar, opts)
         provider.warn_if_unsafe(self, steps.survey)
 

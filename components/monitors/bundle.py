@@ -13,6 +13,8 @@ from pathlib import Path
 from pulumi_kubernetes.core.v1 import ConfigMapInitArgs
 from pulumi_kubernetes.meta.v1 import ObjectMetaArgs
 
+from eyewall.components.inputs import Inputs
+
 LAUNCHER = "launcher.py"
 ARCHIVE = "code.json.bz2"
 
@@ -27,15 +29,20 @@ _NEVER_IMPORTED = {
 @dataclass(frozen=True)
 class Bundle:
     launcher: str
-    archive: bytes
+    sources: bytes
     # A hash of the sources, not of the archive, so that pods restart only when their code changes.
     digest: str
 
-    def config_map(self, metadata: ObjectMetaArgs) -> ConfigMapInitArgs:
+    @functools.cached_property
+    def archive(self) -> bytes:
+        # bzip2 gives the same bytes everywhere; zlib has several implementations, and they differ.
+        return bz2.compress(self.sources)
+
+    def config_map(self, metadata: ObjectMetaArgs, inputs: Inputs) -> ConfigMapInitArgs:
         return ConfigMapInitArgs(
             metadata=metadata,
             data={LAUNCHER: self.launcher},
-            binary_data={ARCHIVE: base64.b64encode(self.archive).decode()},
+            binary_data={ARCHIVE: inputs.slow_value(lambda: base64.b64encode(self.archive).decode())},
         )
 
     def write(self, directory: Path) -> Path:
@@ -57,8 +64,7 @@ def build(entry: str, files: tuple[str, ...]) -> Bundle:
         sources |= matches
     launcher = dict(_read(f"eyewall/monitors/{LAUNCHER}")).popitem()[1]
     text = json.dumps({"entry": entry, "sources": sources}, sort_keys=True).encode()
-    # bzip2 gives the same bytes everywhere; zlib has several implementations, and they differ.
-    return Bundle(launcher, bz2.compress(text), hashlib.sha256(launcher.encode() + text).hexdigest())
+    return Bundle(launcher, text, hashlib.sha256(launcher.encode() + text).hexdigest())
 
 
 def _read(pattern: str) -> Iterator[tuple[str, str]]:

@@ -16,7 +16,7 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     confinement = admission.enforced(config, [rights.policy(config)])
     needs = [
         Declared(objects.service_account(names.name)),
-        Declared(workload.code().config_map(objects.metadata(names.name))),
+        Declared(workload.code().config_map(objects.metadata(names.name), inputs)),
         # The right to write to nodes is created after the policy that narrows it, and so is deleted before it.
         Declared(rights.cluster_role(config), after=confinement),
         Declared(objects.cluster_role_binding(names.name), after=confinement),

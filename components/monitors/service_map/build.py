@@ -13,7 +13,7 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     confinement = admission.enforced(config, rights.admission_policies(config))
     needs = [
         Declared(objects.service_account(name)),
-        Declared(program.code().config_map(objects.metadata(name))),
+        Declared(program.code().config_map(objects.metadata(name), inputs)),
         Declared(objects.cluster_role(name, rights.cluster_rules(config))),
         Declared(objects.cluster_role_binding(name)),
         # The right to exec is created after the policy that narrows it, and so is deleted before it.
