@@ -2,13 +2,15 @@
 
 import pytest
 
-from eyewall.changes import guarded
+from eyewall.changes import effective, guarded
+from eyewall.changes.snapshot import Snapshot
 from eyewall.config import allowances, base, cilium_keys, versions
 from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.cilium_options.option import Refused
 from eyewall.config.cilium_options.table import BY_KEY, OPTIONS
 from eyewall.config.model import ClusterSettings
-from tests.unit.support import config, errors
+from eyewall.config.problems import errors_in
+from tests.unit.support import config, errors, judge
 
 HOST_ONLY = "bpf-lb-sock-hostns-only"
 
@@ -69,3 +71,11 @@ def test_a_raw_key_that_contradicts_nothing_is_written_as_it_is(cilium, key, val
 def test_a_contradiction_is_refused_with_both_names(cilium, key, value, words):
     (message,) = errors(cilium=cilium | {"extraConfig": {key: value}})
     assert message.startswith(f"cilium.extraConfig.{key}: ") and words in message
+
+
+def test_a_record_and_an_allowance_under_a_raw_keys_name_count_for_its_setting():
+    stored = '{"format": 1, "values": {"cilium.extraConfig.tunnel-port": "4789"}}'
+    old, new = Snapshot.from_json(stored), effective.snapshot_of(config())
+    assert [problem.setting for problem in errors_in(judge(old, new))] == ["cilium.tunnelPort"]
+    entries = config(allowChanges=["cilium.extraConfig.tunnel-port=8472"]).allow_changes
+    assert errors_in(judge(old, new, entries)) == []
