@@ -7,6 +7,14 @@ from typing import Any, NamedTuple
 from eyewall.changes.snapshot import Snapshot
 
 Json = dict[str, Any]
+# What an undo puts back, in each kind of object that it covers.
+RESTORED_FIELDS = {
+    "ClusterRole": ("rules",),
+    "Role": ("rules",),
+    "ConfigMap": ("data",),
+    "Deployment": ("spec", "template"),
+    "DaemonSet": ("spec", "template"),
+}
 
 
 def listed(items: Sequence[str], most: int = 3) -> str:
@@ -52,8 +60,16 @@ class Node(NamedTuple):
     # A node that is merely not ready, as all are before the first install, is still reachable.
     reachable: bool = True
     labels: Mapping[str, str] = {}
-    taint_keys: Sequence[str] = ()
+    # Only those that keep pods away.
+    taints: Sequence[Json] = ()
     ran_flannel: bool = False
+    ready: bool = True
+    # Its kernel, operating system and architecture.
+    kind: tuple[str, ...] = ()
+
+    @property
+    def taint_keys(self) -> list[str]:
+        return [taint["key"] for taint in self.taints]
 
 
 class DaemonSet(NamedTuple):
@@ -87,8 +103,12 @@ class Facts:
     undeclared: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
     # With `apiserver.configMaps: existing`: the data of each endpoint ConfigMap that is there.
     endpoint_config_maps: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
-    # The live selector of each declared DaemonSet and Deployment that is already ours.
-    selectors: Mapping[ObjectRef, Json] = dataclasses.field(default_factory=dict)
+    # Each declared DaemonSet and Deployment that is already ours.
+    workloads: Mapping[ObjectRef, Json] = dataclasses.field(default_factory=dict)
+    # The live rewrite annotation of each declared object that has one.
+    rewrites: Mapping[ObjectRef, str] = dataclasses.field(default_factory=dict)
+    # The version of the record that an update left when it did not finish.
+    unfinished: str | None = None
     # Whether our kube-proxy, or the last of its pods on a reachable node, is still there.
     has_kube_proxy: bool = False
     kube_proxy_is_static: bool = False
@@ -104,6 +124,10 @@ class Facts:
     @property
     def unreachable_nodes(self) -> list[Node]:
         return [node for node in self.nodes if not node.reachable]
+
+    def rewrite_of(self, ref: ObjectRef) -> str | None:
+        """After an unfinished update the stack's state can differ from the cluster, so the value changes then."""
+        return self.unfinished if self.unfinished and ref.kind in RESTORED_FIELDS else self.rewrites.get(ref)
 
     @property
     def marked(self) -> list[ObjectRef]:

@@ -45,6 +45,11 @@ class Outline:
     when_turned_off: str = ""
     when_turned_on: str = ""
 
+    @property
+    def carries_traffic(self) -> bool:
+        """Whether an update of its pods can cut the network, and so is staged."""
+        return self.provides in (SERVICE_PROXY, POD_NETWORK, DNS)
+
     def is_protected_at(self, level: str) -> bool:
         return self.protected_from is not None and level in (self.protected_from, "all")
 

@@ -40,12 +40,12 @@ def judge(
             refusals.append(refusal._replace(change=f"{refusal.change} A rollout that did not finish left the former."))
     return [
         *_protected(old, new, parts),
-        *_apply_allowances(refusals, allow_changes, new),
+        *apply_allowances(refusals, allow_changes, new),
         *consequences(old, new, parts),
     ]
 
 
-def _apply_allowances(refusals: Iterable[Refusal], entries: Collection[str], new: Snapshot) -> Iterator[Problem]:
+def apply_allowances(refusals: Iterable[Refusal], entries: Collection[str], new: Snapshot) -> Iterator[Problem]:
     """Turn each refusal into an error or, where it is allowed, a warning. Then name the entries left over."""
     used: set[str] = set()
     for setting, value, change, harm, safe_way in refusals:
@@ -57,10 +57,12 @@ def _apply_allowances(refusals: Iterable[Refusal], entries: Collection[str], new
             yield warning(setting, f"{change} allowChanges lets it through. {harm}")
         else:
             yield error(setting, f"{change} {harm} {safe_way} {allowances.how_to_allow(setting, value)}")
-    judged_elsewhere = list(allowances.KEY_NAMES)
+    judged_elsewhere = [*allowances.KEY_NAMES, allowances.PROBE]
     if new.values.get("bootstrap.enable") == "true":
         # Turning the assets off takes two runs, and the first has the entry but no change yet.
         judged_elsewhere.append("bootstrap.enable")
+    for step in allowances.waived_steps(entries):
+        yield warning("allowChanges", f"lets an update break the step {step}. Remove the entry after this update.")
     for entry in entries:
         if entry not in used and not any(allowances.is_about(entry, name) for name in judged_elsewhere):
             yield warning(
@@ -113,3 +115,8 @@ def _protected(old: Snapshot, new: Snapshot, parts: Sequence[Outline]) -> Iterat
                 f"removes {part.key}, which `protect: {level}` keeps Pulumi from deleting. Run `pulumi up` with only "
                 f"`protect: {lower}` changed, then make this change.",
             )
+
+
+def against_going_back(finished: Snapshot, unfinished: Unfinished) -> list[Refusal]:
+    """What the guard would say to the settings of the last finished rollout."""
+    return list(_against_unfinished(finished, finished, unfinished))

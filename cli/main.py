@@ -15,6 +15,7 @@ _COMMANDS = {
     "convert": "Print a stack file from Typhoon, Helm or kubespray settings.",
     "adopt": "Take over a running install.",
     "status": "Show the health of a cluster's network, node by node.",
+    "check": "Send real traffic from new pods, and say what works, node by node.",
     "assets": "Write a stack's control-plane files to a folder.",
 }
 _INTERRUPTED = 130

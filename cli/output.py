@@ -1,7 +1,7 @@
 """Results go to standard output, problems to standard error."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import yaml
 
@@ -11,6 +11,11 @@ from eyewall.config import Problem
 def report(problems: Iterable[Problem]) -> None:
     for problem in problems:
         print(f"{problem.severity}: {problem}", file=sys.stderr)
+
+
+def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 class _Dumper(yaml.CSafeDumper):

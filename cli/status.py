@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from eyewall.cli import connection, files
+from eyewall.cli import connection, files, output
 from eyewall.cluster.status import Expected, NodeStatus, Status, gather
 from eyewall.components.plan import plan
 from eyewall.config import ClusterConfig
@@ -55,6 +55,7 @@ def as_json(status: Status) -> dict[str, Any]:
         "server": status.server,
         "healthy": status.healthy,
         "dns": verdict,
+        "unfinishedRollout": status.rollout and status.rollout.model_dump(exclude={"format"}),
         "nodes": nodes,
         "problems": status.problems,
         "warnings": status.warnings,
@@ -66,10 +67,7 @@ def as_lines(status: Status) -> Iterator[str]:
     if status.dns:
         yield f"{status.dns.type}={status.dns.status} ({status.dns.message})"
     yield ""
-    rows = [_HEADINGS, *map(_row, status.nodes)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+    yield from output.table([_HEADINGS, *map(_row, status.nodes)])
     if status.problems or status.warnings:
         yield ""
     yield from (f"problem: {problem}" for problem in status.problems)

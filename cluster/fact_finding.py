@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 
 from eyewall.changes import handover
+from eyewall.changes.adoption.existing import dig
 from eyewall.changes.effective import cilium_values
 from eyewall.changes.facts import DaemonSet, DnsService, Facts, Json, Node, ObjectRef, Owner
 from eyewall.changes.outline import Inventory
@@ -18,6 +19,7 @@ from eyewall.config.names import selector_of
 from eyewall.config.problems import ConfigError, error
 
 _PODS = path_of("v1", "Pod", constants.NAMESPACE)
+_UNFINISHED = path_of("v1", "ConfigMap", constants.NAMESPACE, constants.UNFINISHED_ROLLOUT)
 
 
 def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Facts:
@@ -26,7 +28,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
     # This goes first and alone, so that a cluster that is down costs one timeout instead of many.
     cluster_id = client.get(path_of("v1", "Namespace", name=constants.NAMESPACE))["metadata"]["uid"]
     with concurrent.futures.ThreadPoolExecutor(CONNECTIONS) as pool:
-        nodes = pool.submit(_nodes, client)
+        nodes = pool.submit(read_nodes, client)
         version = pool.submit(client.get, "/version")
         service_cidrs = pool.submit(_service_cidrs, client)
         apiserver = pool.submit(client.find, path_of("v1", "Service", "default", "kubernetes"))
@@ -36,7 +38,8 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         kube_proxy_pods = pool.submit(_kube_proxy_pods, client, config)
         custom_kinds = pool.submit(_custom_kinds, client, config)
         finished = pool.submit(_finished, client)
-        blocks_in_use = pool.submit(_cilium_blocks, client, config)
+        unfinished = pool.submit(client.find, _UNFINISHED, metadata_only=True)
+        blocks_in_use = pool.submit(_blocks_at_risk, client, config)
         agents = pool.submit(_rolling_agents, client, config)
         existing = _existing(client, dict.fromkeys([*declared, *handover.candidates(inventory)]), pool)
     reachable = {node.name for node in nodes.result() if node.reachable}
@@ -52,11 +55,17 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         dns_services=dns_services.result(),
         objects={ref: _owner(live) for ref, live in existing.items() if ref in declared},
         undeclared={ref: _owner(live) for ref, live in existing.items() if ref not in declared},
-        selectors={
-            ref: live["spec"]["selector"]
+        workloads={
+            ref: live
             for ref, live in existing.items()
-            if ref.is_workload and ownership.is_ours(live)
+            if ref in declared and ref.is_workload and ownership.is_ours(live)
         },
+        rewrites={
+            ref: value
+            for ref, live in existing.items()
+            if (value := dig(live, "metadata", "annotations", constants.REWRITE_ANNOTATION))
+        },
+        unfinished=dig(unfinished.result(), "metadata", "resourceVersion"),
         endpoint_config_maps=endpoint_config_maps.result(),
         has_kube_proxy=runs_our_proxy or any(node in reachable for node, _ in kube_proxy_pods.result()),
         kube_proxy_is_static=any(is_static for _, is_static in kube_proxy_pods.result()),
@@ -81,21 +90,23 @@ def _ref(api_version: str, kind: str, live: Json) -> ObjectRef:
     return ObjectRef.of({"apiVersion": api_version, "kind": kind, **live})
 
 
-def _nodes(client: Client) -> list[Node]:
-    return list(map(_node, client.items(path_of("v1", "Node"))))
+def read_nodes(client: Client) -> list[Node]:
+    return list(map(node_of, client.items(path_of("v1", "Node"))))
 
 
-def _node(live: Json) -> Node:
+def node_of(live: Json) -> Node:
     metadata, spec, status = live["metadata"], live.get("spec", {}), live.get("status", {})
-    reachable = all((each["type"], each["status"]) != ("Ready", "Unknown") for each in status.get("conditions", []))
+    ready = next((each["status"] for each in status.get("conditions", []) if each["type"] == "Ready"), None)
     return Node(
         name=metadata["name"],
         addresses=[each["address"] for each in status.get("addresses", []) if each["type"].endswith("IP")],
         pod_cidrs=spec.get("podCIDRs", []),
-        reachable=reachable,
-        labels={} if reachable else metadata.get("labels", {}),
-        taint_keys=[taint["key"] for taint in spec.get("taints", []) if taint["effect"] != "PreferNoSchedule"],
+        reachable=ready != "Unknown",
+        labels=metadata.get("labels", {}),
+        taints=[taint for taint in spec.get("taints", []) if taint["effect"] != "PreferNoSchedule"],
         ran_flannel="flannel.alpha.coreos.com/backend-type" in metadata.get("annotations", {}),
+        ready=ready == "True",
+        kind=tuple(status.get("nodeInfo", {}).get(key, "") for key in ("kernelVersion", "osImage", "architecture")),
     )
 
 
@@ -169,12 +180,14 @@ def _finished(client: Client) -> Snapshot | None:
         return None
 
 
-def _cilium_blocks(client: Client, config: ClusterSettings) -> list[str]:
+def _blocks_at_risk(client: Client, config: ClusterSettings) -> list[str]:
     live_ranges = split(
         cilium_values(_config_map(client, config.names.cilium.config_map) or {}, None).get("podCidr", "")
     )
-    if set(live_ranges) <= set(map(str, config.pod_cidr)):
-        return []
+    return [] if set(live_ranges) <= set(map(str, config.pod_cidr)) else cilium_blocks(client)
+
+
+def cilium_blocks(client: Client) -> list[str]:
     with contextlib.suppress(errors.NotFoundError):
         nodes = client.items(path_of("cilium.io/v2", "CiliumNode"))
         return [block for node in nodes for block in node.get("spec", {}).get("ipam", {}).get("podCIDRs") or []]

@@ -8,14 +8,23 @@ from typing import NamedTuple
 from eyewall.changes import outline
 from eyewall.changes.facts import Json
 from eyewall.changes.outline import Outline
+from eyewall.cluster import errors
 from eyewall.cluster import status_reports as reports
 from eyewall.cluster.client import Client, path_of
+from eyewall.cluster.rollout import record
 from eyewall.cluster.status_reports import DnsVerdict, Finding
 from eyewall.config import constants
 from eyewall.config.names import Names, selector_of
 
 OFF = Finding("off")
 _IF_ON_PURPOSE = "If it is off on purpose, pass the stack file."
+_IF_NONE_RUNS = "If no `pulumi up` is running, run `pulumi cancel --yes`, then `pulumi up`"
+_UNFINISHED = {
+    "staged": f"A staged update has not finished. {_IF_NONE_RUNS}, which finishes or undoes it.",
+    "plain": f"An update has not finished. {_IF_NONE_RUNS}.",
+    "stopped": "An update was stopped, and is not undone. {failure} Mend or revert the settings, and run `pulumi up`.",
+    "undone": "The last update was undone. {failure} Mend or revert the settings, and run `pulumi up`.",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,6 +51,7 @@ class Status:
     server: str
     nodes: list[NodeStatus] = dataclasses.field(default_factory=list)
     dns: DnsVerdict | None = None
+    rollout: record.Progress | None = None
     # About the whole cluster. A problem makes it unhealthy; a warning does not.
     problems: list[str] = dataclasses.field(default_factory=list)
     warnings: list[str] = dataclasses.field(default_factory=list)
@@ -80,7 +90,24 @@ def gather(client: Client, expected: Expected, now: datetime.datetime) -> Status
         status.nodes.append(NodeStatus(name, ready, agent, detector.on(node), *drift))
     if not status.nodes:
         status.problems.append("The cluster has no nodes.")
+    _add_unfinished_rollout(client, status)
     return status
+
+
+def _add_unfinished_rollout(client: Client, status: Status) -> None:
+    try:
+        live = client.find(path_of(*record.RECORD))
+        status.rollout = record.progress_in(live) if live else None
+    except errors.ForbiddenError:
+        status.warnings.append(f"Whether an update is unfinished is unknown, since {record.RECORD} may not be read.")
+    except errors.UnreachableError:
+        raise
+    except errors.ClusterError as unreadable:
+        status.problems.append(f"{unreadable}.")
+    if status.rollout:
+        text = _UNFINISHED[status.rollout.state].format(failure=status.rollout.failure)
+        # Only in these states is a workload held, with nodes that differ until someone acts.
+        (status.problems if status.rollout.state in ("staged", "stopped") else status.warnings).append(text)
 
 
 class _Agents:

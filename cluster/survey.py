@@ -70,6 +70,13 @@ def _unreadable(config: ClusterSettings, reason: str, is_preview: bool) -> Findi
     if config.apiserver.config_maps == "existing" and not is_preview:
         message = "is existing, and they cannot be read, so every pod that uses them could restart for nothing."
         problems.append(error("apiserver.configMaps", f"{message} Try again when the cluster can be read."))
+    if config.stages_updates and config.rollout.verify == "required" and not is_preview:
+        message = "is required, and no update can be proven on a cluster that cannot be read. Try again when it can."
+        problems.append(error("rollout.verify", message))
+    elif config.stages_updates and not is_preview:
+        problems.append(
+            warning("rollout.verify", "cannot probe without preflight, so any update is a plain rolling one.")
+        )
     return Findings(unreadable_because=None if is_preview else reason, problems=problems)
 
 

@@ -1,18 +1,16 @@
-"""Polls a cluster for what Pulumi's provider cannot wait for: a booting API server, and pods on reachable nodes."""
+"""Polls a cluster in the place of Pulumi's provider: for a booting API server, and for a workload's pods."""
 
-import asyncio
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from eyewall.changes.facts import Json, ObjectRef, listed
-from eyewall.cluster import errors
-from eyewall.cluster.client import Client, connect, path_of
+from eyewall.cluster import errors, pod_states
+from eyewall.cluster.client import connect, path_of
+from eyewall.cluster.patient import PatientClient
 from eyewall.config import constants
 from eyewall.config.names import selector_of
 
-POLL_SECONDS = 1
-# An API server that is starting can refuse good credentials for a moment. Bad ones do not get better by waiting.
-_MOST_REFUSALS = 10
+POLL_SECONDS = 0.5
 
 
 class NotReadyError(errors.ClusterError):
@@ -37,72 +35,71 @@ def wait_for_apiserver(kubeconfig: str, timeout: float) -> None:
             time.sleep(POLL_SECONDS)
 
 
-async def wait_for_pods(client: Client, workload: ObjectRef, skipped: Collection[str], timeout: float) -> None:
+def wait_for_pods(api: PatientClient, workload: ObjectRef, skipped: Collection[str], timeout: float) -> None:
     """Return once the workload's new pods are ready, apart from those that only the `skipped` nodes could run."""
-    deadline, refusals = time.monotonic() + timeout, 0
+    deadline = time.monotonic() + timeout
     while True:
         expired = time.monotonic() >= deadline
-        try:
-            lacking = await asyncio.to_thread(_lacking, client, workload, skipped, expired)
-        except errors.ClusterError as error:
-            refusals = refusals + 1 if isinstance(error, errors.UnauthorizedError | errors.KubeconfigError) else 0
-            if expired or refusals == _MOST_REFUSALS:
-                raise NotReadyError(
-                    f"Cannot tell whether {workload} is ready: {str(error).rstrip('.')}. Its update goes on in the "
-                    "cluster. Restore access, then run `pulumi up` again."
-                ) from None
-        else:
-            if not lacking:
-                return
-            if expired:
-                raise NotReadyError(
-                    f"{workload} was not ready after {timeout:g} s: {lacking}. Nothing was rolled back. Mend the pods "
-                    "or raise rollout.timeoutSeconds, then run `pulumi up` again."
-                )
-            refusals = 0
-        await asyncio.sleep(POLL_SECONDS)
+        if not (lacking := _lacking(api, workload, skipped, name_causes=expired)):
+            return
+        if expired:
+            raise NotReadyError(f"{workload} was not ready after {timeout:g} s: {lacking}")
+        time.sleep(POLL_SECONDS)
 
 
-def _lacking(client: Client, workload: ObjectRef, skipped: Collection[str], name_nodes: bool) -> str | None:
-    live = client.get(path_of(*workload))
+def pods_of(api: PatientClient, live: Json, **query: str) -> list[Json]:
+    selector = selector_of(live["spec"]["selector"]["matchLabels"])
+    return api.items(path_of("v1", "Pod", constants.NAMESPACE), labelSelector=selector, **query)
+
+
+def current_revision(api: PatientClient, daemon_set: Json) -> str | None:
+    """The revision of the template that the DaemonSet's controller has last seen."""
+    selector = selector_of(daemon_set["spec"]["selector"]["matchLabels"])
+    found = api.items(path_of("apps/v1", "ControllerRevision", constants.NAMESPACE), labelSelector=selector)
+    own = (each for each in found if is_owned_by(each, daemon_set))
+    newest = max(own, key=lambda each: each["revision"], default=None)
+    return pod_states.revision_of(newest) if newest else None
+
+
+def is_owned_by(found: Json, owner: Json) -> bool:
+    return any(each["uid"] == owner["metadata"]["uid"] for each in found["metadata"].get("ownerReferences", ()))
+
+
+def is_observed(live: Json) -> bool:
+    return bool(live.get("status", {}).get("observedGeneration", 0) >= live["metadata"]["generation"])
+
+
+def _lacking(api: PatientClient, workload: ObjectRef, skipped: Collection[str], *, name_causes: bool) -> str | None:
+    live = api.get(path_of(*workload))
     status = live.get("status", {})
-    if status.get("observedGeneration", 0) < live["metadata"]["generation"]:
+    if not is_observed(live):
         return "its controller has not seen the change"
     if workload.kind == "Deployment":
-        wanted = max(1, live["spec"]["replicas"] - len(skipped))
-        is_done = (
-            status.get("updatedReplicas") == status.get("replicas") and status.get("availableReplicas", 0) >= wanted
-        )
-        return None if is_done else f"fewer than {wanted} new pods are ready"
+        replicas = live["spec"]["replicas"]
+        wanted = min(replicas, max(1, replicas - len(skipped)))
+        if status.get("updatedReplicas") == status.get("replicas") and status.get("availableReplicas", 0) >= wanted:
+            return None
+        stuck = (pod for pod in (pods_of(api, live) if name_causes else ()) if not pod_states.is_ready(pod))
+        return f"fewer than {wanted} new pods are ready{_first_cause(stuck)}"
     desired = status.get("desiredNumberScheduled", 0)
     done = min(status.get("updatedNumberScheduled", 0), status.get("numberAvailable", 0))
-    # The counts are cheap, and thousands of pods are not, so pods are read only near the end.
-    if done + len(skipped) < desired and not name_nodes:
+    # The counts are cheap, and thousands of pods are not, so pods are read only to skip some or to name them.
+    if not skipped and done >= desired and not status.get("numberMisscheduled"):
+        return None
+    if not name_causes and (not skipped or done + len(skipped) < desired):
         return "pods are still updating"
-    generation = live["metadata"].get("annotations", {}).get("deprecated.daemonset.template.generation")
-    selector = selector_of(live["spec"]["selector"]["matchLabels"])
-    pods = client.items(path_of("v1", "Pod", workload.namespace), labelSelector=selector)
-    states = [(_node_of(pod), _is_current(pod, generation)) for pod in pods]
-    if lagging := sorted({node for node, is_current in states if not is_current and node not in skipped}):
-        return f"no new pod is ready on {listed(lagging, 10)}"
+    revision, pods = current_revision(api, live), pods_of(api, live)
+    awaited = (pod for pod in pods if pod_states.node_of(pod) not in skipped)
+    lagging = [pod for pod in awaited if not pod_states.is_ready(pod) or pod_states.revision_of(pod) != revision]
+    if lagging:
+        stuck = (pod for pod in lagging if not pod_states.is_ready(pod))
+        return (
+            f"no new pod is ready on {listed(sorted(set(map(pod_states.node_of, lagging))), 10)}{_first_cause(stuck)}"
+        )
     # Between an old pod and its successor, a node has none.
-    return "a node has no pod" if len(dict(states)) < desired + status.get("numberMisscheduled", 0) else None
+    is_complete = len(set(map(pod_states.node_of, pods))) >= desired + status.get("numberMisscheduled", 0)
+    return None if is_complete else "a node has no pod"
 
 
-def _node_of(pod: Json) -> str:
-    spec = pod["spec"]
-    if node := spec.get("nodeName"):
-        return str(node)
-    # A DaemonSet's pod is tied to its node by name before it is scheduled.
-    affinity = (
-        spec.get("affinity", {}).get("nodeAffinity", {}).get("requiredDuringSchedulingIgnoredDuringExecution", {})
-    )
-    fields = (field for term in affinity.get("nodeSelectorTerms", []) for field in term.get("matchFields", []))
-    return str(next((field["values"][0] for field in fields), pod["metadata"]["name"]))
-
-
-def _is_current(pod: Json, generation: str | None) -> bool:
-    metadata, conditions = pod["metadata"], pod.get("status", {}).get("conditions", [])
-    is_ready = any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
-    is_new: bool = metadata["labels"].get("pod-template-generation") == generation
-    return is_ready and "deletionTimestamp" not in metadata and is_new
+def _first_cause(stuck: Iterable[Json]) -> str:
+    return next((f" ({pod['metadata']['name']}: {pod_states.why_not_ready(pod)})" for pod in stuck), "")

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Sequence
 from typing import Any
 
+from eyewall.changes.facts import Facts
 from eyewall.changes.outline import Inventory
 from eyewall.changes.snapshot import EXTERNAL, OFF
 from eyewall.components.declared import Declared
@@ -20,7 +21,7 @@ def objects_of(part: Part, config: ClusterConfig, inputs: Inputs) -> list[Declar
     """The objects that we declare where we run this part, each after those that it needs."""
     ours = [each for each in _built(part, config, inputs) if not each.is_left_to_others]
     for each in ours:
-        _annotate(each, config, inputs)
+        _annotate(part, each, config, inputs)
         if each.ref.is_workload:
             pace.allow_for_unreachable_nodes(each, inputs)
     return ours
@@ -43,21 +44,27 @@ def _built(part: Part, config: ClusterConfig, inputs: Inputs) -> Sequence[Declar
     return built
 
 
-def _annotate(each: Declared, config: ClusterConfig, inputs: Inputs) -> None:
+def _annotate(part: Part, each: Declared, config: ClusterConfig, inputs: Inputs) -> None:
     annotations: dict[str, Any] = {
         **(each.args.metadata.annotations or {}),
         constants.OWNER_ANNOTATION: constants.FIELD_MANAGER,
         # Forcing lets an update undo an edit made by hand. It takes over nothing: preflight refuses foreign objects.
         "pulumi.com/patchForce": "true",
     }
-    # A Service is ready when its pods are, and Pulumi already waits for those through their workload.
+    # A Service is ready when its pods are, and the run already waits for those through their workload.
     if each.ref.kind == "Service" or (each.ref.is_workload and not config.wait):
         annotations |= _SKIP_AWAIT
-    each.args.metadata.annotations = annotations
     if each.ref.is_workload:
         # The default, foreground, lasts until every pod is gone, and those on an unreachable node never go.
         annotations["pulumi.com/deletionPropagationPolicy"] = "background"
-        # Pulumi's wait would never end either, so the step `wait_for_pods` takes its place.
+
+    def with_own_wait(facts: Facts | None, follows_rollouts: bool) -> dict[str, Any]:
+        """The provider's wait would never end on a held workload or an unreachable node, so ours takes its place."""
+        is_staged = follows_rollouts and config.stages_updates and part.carries_traffic
+        return annotations | (_SKIP_AWAIT if is_staged or pace.unreachable_nodes_of(each, facts) else {})
+
+    each.args.metadata.annotations = annotations
+    if each.ref.is_workload:
         each.args.metadata.annotations = then(
-            inputs.facts, lambda facts: annotations | (_SKIP_AWAIT if pace.unreachable_nodes_of(each, facts) else {})
+            inputs.facts, lambda facts: then(inputs.follows_rollouts, lambda follows: with_own_wait(facts, follows))
         )

@@ -35,6 +35,8 @@ class Inputs:
     """None where only `existing` ConfigMaps know it."""
     facts: pulumi.Input[Facts | None] = None
     """None where the cluster was not read."""
+    follows_rollouts: pulumi.Input[bool] = True
+    """False where Eyewall cannot wait for pods in the provider's place: alone, or on a cluster that is unreadable."""
     given_endpoint_hash: pulumi.Input[str] | None = None
     bootstrap_token: pulumi.Input[str] = ""
     karmada_files: pulumi.Input[Mapping[str, str]] | None = None

@@ -100,6 +100,7 @@ class ClusterNetwork(pulumi.ComponentResource):
         inputs = Inputs(
             endpoint=endpoint_from(config, apiserver_host),
             facts=steps.facts,
+            follows_rollouts=steps.follows_rollouts(),
             slow_value=in_a_thread,
             bootstrap_token=assets.token_secret if assets else "",
             karmada_files=karmada_files_from(config, karmada_kubeconfig),
@@ -121,6 +122,7 @@ class ClusterNetwork(pulumi.ComponentResource):
             self.provider = passed or provider.provider(name, target, steps.survey, guarded)
             if passed:
                 provider.warn_if_unsafe(self, steps.survey_so_far)
+            steps.begin_update(guard, inputs.endpoint)
             self._register(planned, Registrar(name, config, inputs, steps), guard)
         self._name_parts()
         self._export(planned, inputs)
@@ -143,7 +145,7 @@ class ClusterNetwork(pulumi.ComponentResource):
                 provided[part.provides] += awaited(self.parts[part.key].resources)
             else:
                 provided[part.provides] += awaited(registrar.register(part, opts))
-        steps.finish_adoption()
+        steps.finish()
 
     def _name_parts(self) -> None:
         def find(kind: type[Component]) -> Component | None:

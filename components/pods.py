@@ -1,7 +1,7 @@
 """The parts that the workloads' pods share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pulumi
 from pulumi_kubernetes.apps import v1 as apps
@@ -11,6 +11,17 @@ from pulumi_kubernetes.meta import v1 as meta
 from eyewall.components import objects
 from eyewall.config import ClusterConfig, constants, values
 from eyewall.config.workload import Workload
+
+_KEPT_DIR = "/first-settings"
+_KEEP_SETTINGS = """\
+if [ ! -s {kept}/endpoint ]; then
+  mkdir -p {kept}/config
+  cp -L {live}/* {kept}/config/
+  echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >{kept}/endpoint
+fi
+read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT <{kept}/endpoint
+exec "$@" {flag}
+"""
 
 
 def host_access() -> core.SELinuxOptionsArgs:
@@ -121,6 +132,30 @@ def apiserver_env(config: ClusterConfig) -> list[core.EnvVarArgs]:
             "KUBERNETES_SERVICE_PORT", config.names.endpoint.address_config_map, constants.IN_CLUSTER_PORT_KEY
         ),
     ]
+
+
+class FirstSettings(NamedTuple):
+    """Keeps a container on the files and the endpoint that it first started with, for as long as its pod lasts.
+
+    A ConfigMap changes for all nodes at once. Without this, a restart would take new settings to a node that the
+    rollout has not reached.
+    """
+
+    config_dir: str
+    flag: str
+    """The argument that points the program at the copy, with {} for its folder."""
+
+    def command(self, *program: str) -> list[str]:
+        script = _KEEP_SETTINGS.format(
+            live=self.config_dir, kept=_KEPT_DIR, flag=self.flag.format(f"{_KEPT_DIR}/config")
+        )
+        return ["sh", "-ec", script, "sh", *program]
+
+    def volume(self) -> core.VolumeArgs:
+        return core.VolumeArgs(name="first-settings", empty_dir=core.EmptyDirVolumeSourceArgs())
+
+    def mount(self) -> core.VolumeMountArgs:
+        return mount("first-settings", _KEPT_DIR)
 
 
 def port(name: str, number: int, protocol: str = "TCP") -> core.ContainerPortArgs:

@@ -84,8 +84,11 @@ class Registrar:
             resource = _custom_resource(name, each.args, opts)
         else:
             opts.protect = part.is_protected_at(self.config.protect) or None
+            if self.steps.is_of_a_network and opts.parent:
+                self.steps.rewriting.expect(name, each.ref, opts.parent, self.steps.facts_so_far)
             if each.ref.is_workload:
-                self.steps.workloads.expect(name, each)
+                is_staged = self.steps.is_of_a_network and self.config.stages_updates and part.carries_traffic
+                self.steps.workloads.expect(name, each, carries_traffic=part.carries_traffic, is_staged=is_staged)
                 if seconds := self.config.rollout.timeout_seconds:
                     opts.custom_timeouts = pulumi.CustomTimeouts(create=f"{seconds}s", update=f"{seconds}s")
             if each.is_hidden_in_diffs:
@@ -95,8 +98,7 @@ class Registrar:
             resource = sdk_class(each.ref)(name, each.args, opts)
         self.steps.note_written(resource)
         if each.ref.is_workload:
-            self.steps.stop_if_refused(resource)
-            self.steps.wait_for_pods(part, each, resource)
+            self.steps.roll_out(part, each, resource)
         return resource
 
     def _read(self, ref: ObjectRef, opts: pulumi.ResourceOptions) -> pulumi.Resource:
@@ -144,7 +146,7 @@ class PartComponent(pulumi.ComponentResource):
     resources: Resources
     """Each object's resource, by its API version, kind, namespace and name."""
     ready: pulumi.Input[list[pulumi.Resource]]
-    """For `depends_on`. Unlike the component itself, it also lasts through a wait that skips unreachable nodes."""
+    """For `depends_on`: it lasts until the part's pods are ready."""
 
     @classmethod
     def of(cls, part: Part, registrar: Registrar, opts: pulumi.ResourceOptions) -> Self:

@@ -1,4 +1,4 @@
-"""The public components for single parts. Alone they read no cluster, and have no guard."""
+"""The public components for single parts. Alone they read no cluster, and have no guard and no staging."""
 
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -13,7 +13,7 @@ from eyewall.components.updates.steps import Steps
 from eyewall.config import ClusterConfig, ConfigError
 from eyewall.config.checks.monitors import require_karmada_secret
 from eyewall.config.cluster_config import checked
-from eyewall.config.problems import Problem, errors_in
+from eyewall.config.problems import Problem, error, errors_in
 
 if TYPE_CHECKING:
     from pulumi_kubernetes.apps import v1 as apps  # noqa: F401 - named in quotes below
@@ -53,10 +53,12 @@ class _Standalone(PartComponent):
     ) -> None:
         config = checked(config)
         steps = Steps(config)
-        registrar = Registrar(
-            name, config, Inputs(config.endpoint, steps.facts, slow_value=in_a_thread, **given), steps
-        )
-        self._register(part_of(self._SYSTEM, config), registrar, opts)
+        inputs = Inputs(config.endpoint, steps.facts, follows_rollouts=False, slow_value=in_a_thread, **given)
+        part = part_of(self._SYSTEM, config)
+        if part.carries_traffic and config.rollout.verify == "required":
+            message = "is required, but a component that stands alone cannot stage an update. Use ClusterNetwork."
+            raise ConfigError([error("rollout.verify", message)])
+        self._register(part, Registrar(name, config, inputs, steps), opts)
         provider.warn_if_unsafe(self, steps.survey)
 
 

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
+from eyewall.config import probe_steps
 from eyewall.config.cilium_options.option import Refused
 from eyewall.config.cilium_options.table import OPTIONS
 from eyewall.config.problems import Problem, error, show
@@ -11,6 +12,8 @@ from eyewall.config.problems import Problem, error, show
 CILIUM_VERSION = "cilium.version"
 CLUSTER = "cluster"
 OTHER_CNI = "otherCni"
+LEAVE_NODES = "leaveNodes"
+PROBE = "probe"
 # These are judged by each key's own Pulumi resource, not by the guard.
 KEY_NAMES = ("kubernetesCa", "etcdCa", "aggregationCa", "serviceAccountKey")
 # The guarded settings that are no key of Cilium's ConfigMap. `changes/guarded.py` has their harms.
@@ -28,7 +31,8 @@ GUARDED = (
 )
 # An entry that was written for a raw key stays valid once the key has a typed setting.
 _GUARDED_OPTIONS = {option.raw_name: option.name for option in OPTIONS if isinstance(option.change, Refused)}
-NAMES = (*GUARDED, *_GUARDED_OPTIONS.values(), CILIUM_VERSION, "images.ciliumAgent", CLUSTER, OTHER_CNI, *KEY_NAMES)
+_NO_SETTINGS = (CLUSTER, OTHER_CNI, LEAVE_NODES, PROBE, *KEY_NAMES)
+NAMES = (*GUARDED, *_GUARDED_OPTIONS.values(), CILIUM_VERSION, "images.ciliumAgent", *_NO_SETTINGS)
 
 
 class _HasAllowances(Protocol):
@@ -62,6 +66,12 @@ def allows(entries: Iterable[str], setting: str, value: object) -> bool:
     return any(_matches(entry, setting, str(value)) for entry in entries)
 
 
+def waived_steps(entries: Iterable[str]) -> list[str]:
+    """The steps of the probes that may fail."""
+    named = [entry for entry in entries if "=" in entry]
+    return [step for step in probe_steps.WAIVABLE if allows(named, PROBE, step)]
+
+
 def how_to_allow(setting: str, value: object) -> str:
     return f"To go ahead, add `{setting}={value}` to allowChanges."
 
@@ -76,3 +86,9 @@ def check(config: _HasAllowances) -> Iterator[Problem]:
                 f"Did you mean {known[near[0]]}?" if near else "Copy the entry from the guard's message, or remove it."
             )
             yield error("allowChanges", f"{show(entry)} names no guarded setting, so it allows nothing. {fix}")
+        elif is_about(entry, PROBE) and not waived_steps([entry]):
+            yield error(
+                "allowChanges",
+                f"{show(entry)} names no step, so it waives nothing. Write {PROBE}=STEP, with one of: "
+                f"{', '.join(probe_steps.WAIVABLE)}.",
+            )

@@ -14,6 +14,15 @@ PROMETHEUS_API_VERSION = "monitoring.coreos.com/v1"
 
 ROLLOUT = "eyewall-rollout"
 ROLLOUT_KEY = "settings.json"
+ROLLOUT_DETAILS_KEY = "details.json"
+# The ConfigMap that exists from the start of an update until one finishes.
+UNFINISHED_ROLLOUT = "eyewall-rollout-unfinished"
+# A new value makes Pulumi write an object again, although its state shows no change.
+REWRITE_ANNOTATION = "eyewall.io/rewrite"
+# On a kube-proxy pod: the API server's URL, which then wins over the one in its ConfigMap.
+KEPT_ENDPOINT_ANNOTATION = "eyewall.io/kept-endpoint"
+PROBE_LABEL = "eyewall.io/probe"
+PROBE_PORT = 8473
 
 IN_CLUSTER_HOST_KEY = "apiserver-host"
 IN_CLUSTER_PORT_KEY = "apiserver-port"

@@ -78,7 +78,7 @@ class ClusterSettings(Settings):
     monitors: Monitors = section("The monitors.")
     bootstrap: Bootstrap = section("The files that start a control plane.")
     wait: bool = Field(True, description="Wait for workloads to be ready. Turn it off for a cluster with no nodes yet.")
-    rollout: Rollout = section("The pace of updates.")
+    rollout: Rollout = section("The pace of updates, and their proof.")
     protect: Literal["none", "cni", "all"] = Field(
         "none",
         description="What Pulumi refuses to delete. `cni`: the CNI, the provider and the endpoint ConfigMaps. "
@@ -115,6 +115,10 @@ class ClusterSettings(Settings):
     @property
     def runs_service_map_monitor(self) -> bool:
         return self.uses_cilium and self.monitors.service_map.enable
+
+    @property
+    def stages_updates(self) -> bool:
+        return self.wait and self.rollout.verify != "off"
 
     @property
     def families(self) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
-"""How fast an update moves over the nodes, and how long it may take."""
+"""How an update moves over the nodes: its pace, its time limit, and how it is proven."""
 
-from typing import TYPE_CHECKING, Annotated, Unpack
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from pydantic import Field
 
@@ -24,7 +24,18 @@ class Rollout(Settings):
     max_unavailable: Annotated[int | str, values.Parsed(_parse_pace, {"type": ["integer", "string"]})] = Field(
         1, description="How many nodes restart a DaemonSet's pod at once: a number, or a share such as `10%`."
     )
-    timeout_seconds: values.Seconds | None = Field(None, description="How long to wait for each workload. Unset: 600.")
+    timeout_seconds: values.Seconds | None = Field(
+        None, description="How long to wait for each wave of nodes, or for a workload that is not staged. Unset: 600."
+    )
+    verify: Literal["auto", "required", "off"] = Field(
+        "auto",
+        description="Prove each wave with real packets. Where no probe can run, `auto` warns and rolls without proof, "
+        "and `required` refuses. `off`: a plain rolling update.",
+    )
+    rollback: bool = Field(True, description="Undo an update that fails. False: stop, and leave the node for a look.")
+    soak_seconds: Annotated[int, values.whole_number(0, 86400, "a number of seconds")] = Field(
+        15, description="How long the first updated node must keep passing its probes."
+    )
 
     if TYPE_CHECKING:
 

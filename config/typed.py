@@ -426,6 +426,10 @@ class RolloutDict(TypedDict, total=False):
     maxUnavailable: int | str | None
     timeout_seconds: int | None
     timeoutSeconds: int | None
+    verify: Literal["auto", "required", "off"] | None
+    rollback: bool | None
+    soak_seconds: int | None
+    soakSeconds: int | None
 
 
 class ClusterConfigDict(TypedDict, total=False):

@@ -27,10 +27,12 @@ _RESOURCES = {
     "admissionregistration.k8s.io/v1": ("", "validatingadmissionpolicies validatingadmissionpolicybindings"),
     "apiextensions.k8s.io/v1": ("", "customresourcedefinitions"),
     "apps/v1": ("controllerrevisions daemonsets deployments replicasets", ""),
+    "batch/v1": ("jobs", ""),
     "certificates.k8s.io/v1": ("", "certificatesigningrequests"),
     "cilium.io/v2": ("ciliumendpoints ciliumnetworkpolicies", "ciliumidentities ciliumnodes"),
     "coordination.k8s.io/v1": ("leases", ""),
     "discovery.k8s.io/v1": ("endpointslices", ""),
+    "networking.k8s.io/v1": ("networkpolicies", ""),
     "policy/v1": ("poddisruptionbudgets", ""),
     "rbac.authorization.k8s.io/v1": ("rolebindings roles", "clusterrolebindings clusterroles"),
 }

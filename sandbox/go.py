@@ -15,14 +15,14 @@ _QUICK = ("-gcflags=all=-dwarf=false -l", "-gcflags=std=-dwarf=false")
 _LESS_COLLECTING = {"GOGC": "600", "GOMEMLIMIT": "3GiB"}
 
 
-def build(module: Path, *arguments: str) -> Path:
+def build(module: Path, *arguments: str, cgo: bool = False) -> Path:
     """Run `go build ARGUMENTS` in `module` and return the folder that holds the programs."""
     arguments = (*_QUICK, *arguments)
 
     def compile_into(folder: Path) -> None:
         command = [str(program("go")), "build", "-buildvcs=false", "-mod=readonly", "-o", f"{folder}/", *arguments]
-        with progress(f"Compiling {module.name}; the first time takes about 7 minutes on 2 cores"):
-            run(command, cwd=module, env={**_LESS_COLLECTING, **os.environ, "CGO_ENABLED": "0"})
+        with progress(f"Compiling {module.name}; the first time takes up to 7 minutes on 2 cores"):
+            run(command, cwd=module, env={**_LESS_COLLECTING, **os.environ, "CGO_ENABLED": str(int(cgo))})
 
     return cached(f"{module.name}-{_fingerprint(module, arguments)}", compile_into)
 

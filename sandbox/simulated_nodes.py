@@ -8,11 +8,11 @@ deadlock on real nodes deadlocks here.
 import datetime
 import ipaddress
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
-from sandbox import SandboxError
+from sandbox import SandboxError, simulated_probes
 from sandbox.api import UNAVAILABLE, Json, KubeApi, path
 from sandbox.crds import register_cilium_crds
 
@@ -41,6 +41,8 @@ class SimulatedNodes:
         self._with_cni = set(self.names if self.has_cni else ())
         self._unreachable: set[str] = set()
         self._held: set[str] = set()
+        self._harms: list[simulated_probes.Harm] = []
+        self._missing_images: set[str] = set()
         self._pods: dict[str, Json] = {}
         self._pod_numbers: dict[str, int] = {}
         self._operator_ran = False
@@ -66,9 +68,21 @@ class SimulatedNodes:
         with self._lock:
             self._held.add(workload)
 
+    def fail_step(self, step: str, when: Callable[[str, list[Json]], bool]) -> None:
+        """Have probes report `step` as failed where `when` holds for the node's name and its ready pods."""
+        with self._lock:
+            self._harms.append(simulated_probes.Harm(step, when))
+
+    def lack_image(self, image: str) -> None:
+        with self._lock:
+            self._missing_images.add(image)
+
     def release(self) -> None:
+        """End every hold, failing step and missing image."""
         with self._lock:
             self._held.clear()
+            self._harms.clear()
+            self._missing_images.clear()
 
     def set_reachable(self, name: str, reachable: bool) -> None:
         """On an unreachable node no pod is ready, starts or finishes terminating."""
@@ -148,7 +162,7 @@ class SimulatedNodes:
                     del self._pods[uid]
                     if self.api.find(_url(pod)):
                         self.api.delete(_url(pod), gracePeriodSeconds=0, preconditions={"uid": uid})
-                elif not _is_ready(pod) and self._can_start(pod):
+                elif not _has_started(pod) and self._can_start(pod):
                     self._start(pod)
 
     def _can_start(self, pod: Json) -> bool:
@@ -163,6 +177,11 @@ class SimulatedNodes:
 
     def _start(self, pod: Json) -> None:
         node, spec = pod["spec"]["nodeName"], pod["spec"]
+        if any(container["image"] in self._missing_images for container in spec["containers"]):
+            if not pod["status"].get("containerStatuses"):
+                waiting = {"state": {"waiting": {"reason": "ErrImagePull", "message": "simulated: not found"}}}
+                self._report(pod, {"containerStatuses": _statuses(spec, ready=False, imageID="", **waiting)})
+            return
         if _workload(pod) == "cilium-operator" and not self._operator_ran:
             register_cilium_crds(self.api)
             self._operator_ran = True
@@ -171,19 +190,24 @@ class SimulatedNodes:
             self._report_node(node)
         number = self._pod_numbers.setdefault(pod["metadata"]["uid"], len(self._pod_numbers) + 2)
         address = self.addresses[node] if spec.get("hostNetwork") else str(ipaddress.ip_network(self.pod_cidr)[number])
-        running = {"ready": True, "started": True, "restartCount": 0, "state": {"running": {"startedAt": _now()}}}
+        is_ready = str(not spec.get("readinessGates"))
         status = {
             "phase": "Running",
             "hostIP": self.addresses[node],
             "podIP": address,
             "podIPs": [{"ip": address}],
             "startTime": _now(),
-            "conditions": [_condition(kind, "True") for kind in ("Initialized", "ContainersReady", "Ready")],
-            "containerStatuses": [
-                {"name": container["name"], "image": container["image"], "imageID": "", **running}
-                for container in spec["containers"]
+            "conditions": [
+                *(_condition(kind, "True") for kind in ("Initialized", "ContainersReady")),
+                _condition("Ready", is_ready),
             ],
+            "containerStatuses": _statuses(spec, ready=True, started=True, state={"running": {"startedAt": _now()}}),
         }
+        if simulated_probes.is_short_lived(pod):
+            beside = [each for each in self._pods.values() if each["spec"].get("nodeName") == node and _is_ready(each)]
+            ending = simulated_probes.ending(pod, (step for step, when in self._harms if when(node, beside)))
+            status |= {"phase": "Failed" if ending["exitCode"] else "Succeeded", "conditions": []}
+            status["containerStatuses"] = _statuses(spec, ready=False, state={"terminated": ending})
         self._report(pod, status)
 
     def _report(self, pod: Json, status: Json) -> None:
@@ -201,8 +225,18 @@ def _workload(pod: Json) -> str:
     return name.rpartition("-")[0] if owners[0]["kind"] == "ReplicaSet" else name
 
 
-def _is_ready(pod: Json) -> bool:
-    return any(each["type"] == "Ready" and each["status"] == "True" for each in pod["status"].get("conditions", []))
+def _is_ready(pod: Json, kind: str = "Ready") -> bool:
+    return any(each["type"] == kind and each["status"] == "True" for each in pod["status"].get("conditions", []))
+
+
+def _has_started(pod: Json) -> bool:
+    is_up = _is_ready(pod, "ContainersReady" if pod["spec"].get("readinessGates") else "Ready")
+    return is_up or pod["status"].get("phase") in ("Succeeded", "Failed")
+
+
+def _statuses(spec: Json, **fields: object) -> list[Json]:
+    named = ({"name": each["name"], "image": each["image"], "imageID": each["image"]} for each in spec["containers"])
+    return [{**each, "restartCount": 0, **fields} for each in named]
 
 
 def _required(part: object) -> Iterator[tuple[str, str]]:

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pulumi
-from pulumi.runtime import mocks, rpc, settings, stack
+from pulumi.runtime import mocks, settings, stack
 from pulumi.runtime.proto import engine_pb2
 
 from eyewall.changes.facts import Json
 from eyewall.components import program
 from eyewall.components.rendering import without_secrets
+from eyewall.components.updates.trees import from_wire
 from eyewall.config import ClusterConfig
 from eyewall.config.stack import PROJECT
 
@@ -120,21 +121,10 @@ class _Monitor(mocks.MockMonitor):
 
     def RegisterResource(self, request: Any) -> Any:  # noqa: N802
         response = super().RegisterResource(request)  # type: ignore[no-untyped-call]
-        inputs = _plain(dict(request.object.items()))
+        inputs = from_wire(dict(request.object.items()))
         if request.type.startswith("kubernetes:") and "kind" in inputs:
             inputs = without_secrets(inputs)
         self.registrations.append(
             Registration(response.urn, request.type, inputs, list(request.dependencies), request.protect, request)
         )
         return response
-
-
-def _plain(value: Any) -> Any:
-    """Turn the engine's wire form into plain data. It wraps secrets, and carries every number as a float."""
-    if hasattr(value, "keys"):
-        if rpc._special_sig_key in value and "value" in value:
-            return _plain(value["value"])
-        return {key: _plain(value[key]) for key in sorted(value.keys())}
-    if hasattr(value, "items"):
-        return [_plain(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,5 +1,10 @@
 """Shorthand that every kind of test uses."""
 
+import contextlib
+import socket
+import socketserver
+import threading
+
 from cryptography import x509
 
 QUIET = {"serviceMap": {"enable": False}, "dns": {"enable": False}}
@@ -13,3 +18,30 @@ def certificate(text):
 
 def is_ready(pod):
     return any(each["type"] == "Ready" and each["status"] == "True" for each in pod["status"].get("conditions", []))
+
+
+@contextlib.contextmanager
+def load_balancer(host, port):
+    """Yields its own port, and a list with an entry for each connection."""
+    connections = []
+
+    def pump(source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    class Forward(socketserver.BaseRequestHandler):
+        def handle(self):
+            connections.append(self.client_address)
+            with socket.create_connection((host, port)) as backend:
+                threading.Thread(target=pump, args=(self.request, backend), daemon=True).start()
+                pump(backend, self.request)
+
+    with socketserver.ThreadingTCPServer((host, 0), Forward) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server.server_address[1], connections
+        finally:
+            server.shutdown()

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from eyewall.changes.facts import Json
+from eyewall.config import constants
 
 _BOOKKEEPING_ANNOTATIONS = (
     "deployment.kubernetes.io/",
     "deprecated.daemonset.template.generation",
+    constants.REWRITE_ANNOTATION,
     "kubectl.kubernetes.io/last-applied-configuration",
     "pulumi.com/",
 )

@@ -4,6 +4,8 @@ Server-side apply removes a field only if the applying manager alone owned it. F
 keys and hooks would stay, and its `exec` probe merged with our `httpGet` is invalid.
 """
 
+import functools
+
 from eyewall.changes.adoption.existing import Existing
 from eyewall.changes.facts import Json
 from eyewall.config import constants
@@ -22,14 +24,25 @@ def managed_fields_after_takeover(existing: Existing) -> list[Json]:
     if existing.is_autoscaled and "f:spec" in fields:
         # If we owned `replicas` and then left it out of an apply, the API server would reset it to 1.
         fields["f:spec"] = {key: value for key, value in fields["f:spec"].items() if key != "f:replicas"}
-    ours = {
+    return [_our_entry(existing.wanted["apiVersion"], fields), *kept]
+
+
+def managed_fields_without(live: Json, manager: str) -> list[Json]:
+    """The object's `managedFields`, with what `manager` has set passed to the manager that Pulumi applies with."""
+    entries = live["metadata"].get("managedFields") or []
+    passed = [each for each in entries if each.get("manager") in (manager, constants.FIELD_MANAGER)]
+    fields = functools.reduce(_union, (each.get("fieldsV1") or {} for each in passed), Json())
+    return [_our_entry(live["apiVersion"], fields), *(each for each in entries if each not in passed)]
+
+
+def _our_entry(api_version: str, fields: Json) -> Json:
+    return {
         "manager": constants.FIELD_MANAGER,
         "operation": "Apply",
-        "apiVersion": existing.wanted["apiVersion"],
+        "apiVersion": api_version,
         "fieldsType": "FieldsV1",
         "fieldsV1": fields,
     }
-    return [ours, *kept]
 
 
 def former_managers(existing: Existing) -> list[str]:

@@ -8,8 +8,10 @@ from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
 from eyewall.components.cilium import host, shared
-from eyewall.config import ClusterConfig
+from eyewall.config import ClusterConfig, constants
 
+# Of two such flags, the agent takes the last.
+_FIRST_SETTINGS = pods.FirstSettings(constants.CILIUM_CONFIG_DIR, "--config-dir={}")
 _APP_ARMOR_FIELD_SINCE = (1, 30)
 _CAPABILITIES = (
     "CHOWN",  # its sockets' group
@@ -38,7 +40,7 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
         account=config.names.cilium.agent_account,
         init_containers=init_containers,
         containers=[agent],
-        volumes=host.volumes(config),
+        volumes=[*host.volumes(config), _FIRST_SETTINGS.volume()],
         tolerations=pods.tolerate_bootstrap(config) if workload.tolerations else everywhere,
         security_context=_pod_security(config),
         host_network=True,
@@ -88,7 +90,7 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
     return core.ContainerArgs(
         name=config.names.cilium.agent_container,
         image=config.image("cilium_agent"),
-        command=["cilium-agent"],
+        command=_FIRST_SETTINGS.command("cilium-agent"),
         args=[shared.CONFIG_FLAG],
         env=_environment(config),
         ports=ports,
@@ -100,7 +102,7 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
         resources=pods.resources(config.cilium.agent, cpu="100m", memory="200Mi"),
         security_context=host.privileges(config, *_CAPABILITIES, *host.module_loading(config)),
         termination_message_policy="FallbackToLogsOnError",
-        volume_mounts=host.agent_mounts(config),
+        volume_mounts=[*host.agent_mounts(config), _FIRST_SETTINGS.mount()],
     )
 
 

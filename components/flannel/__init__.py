@@ -12,6 +12,8 @@ def part(config: ClusterConfig) -> Part:
         runner="ours" if config.networking == "flannel" else "off",
         builder=f"{__name__}.build",
         component="Flannel",
+        # One staged rollout at a time, so that a fault has one cause.
+        after=(*outline.HOST_NETWORK, outline.SERVICE_PROXY),
         provides=outline.POD_NETWORK,
         protected_from="cni",
         outage="every node would lose its network agent at once",

@@ -6,6 +6,7 @@ from typing import Any
 from eyewall.config import ClusterConfig
 
 CNI_CONF = "cni-conf.json"
+NET_CONF = "net-conf.json"
 
 
 def files(config: ClusterConfig) -> dict[str, str]:
@@ -15,7 +16,7 @@ def files(config: ClusterConfig) -> dict[str, str]:
     ]
     documents = {
         CNI_CONF: {"name": "cbr0", "cniVersion": "0.3.1", "plugins": plugins},
-        "net-conf.json": _network(config),
+        NET_CONF: _network(config),
     }
     return {name: json.dumps(document, indent=2) + "\n" for name, document in documents.items()}
 

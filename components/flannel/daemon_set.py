@@ -8,10 +8,12 @@ from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.rbac import v1 as rbac
 
 from eyewall.components import objects, pods
-from eyewall.components.flannel.config import CNI_CONF
+from eyewall.components.flannel.config import CNI_CONF, NET_CONF
 from eyewall.config import ClusterConfig
 
 _RUN_DIR = "/run/flannel"
+_CONFIG_DIR = "/etc/kube-flannel"
+_FIRST_SETTINGS = pods.FirstSettings(_CONFIG_DIR, f"--net-config-path={{}}/{NET_CONF}")
 
 
 def cluster_role(config: ClusterConfig) -> rbac.ClusterRoleInitArgs:
@@ -31,6 +33,7 @@ def daemon_set(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str
         pods.host_volume("cni-bin-dir", config.flannel.cni_bin_dir, "DirectoryOrCreate"),
         pods.host_volume("cni-conf-dir", config.flannel.cni_conf_dir, "DirectoryOrCreate"),
         pods.xtables_lock()[0],
+        _FIRST_SETTINGS.volume(),
     ]
     spec = pods.pod_spec(
         config,
@@ -71,7 +74,7 @@ def _flannel(config: ClusterConfig) -> core.ContainerArgs:
     return core.ContainerArgs(
         name=config.names.flannel.name,
         image=config.image("flannel"),
-        command=["/opt/bin/flanneld", "--ip-masq", "--kube-subnet-mgr", "--iface=$(POD_IP)"],
+        command=_FIRST_SETTINGS.command("/opt/bin/flanneld", "--ip-masq", "--kube-subnet-mgr", "--iface=$(POD_IP)"),
         env=[
             pods.field_env("POD_NAME", "metadata.name"),
             pods.field_env("POD_NAMESPACE", "metadata.namespace"),
@@ -82,8 +85,9 @@ def _flannel(config: ClusterConfig) -> core.ContainerArgs:
         security_context=core.SecurityContextArgs(capabilities=capabilities, se_linux_options=pods.host_access()),
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=[
-            pods.mount("flannel-config", "/etc/kube-flannel", read_only=True),
+            pods.mount("flannel-config", _CONFIG_DIR, read_only=True),
             pods.mount("run-flannel", _RUN_DIR),
             pods.xtables_lock()[1],
+            _FIRST_SETTINGS.mount(),
         ],
     )

@@ -48,7 +48,10 @@ def _kube_proxy(config: ClusterConfig) -> core.ContainerArgs:
         name=config.names.kube_proxy.name,
         image=config.image("kube_proxy"),
         command=["kube-proxy", *_flags(config)],
-        env=[pods.field_env("NODE_NAME", "spec.nodeName")],
+        env=[
+            pods.field_env("NODE_NAME", "spec.nodeName"),
+            pods.field_env("KEPT_ENDPOINT", f"metadata.annotations['{constants.KEPT_ENDPOINT_ANNOTATION}']"),
+        ],
         ports=[
             pods.port("metrics", config.names.kube_proxy.metrics_port),
             pods.port("health", constants.NODE_HEALTH_PORT),
@@ -74,6 +77,8 @@ def _flags(config: ClusterConfig) -> list[str]:
         *_pod_traffic(config),
         "--hostname-override=$(NODE_NAME)",
         f"--kubeconfig={_KUBECONFIG_DIR}/{constants.KUBECONFIG_KEY}",
+        # Empty, unless a staged rollout has set it on a pod that it has yet to reach.
+        "--master=$(KEPT_ENDPOINT)",
         f"--bind-address={any_address}",
         f"--healthz-bind-address={addresses.join_host_port(any_address, constants.NODE_HEALTH_PORT)}",
         f"--metrics-bind-address={addresses.join_host_port(any_address, config.names.kube_proxy.metrics_port)}",

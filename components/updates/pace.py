@@ -1,24 +1,27 @@
 """Keeps unreachable nodes from holding up a workload's update."""
 
-import math
-
-from eyewall.changes.facts import Facts
-from eyewall.components.declared import Declared
+from eyewall.changes import placement, waves
+from eyewall.changes.facts import Facts, Node
+from eyewall.components.declared import Declared, plain
 from eyewall.components.inputs import Inputs, then
+
+
+def _nodes_of(workload: Declared, facts: Facts) -> list[Node]:
+    pod = plain(workload.args.spec.template.spec)
+    return [node for node in facts.nodes if placement.admits(pod, node)]
 
 
 def unreachable_nodes_of(workload: Declared, facts: Facts | None) -> list[str]:
     """The unreachable nodes that each keep one of the workload's pods from ever becoming ready."""
-    if facts is None:
+    if facts is None or not facts.unreachable_nodes:
         return []
-    spec = workload.args.spec
-    wanted = (spec.template.spec.node_selector or {}).items()
-    nodes = [node.name for node in facts.unreachable_nodes if wanted <= node.labels.items()]
+    spec, nodes = workload.args.spec, _nodes_of(workload, facts)
+    unreachable = [node.name for node in nodes if not node.reachable]
     if workload.ref.kind == "DaemonSet":
-        return nodes
+        return unreachable
     # A Deployment's pods move to another node, unless they use the host's ports and every other node has one.
-    shortfall = (spec.replicas or 0) - (len(facts.nodes) - len(nodes)) if spec.template.spec.host_network else 0
-    return nodes[: max(shortfall, 0)]
+    shortfall = (spec.replicas or 0) - (len(nodes) - len(unreachable)) if spec.template.spec.host_network else 0
+    return unreachable[: max(shortfall, 0)]
 
 
 def allow_for_unreachable_nodes(workload: Declared, inputs: Inputs) -> None:
@@ -33,6 +36,4 @@ def _widened(pace: int | str, workload: Declared, facts: Facts | None) -> int | 
     unreachable = unreachable_nodes_of(workload, facts)
     if facts is None or not unreachable:
         return pace
-    if isinstance(pace, str):
-        pace = math.ceil(int(pace.removesuffix("%")) * len(facts.nodes) / 100)
-    return pace + len(unreachable)
+    return waves.nodes_at_once(pace, len(_nodes_of(workload, facts))) + len(unreachable)

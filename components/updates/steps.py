@@ -1,13 +1,15 @@
 """Everything that a run waits for besides Pulumi's own dependencies, in the order in which it happens."""
 
 import asyncio
+import atexit
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+import functools
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import pulumi
 
-from eyewall.changes.facts import Facts, ObjectRef
+from eyewall.changes.facts import Facts, Json, ObjectRef
 from eyewall.changes.handover import Handover
 from eyewall.changes.outline import Inventory
 from eyewall.changes.verdict import Findings
@@ -16,9 +18,14 @@ from eyewall.cluster.survey import Survey, clear_marks, survey_cluster
 from eyewall.components import provider
 from eyewall.components.declared import Declared
 from eyewall.components.part import Part
-from eyewall.components.updates import pace
+from eyewall.components.updates import background, pace
+from eyewall.components.updates.rewriting import Rewriting
 from eyewall.components.updates.transformed import TransformedWorkloads
 from eyewall.config import ClusterConfig, ConfigError
+from eyewall.config.problems import Problem, error
+
+if TYPE_CHECKING:
+    from eyewall.cluster.rollout.update import Update
 
 
 def wait_for_apiserver(
@@ -44,7 +51,10 @@ class Steps:
         self._config = config
         self._waits: dict[pulumi.Resource, list[pulumi.Output[None]]] = {}
         self._written: list[pulumi.CustomResource] = []
+        self._update: Update | None = None
         self.workloads = TransformedWorkloads()
+        self.rewriting = Rewriting()
+        self.is_of_a_network = False
         self._use(pulumi.Output.from_input(Survey()))
 
     def _use(self, survey: pulumi.Output[Survey]) -> None:
@@ -64,12 +74,22 @@ class Steps:
     def read_cluster(self, target: provider.Target, inventory: Inventory, network: pulumi.Resource) -> None:
         """Preflight. It starts once the target is known, and the network's own `depends_on` is done."""
         is_preview = pulumi.runtime.is_dry_run()
+        self.is_of_a_network = True
 
         async def read(known: Sequence[Any]) -> Survey:
             kubeconfig, context, _ = known
-            return await asyncio.to_thread(
+            survey = await asyncio.to_thread(
                 survey_cluster, kubeconfig, context, self._config, inventory, is_preview=is_preview
             )
+            if survey.client and survey.facts and not is_preview:
+                # A preview has no use for the rollout's code.
+                from eyewall.cluster.rollout.update import Update
+
+                self._update = Update(
+                    survey.client, self._config, survey.facts, inventory, background.voice_of(network)
+                )
+                atexit.register(self._update.close)
+            return survey
 
         if not provider.is_mocked():
             # The URN is known once `depends_on` is done, which may be what creates the cluster. It is passed as a
@@ -82,16 +102,41 @@ class Steps:
     def findings(self) -> pulumi.Output[Findings]:
         """What the guard judges. Pulumi gets to this only after the program has declared every workload."""
 
-        async def with_selectors(survey: Survey) -> Findings:
+        async def with_workloads(survey: Survey) -> Findings:
+            refusals = list(survey.findings.refusals)
             if survey.facts:
-                self.workloads.watch_transforms(survey.facts)
+                self.workloads.watch_transforms(survey.facts, self._config.allow_changes, self._notice)
+                refusals += await self.workloads.refusals(survey.facts)
             problems = [*survey.findings.problems, *await self.workloads.problems(survey.facts)]
-            return dataclasses.replace(survey.findings, problems=problems)
+            return dataclasses.replace(survey.findings, problems=problems, refusals=refusals)
 
-        return self.survey.apply(with_selectors)
+        return self.survey.apply(with_workloads)
+
+    def follows_rollouts(self) -> pulumi.Input[bool]:
+        """Under mocks, objects are those of a cluster that can be read."""
+        return provider.is_mocked() or self.survey.apply(lambda found: found.client is not None)
+
+    def begin_update(self, guard: pulumi.CustomResource, endpoint: pulumi.Input[Any]) -> None:
+        """After the guard and before the first write: probe, save the live objects, and hold the workloads."""
+
+        async def begin(known: Sequence[Any]) -> None:
+            if update := self._update:
+                wanted, is_final = await self.workloads.specs(), not self.workloads.has_transforms
+                await _explained(lambda: update.begin(wanted, known[0], is_final=is_final))
+
+        if not pulumi.runtime.is_dry_run():
+            self._waits[guard] = [_then(begin, endpoint, guard.id)]
+
+    async def _notice(self, ref: ObjectRef, spec: Json) -> list[Problem]:
+        try:
+            if self._update:
+                await _explained(functools.partial(self._update.notice, ref, spec))
+        except pulumi.RunError as refusal:
+            return [error("", str(refusal))]
+        return []
 
     def after(self, resources: Iterable[pulumi.Resource]) -> pulumi.Input[list[pulumi.Resource]]:
-        """A `depends_on` that also lasts through `stop_if_refused` and `wait_for_pods` for these resources."""
+        """A `depends_on` that also lasts through `begin_update` and `roll_out` for these resources."""
         needed = list(resources)
         waits = [wait for resource in needed for wait in self._waits.get(resource, ())]
         return pulumi.Output.all(*waits).apply(lambda _: needed) if waits else needed
@@ -111,36 +156,31 @@ class Steps:
 
         self.facts_so_far.apply(declare_if_served)
 
-    def stop_if_refused(self, resource: pulumi.CustomResource) -> None:
-        """End the run after a workload that a `transform` would have harmed, and that was left as it is."""
+    def roll_out(self, part: Part, workload: Declared, resource: pulumi.CustomResource) -> None:
+        """Once a workload is written: stage its update, or wait for its pods where the provider's own wait is off."""
 
-        def stop(_urn: str) -> None:
+        async def roll(known: Sequence[Any]) -> None:
+            survey: Survey = known[0]
+            update, ref = self._update, workload.ref
             if self.workloads.refused_in_transforms:
-                raise pulumi.RunError(str(ConfigError(self.workloads.refused_in_transforms)))
+                # A `transform` would have harmed this workload, so it was left as it is.
+                refusal = str(ConfigError(self.workloads.refused_in_transforms))
+                if update:
+                    await _explained(lambda: update.abandon(refusal))
+                raise pulumi.RunError(refusal)
+            # Even with `wait: false`: in a toggle, Services need kube-proxy or Cilium to be ready on every node.
+            passes_services_on = survey.toggles_kube_proxy and part.serves_services and ref.name == part.daemon_set
+            if update:
+                skipped = pace.unreachable_nodes_of(workload, survey.facts)
+                await _explained(lambda: update.roll_out(ref, skipped, waits_for_all=passes_services_on))
 
-        stopped = resource.urn.apply(stop)
+        urn = resource.urn
+        rolled = _then(roll, self.survey_so_far, urn)
         # A preview writes nothing, so the rest of it need not wait.
         if not pulumi.runtime.is_dry_run():
-            self._waits.setdefault(resource, []).append(stopped)
-
-    def wait_for_pods(self, part: Part, workload: Declared, resource: pulumi.CustomResource) -> None:
-        """Wait for a workload where the provider's own wait is off."""
-
-        async def wait(known: Sequence[Any]) -> None:
-            survey: Survey = known[0]
-            skipped = pace.unreachable_nodes_of(workload, survey.facts)
-            # Even with `wait: false`: in a toggle, Services need kube-proxy or Cilium to be ready on every node.
-            passes_services_on = (
-                survey.toggles_kube_proxy and part.serves_services and workload.ref.name == part.daemon_set
-            )
-            if survey.client and ((skipped and self._config.wait) or passes_services_on):
-                try:
-                    await waiting.wait_for_pods(survey.client, workload.ref, skipped, self._config.rollout.timeout)
-                except waiting.NotReadyError as failure:
-                    raise pulumi.RunError(str(failure)) from None
-
-        if not pulumi.runtime.is_dry_run():
-            self._waits.setdefault(resource, []).append(pulumi.Output.all(self.survey, resource.id).apply(wait))
+            self._waits[resource] = [rolled]
+            # `depends_on` waits for the URN. It must last until the pods are ready, as the provider's wait made it.
+            vars(resource)["urn"] = urn.apply(lambda known: rolled.apply(lambda _: known))
 
     def hand_over(self, release: Callable[[Handover], list[pulumi.Resource]]) -> pulumi.Output[list[pulumi.Resource]]:
         """Let go of the objects that pass to someone else. Only the cluster shows which those are."""
@@ -149,8 +189,28 @@ class Steps:
     def note_written(self, resource: pulumi.CustomResource) -> None:
         self._written.append(resource)
 
-    def finish_adoption(self) -> None:
-        """Once every object is written, remove the marks that `eyewall adopt` left."""
+    def finish(self) -> None:
+        """Once every object is written, remove the record of this update and the marks that `eyewall adopt` left."""
+
+        async def finish(known: Sequence[Any]) -> None:
+            clear_marks(known[0])
+            if self._update:
+                await _explained(self._update.finish)
+
         if not pulumi.runtime.is_dry_run():
-            written = (resource.id for resource in self._written)
-            pulumi.Output.all(self.survey, *written).apply(lambda done: clear_marks(done[0]))
+            waits = (wait for found in self._waits.values() for wait in found)
+            _then(finish, self.survey, *(resource.id for resource in self._written), *waits)
+
+
+def _then(step: Callable[[Sequence[Any]], Awaitable[None]], *needs: pulumi.Input[Any]) -> pulumi.Output[None]:
+    return pulumi.Output.all(*needs).apply(step)
+
+
+async def _explained(work: Callable[[], None]) -> None:
+    from eyewall.cluster.rollout.update import UpdateError
+
+    try:
+        await background.run(work)
+    except UpdateError as failure:
+        # Pulumi prints this kind of error without a traceback.
+        raise pulumi.RunError(str(failure)) from None

@@ -25,6 +25,10 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         yield from _idle("coredns", _changed(config, "coredns", only=("replicas",)), "autoscaled is true")
     if config.coredns.cache.ttl_seconds == 0:
         yield from _idle("coredns.cache", _changed(config, "coredns.cache", but=("ttlSeconds",)), "ttlSeconds is 0")
+    if not config.stages_updates:
+        own = _changed(config, "rollout", only=("rollback", "soakSeconds"))
+        own += ["verify"] if config.rollout.verify == "required" else []
+        yield from _idle("rollout", own, "verify is off" if config.wait else "wait is false", "wait")
     if config.uses_cilium and config.cilium.model_fields_set:
         yield from _within_cilium(config)
 

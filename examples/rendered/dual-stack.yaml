@@ -965,6 +965,46 @@ metadata:
 ---
 apiVersion: v1
 data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "docker.io/library/python:3.13.7-slim",
+      "pullSecrets": [],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns",
+       "outside-dns",
+       "stub-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [
+       "corp.example"
+      ],
+      "usesCilium": true
+     },
+     "fingerprints": {
+      "apiserver.host": "2b3fc391",
+      "cilium.bgpControlPlane": "b5bea41b",
+      "cilium.ipPools.public.blocks": "a22ae935",
+      "cilium.masqueradeIpv6": "b5bea41b",
+      "cilium.version": "6aa3a1da",
+      "coredns.cache.prefetch": "4a44dc15",
+      "coredns.cache.ttlSeconds": "39fa9ec1",
+      "coredns.replicas": "4e074085",
+      "coredns.stubZones.corp.example": "20121ecc",
+      "coredns.upstreams": "7ebbfc90",
+      "kubeProxy.enable": "fcbcf165",
+      "kubernetesVersion": "8908cbc7",
+      "podCidr": "a4f70b07",
+      "serviceCidr": "d6206729"
+     }
+    }
   settings.json: |
     {
      "format": 1,
@@ -1166,6 +1206,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     name: cilium-operator
   name: cilium-operator
@@ -1436,6 +1477,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: coredns
     kubernetes.io/name: CoreDNS
@@ -1556,6 +1598,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: cilium
   name: cilium
@@ -1580,6 +1623,17 @@ spec:
       - args:
         - --config-dir=/tmp/cilium/config-map
         command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /tmp/cilium/config-map/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-dir=/first-settings/config
+        - sh
         - cilium-agent
         env:
         - name: K8S_NODE_NAME
@@ -1694,6 +1748,8 @@ spec:
         - mountPath: /var/lib/cilium/tls/hubble
           name: hubble-tls
           readOnly: true
+        - mountPath: /first-settings
+          name: first-settings
       enableServiceLinks: false
       hostNetwork: true
       initContainers:
@@ -1876,6 +1932,8 @@ spec:
                 path: server.key
               name: hubble-server-certs
               optional: true
+      - emptyDir: {}
+        name: first-settings
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 1

@@ -271,6 +271,37 @@ metadata:
 ---
 apiVersion: v1
 data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "mirror.example.com/k8s/library/python:3.13.7-slim",
+      "pullSecrets": [
+       "mirror-login"
+      ],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [],
+      "usesCilium": false
+     },
+     "fingerprints": {
+      "apiserver.localProxy": "44136fa3",
+      "coredns.upstreams": "4f53cda1",
+      "imagePullSecrets": "2948307a",
+      "kubeProxy.mode": "ae456460",
+      "kubernetesVersion": "8908cbc7",
+      "networking": "305215d8",
+      "registry": "b3e80023"
+     }
+    }
   settings.json: |
     {
      "format": 1,
@@ -476,6 +507,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: coredns
     kubernetes.io/name: CoreDNS
@@ -598,6 +630,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: flannel
   name: flannel
@@ -617,6 +650,17 @@ spec:
       automountServiceAccountToken: true
       containers:
       - command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /etc/kube-flannel/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --net-config-path=/first-settings/config/net-conf.json
+        - sh
         - /opt/bin/flanneld
         - --ip-masq
         - --kube-subnet-mgr
@@ -670,6 +714,8 @@ spec:
           name: run-flannel
         - mountPath: /run/xtables.lock
           name: xtables-lock
+        - mountPath: /first-settings
+          name: first-settings
       enableServiceLinks: false
       hostNetwork: true
       imagePullSecrets:
@@ -745,6 +791,8 @@ spec:
           path: /run/xtables.lock
           type: FileOrCreate
         name: xtables-lock
+      - emptyDir: {}
+        name: first-settings
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 1
@@ -757,6 +805,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: kube-proxy
     tier: node
@@ -782,6 +831,7 @@ spec:
         - --cluster-cidr=10.20.0.0/14
         - --hostname-override=$(NODE_NAME)
         - --kubeconfig=/etc/kubernetes/kubeconfig
+        - --master=$(KEPT_ENDPOINT)
         - --bind-address=0.0.0.0
         - --healthz-bind-address=0.0.0.0:10256
         - --metrics-bind-address=0.0.0.0:10249
@@ -792,6 +842,11 @@ spec:
             fieldRef:
               apiVersion: v1
               fieldPath: spec.nodeName
+        - name: KEPT_ENDPOINT
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.annotations['eyewall.io/kept-endpoint']
         image: mirror.example.com/k8s/kube-proxy:v1.34.3
         livenessProbe:
           httpGet:

@@ -858,6 +858,42 @@ metadata:
 ---
 apiVersion: v1
 data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "docker.io/library/python:3.13.7-slim",
+      "pullSecrets": [],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns",
+       "outside-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [],
+      "usesCilium": true
+     },
+     "fingerprints": {
+      "apiserver.localProxy.port": "f02f8148",
+      "cilium.devices": "4904533c",
+      "cilium.encryption": "3ab2dc55",
+      "cilium.mtu": "b0193ceb",
+      "cilium.privileged": "fcbcf165",
+      "cilium.version": "6aa3a1da",
+      "coredns.external": "b5bea41b",
+      "coredns.serviceName": "9fd45c17",
+      "distribution": "e477861d",
+      "kubeProxy.enable": "fcbcf165",
+      "kubernetesVersion": "8908cbc7",
+      "podCidr": "3277f096",
+      "serviceCidr": "36ca2c31"
+     }
+    }
   settings.json: |
     {
      "format": 1,
@@ -1019,6 +1055,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     name: cilium-operator
   name: cilium-operator
@@ -1289,6 +1326,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: cilium
   name: cilium
@@ -1313,6 +1351,17 @@ spec:
       - args:
         - --config-dir=/tmp/cilium/config-map
         command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /tmp/cilium/config-map/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-dir=/first-settings/config
+        - sh
         - cilium-agent
         env:
         - name: K8S_NODE_NAME
@@ -1449,6 +1498,8 @@ spec:
           name: proc-sys-net
         - mountPath: /host/proc/sys/kernel
           name: proc-sys-kernel
+        - mountPath: /first-settings
+          name: first-settings
       enableServiceLinks: false
       hostNetwork: true
       initContainers:
@@ -1692,6 +1743,8 @@ spec:
                 path: server.key
               name: hubble-server-certs
               optional: true
+      - emptyDir: {}
+        name: first-settings
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 1

@@ -808,6 +808,45 @@ metadata:
 ---
 apiVersion: v1
 data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "docker.io/library/python:3.13.7-slim",
+      "pullSecrets": [],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns",
+       "outside-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [],
+      "usesCilium": true
+     },
+     "fingerprints": {
+      "apiserver.controlPlane": "101e8432",
+      "apiserver.loadBalancer.domain": "eb8a8a83",
+      "apiserver.loadBalancer.port": "e998d857",
+      "cilium.operatorReplicas": "d4735e3a",
+      "cilium.privileged": "fcbcf165",
+      "cilium.tunnelPort": "a72c3d51",
+      "cilium.tunnelProtocol": "7de3a52c",
+      "coredns.external": "b5bea41b",
+      "coredns.serviceName": "9fd45c17",
+      "distribution": "00665d7b",
+      "kubeProxy.external": "b5bea41b",
+      "kubernetesVersion": "9185795d",
+      "maxNodes": "27badc98",
+      "nodeCidrs": "6b83584e",
+      "podCidr": "b9fe5c8d",
+      "serviceCidr": "1ad1474c"
+     }
+    }
   settings.json: |
     {
      "format": 1,
@@ -969,6 +1008,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     name: cilium-operator
   name: cilium-operator
@@ -1238,6 +1278,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: cilium
   name: cilium
@@ -1262,6 +1303,17 @@ spec:
       - args:
         - --config-dir=/tmp/cilium/config-map
         command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /tmp/cilium/config-map/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-dir=/first-settings/config
+        - sh
         - cilium-agent
         env:
         - name: K8S_NODE_NAME
@@ -1398,6 +1450,8 @@ spec:
           name: proc-sys-net
         - mountPath: /host/proc/sys/kernel
           name: proc-sys-kernel
+        - mountPath: /first-settings
+          name: first-settings
       enableServiceLinks: false
       hostNetwork: true
       initContainers:
@@ -1641,6 +1695,8 @@ spec:
                 path: server.key
               name: hubble-server-certs
               optional: true
+      - emptyDir: {}
+        name: first-settings
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 5%

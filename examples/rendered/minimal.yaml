@@ -913,6 +913,31 @@ metadata:
 ---
 apiVersion: v1
 data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "docker.io/library/python:3.13.7-slim",
+      "pullSecrets": [],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns",
+       "outside-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [],
+      "usesCilium": true
+     },
+     "fingerprints": {
+      "apiserver.host": "43c4537e",
+      "kubernetesVersion": "9185795d"
+     }
+    }
   settings.json: |
     {
      "format": 1,
@@ -1108,6 +1133,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     name: cilium-operator
   name: cilium-operator
@@ -1377,6 +1403,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: coredns
     kubernetes.io/name: CoreDNS
@@ -1497,6 +1524,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: cilium
   name: cilium
@@ -1521,6 +1549,17 @@ spec:
       - args:
         - --config-dir=/tmp/cilium/config-map
         command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /tmp/cilium/config-map/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-dir=/first-settings/config
+        - sh
         - cilium-agent
         env:
         - name: K8S_NODE_NAME
@@ -1635,6 +1674,8 @@ spec:
         - mountPath: /var/lib/cilium/tls/hubble
           name: hubble-tls
           readOnly: true
+        - mountPath: /first-settings
+          name: first-settings
       enableServiceLinks: false
       hostNetwork: true
       initContainers:
@@ -1817,6 +1858,8 @@ spec:
                 path: server.key
               name: hubble-server-certs
               optional: true
+      - emptyDir: {}
+        name: first-settings
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 1
@@ -1829,6 +1872,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: kube-proxy
     tier: node
@@ -1854,6 +1898,7 @@ spec:
         - --cluster-cidr=10.20.0.0/14
         - --hostname-override=$(NODE_NAME)
         - --kubeconfig=/etc/kubernetes/kubeconfig
+        - --master=$(KEPT_ENDPOINT)
         - --bind-address=0.0.0.0
         - --healthz-bind-address=0.0.0.0:10256
         - --metrics-bind-address=0.0.0.0:10249
@@ -1864,6 +1909,11 @@ spec:
             fieldRef:
               apiVersion: v1
               fieldPath: spec.nodeName
+        - name: KEPT_ENDPOINT
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.annotations['eyewall.io/kept-endpoint']
         image: registry.k8s.io/kube-proxy:v1.33.5
         livenessProbe:
           httpGet:

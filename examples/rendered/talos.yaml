@@ -850,6 +850,55 @@ metadata:
 ---
 apiVersion: v1
 data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "docker.io/library/python:3.13.7-slim",
+      "pullSecrets": [],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns",
+       "outside-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [],
+      "usesCilium": true
+     },
+     "fingerprints": {
+      "apiserver.localProxy.port": "4d24bf25",
+      "cilium.apiClientQps": "f5ca38f7",
+      "cilium.autoDirectNodeRoutes": "b5bea41b",
+      "cilium.cgroupRoot": "04eff3b6",
+      "cilium.hubble.relay.enable": "b5bea41b",
+      "cilium.ipPools.home.blocks": "3e1c6d0d",
+      "cilium.ipam": "a536488d",
+      "cilium.l2Announcements.enable": "b5bea41b",
+      "cilium.l2Announcements.interfaces": "66e63884",
+      "cilium.legacyHostRouting": "b5bea41b",
+      "cilium.loadBalancer.algorithm": "dee632d1",
+      "cilium.loadBalancer.mode": "647e640f",
+      "cilium.loadKernelModules": "fcbcf165",
+      "cilium.mountCgroup": "fcbcf165",
+      "cilium.nativeRoutingCidr": "b9fe5c8d",
+      "cilium.privileged": "fcbcf165",
+      "cilium.routingMode": "4333d880",
+      "cilium.version": "3f2da308",
+      "coredns.external": "b5bea41b",
+      "coredns.serviceName": "9fd45c17",
+      "distribution": "acaa5a40",
+      "kubeProxy.enable": "fcbcf165",
+      "kubernetesVersion": "8908cbc7",
+      "nodeCidrs": "d4e46e92",
+      "podCidr": "b9fe5c8d",
+      "serviceCidr": "1ad1474c"
+     }
+    }
   settings.json: |
     {
      "format": 1,
@@ -1040,6 +1089,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     name: cilium-operator
   name: cilium-operator
@@ -1411,6 +1461,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: cilium
   name: cilium
@@ -1435,6 +1486,17 @@ spec:
       - args:
         - --config-dir=/tmp/cilium/config-map
         command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /tmp/cilium/config-map/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-dir=/first-settings/config
+        - sh
         - cilium-agent
         env:
         - name: K8S_NODE_NAME
@@ -1572,6 +1634,8 @@ spec:
           name: proc-sys-net
         - mountPath: /host/proc/sys/kernel
           name: proc-sys-kernel
+        - mountPath: /first-settings
+          name: first-settings
       enableServiceLinks: false
       hostNetwork: true
       initContainers:
@@ -1778,6 +1842,8 @@ spec:
                 path: server.key
               name: hubble-server-certs
               optional: true
+      - emptyDir: {}
+        name: first-settings
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 1

@@ -934,6 +934,33 @@ metadata:
 ---
 apiVersion: v1
 data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "docker.io/library/python:3.13.7-slim",
+      "pullSecrets": [],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns",
+       "outside-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [],
+      "usesCilium": true
+     },
+     "fingerprints": {
+      "apiserver.configMaps": "efa9432d",
+      "cilium.version": "6aa3a1da",
+      "daemonsetTolerations": "d9600c79",
+      "kubeProxy.enable": "fcbcf165"
+     }
+    }
   settings.json: |
     {
      "format": 1,
@@ -1087,6 +1114,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     name: cilium-operator
   name: cilium-operator
@@ -1361,6 +1389,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: coredns
     kubernetes.io/name: CoreDNS
@@ -1481,6 +1510,7 @@ metadata:
     pulumi.com/deletionPropagationPolicy: background
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
   labels:
     k8s-app: cilium
   name: cilium
@@ -1505,6 +1535,17 @@ spec:
       - args:
         - --config-dir=/tmp/cilium/config-map
         command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /tmp/cilium/config-map/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-dir=/first-settings/config
+        - sh
         - cilium-agent
         env:
         - name: K8S_NODE_NAME
@@ -1619,6 +1660,8 @@ spec:
         - mountPath: /var/lib/cilium/tls/hubble
           name: hubble-tls
           readOnly: true
+        - mountPath: /first-settings
+          name: first-settings
       enableServiceLinks: false
       hostNetwork: true
       initContainers:
@@ -1803,6 +1846,8 @@ spec:
                 path: server.key
               name: hubble-server-certs
               optional: true
+      - emptyDir: {}
+        name: first-settings
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 1

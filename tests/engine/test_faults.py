@@ -6,9 +6,6 @@ The first test installs the network, and each later one starts from a finished u
 import contextlib
 import json
 import re
-import socket
-import socketserver
-import threading
 
 import pytest
 
@@ -20,7 +17,7 @@ from sandbox.waiting import wait_for
 from tests.engine.changes import AGENTS, OPERATOR
 from tests.installs import typhoon
 from tests.installs.checks import differing_fields, objects_in_state, provider_upserts
-from tests.support import QUIET
+from tests.support import QUIET, load_balancer
 
 IMPATIENT = {"rollout": {"timeoutSeconds": 10}}
 
@@ -182,33 +179,6 @@ def test_objects_are_edited_and_deleted_by_hand(api, stack, installed):
     assert template(api, AGENTS) == before
     assert api.get(path("configmaps", "cilium"))["data"]["debug"] == "false"
     assert api.get(path("services", "coredns"))["spec"]["clusterIP"] == typhoon.DNS_ADDRESS
-
-
-@contextlib.contextmanager
-def load_balancer(host, port):
-    """Yields its own port, and a list with an entry for each connection."""
-    connections = []
-
-    def pump(source, sink):
-        with contextlib.suppress(OSError):
-            while data := source.recv(65536):
-                sink.sendall(data)
-            sink.shutdown(socket.SHUT_WR)
-
-    class Forward(socketserver.BaseRequestHandler):
-        def handle(self):
-            connections.append(self.client_address)
-            with socket.create_connection((host, port)) as backend:
-                threading.Thread(target=pump, args=(self.request, backend), daemon=True).start()
-                pump(backend, self.request)
-
-    with socketserver.ThreadingTCPServer((host, 0), Forward) as server:
-        server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield server.server_address[1], connections
-        finally:
-            server.shutdown()
 
 
 def test_the_server_moves_behind_a_load_balancer(plane, stack, settings, installed, tmp_path):

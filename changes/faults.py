@@ -1,0 +1,51 @@
+"""What probes find, and which of it an update must answer for."""
+
+import collections
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from eyewall.changes.facts import listed
+from eyewall.config import probe_steps
+
+
+class Fault(NamedTuple):
+    node: str
+    step: str
+    cause: str
+    subject: str = ""
+    """The peer or zone that failed, in a step that has several."""
+    was_tried: bool = True
+    """False where the step could not run. That is no pass, and no evidence of harm either."""
+
+
+class Excuses:
+    """The faults that were there before a run, and the steps that the user waives."""
+
+    def __init__(self, before: Iterable[Fault] = (), waived: Collection[str] = ()) -> None:
+        self._before = {(fault.node, fault.step, fault.subject) for fault in before if fault.was_tried}
+        self._waived = waived
+
+    def cover(self, fault: Fault) -> bool:
+        # An earlier step that failed hid this one, so it may have failed too.
+        earlier = [(fault.step, fault.subject), (probe_steps.NEW_POD, "")]
+        if fault.step == probe_steps.LARGE_PACKETS:
+            earlier.append((probe_steps.SMALL_PACKETS, fault.subject))
+        was_there = any((fault.node, *each) in self._before for each in earlier)
+        # A node that had no pod network still has to stay alive, and to start the new pod.
+        if fault.step not in probe_steps.WAIVABLE:
+            was_there = (fault.node, fault.step, "") in self._before
+        return was_there or fault.step in self._waived
+
+    def harm_in(self, faults: Iterable[Fault]) -> list[Fault]:
+        return [fault for fault in faults if fault.was_tried and not self.cover(fault)]
+
+
+def describe(faults: Sequence[Fault], most: int = 3) -> str:
+    """Each step with its nodes, and the first of its causes."""
+    by_step = collections.defaultdict(list)
+    for fault in faults:
+        by_step[fault.step].append(fault)
+    return "; ".join(
+        f"{step} on {listed(list(dict.fromkeys(fault.node for fault in found)), most)} ({found[0].cause})"
+        for step, found in by_step.items()
+    )

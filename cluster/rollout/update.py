@@ -1,0 +1,208 @@
+"""What one `pulumi up` does around Pulumi's writes: it decides whether to stage, and waits for each workload."""
+
+import contextlib
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from eyewall.changes.adoption.existing import dig
+from eyewall.changes.facts import RESTORED_FIELDS, Facts, Json, ObjectRef
+from eyewall.changes.outline import ENDPOINT, Inventory
+from eyewall.cluster import errors, waiting
+from eyewall.cluster.client import Client, path_of
+from eyewall.cluster.patient import PatientClient, for_each
+from eyewall.cluster.probes.prober import CannotProbeError
+from eyewall.cluster.rollout import baseline, workloads
+from eyewall.cluster.rollout.record import Checkpoint, Record
+from eyewall.cluster.rollout.staging import Staging
+from eyewall.cluster.rollout.validation import HarmError, Voice
+from eyewall.config import addresses, constants
+from eyewall.config.apiserver import Endpoint
+from eyewall.config.model import ClusterSettings
+
+_HASHES = (constants.CONFIG_HASH_ANNOTATION, constants.ENDPOINT_HASH_ANNOTATION)
+
+
+class UpdateError(Exception):
+    """The run fails, with a message that is fit to print."""
+
+
+class Update:
+    """Call `begin`, then `roll_out` for each workload that Pulumi has written, then `finish`."""
+
+    def __init__(
+        self, client: Client, config: ClusterSettings, facts: Facts, inventory: Inventory, voice: Voice
+    ) -> None:
+        self._api = PatientClient(client, config.rollout.timeout)
+        self._config, self._facts, self._voice = config, facts, voice
+        self._parts = inventory.part_that_declares()
+        self._record = Record(self._api, facts.workloads.values())
+        self._remaining = {ref for ref, part in self._parts.items() if ref.is_workload and part.carries_traffic}
+        # Before a rollout has finished or an install is being adopted, there is no working network to protect.
+        self._may_stage = config.stages_updates and bool(facts.finished or facts.marked)
+        self._staging: Staging | None = None
+        self._earlier: Checkpoint | None = None
+        self._held_by_the_user: set[ObjectRef] = set()
+        self._lock = threading.Lock()
+
+    def begin(self, wanted: Mapping[ObjectRef, Json], endpoint: Endpoint | None, *, is_final: bool) -> None:
+        """Before the first write. `wanted` has each workload's spec, which transforms may still change."""
+        with self._explained():
+            if self._facts.unfinished and (found := self._record.read()):
+                self._earlier = found[1]
+            live = {ref: found for ref, found in self._facts.workloads.items() if ref in wanted}
+            self._held_by_the_user = {ref for ref in wanted if workloads.is_held({"spec": wanted[ref]})}
+            restarts = for_each(lambda ref: self._restarts(live[ref], wanted[ref], is_final=is_final), live)
+            restarting = [ref for ref, does in zip(live, restarts, strict=True) if does]
+            resumed = [ref for ref in live if self._earlier and workloads.is_held(live[ref])]
+            self._stage([ref for ref in live if ref in restarting or ref in resumed], endpoint)
+            is_scaled = any(
+                wanted[ref].get("replicas") not in (None, live[ref]["spec"].get("replicas")) for ref in live
+            )
+            if not self._staging and (restarting or is_scaled or self._facts.unfinished):
+                self._go_plain()
+
+    def notice(self, ref: ObjectRef, spec: Json) -> None:
+        """A workload as the engine's transforms leave it, just before Pulumi writes it."""
+        live = self._facts.workloads.get(ref)
+        if workloads.is_held({"spec": spec}):
+            self._held_by_the_user.add(ref)
+        with self._lock, self._explained():
+            if not live or (self._staging and ref in self._staging.held) or not self._restarts(live, spec):
+                return
+            if not self._staging:
+                self._stage([ref], None)
+            elif self._is_stageable(ref):
+                self._staging.hold([ref], is_late=True)
+            if not self._record.is_written:
+                self._go_plain()
+
+    def _restarts(self, live: Json, spec: Json, *, is_final: bool = True) -> bool:
+        if is_final:
+            return workloads.would_restart(self._api, live, spec["template"])
+        # Only a ConfigMap is written before its workload, and these change with one.
+        old, new = (dig(each, "template", "metadata", "annotations") or {} for each in (live["spec"], spec))
+        return any(old.get(key) != new.get(key) for key in _HASHES)
+
+    def _is_stageable(self, ref: ObjectRef) -> bool:
+        return self._parts[ref].carries_traffic and ref not in self._held_by_the_user
+
+    def _stage(self, restarting: Sequence[ObjectRef], endpoint: Endpoint | None) -> None:
+        restarting = list(filter(self._is_stageable, restarting))
+        move = self._endpoint_move(endpoint) if self._may_stage else None
+        if not self._may_stage or not (restarting or move or self._earlier):
+            return
+        staging = Staging(self._api, self._config, self._facts, self._record, self._voice)
+        try:
+            staging.prepare(restarting, self._restorable(), self._earlier)
+            if move and (refusal := staging.try_endpoint(*move)):
+                raise UpdateError(refusal)
+            staging.hold(restarting)
+        except CannotProbeError as obstacle:
+            staging.close()
+            self._do_without_probes(str(obstacle).rstrip("."))
+            return
+        except BaseException:
+            staging.close()
+            raise
+        self._staging = staging
+        for ref in restarting:
+            if move and ref.kind == "DaemonSet":
+                baseline.keep_endpoint(self._api, self._facts.workloads[ref], move[1])
+
+    def _do_without_probes(self, obstacle: str) -> None:
+        self._may_stage = False
+        if self._config.rollout.verify == "required":
+            raise UpdateError(
+                f"rollout.verify: is required, but {obstacle}. So the update cannot be proven, and was not started. "
+                "Mend that, or set rollout.verify to auto."
+            )
+        self._voice.warn(f"This update is a plain rolling one, with no proof and no undo, since {obstacle}.")
+
+    def _restorable(self) -> list[ObjectRef]:
+        return [
+            ref
+            for ref, part in self._parts.items()
+            if ref.kind in RESTORED_FIELDS and ref in self._facts.objects and ref not in self._held_by_the_user
+            if part.carries_traffic or part.provides == ENDPOINT
+        ]
+
+    def _endpoint_move(self, endpoint: Endpoint | None) -> tuple[str, str] | None:
+        """The new address and the live one, if this run changes it."""
+        ref = ObjectRef("v1", "ConfigMap", constants.NAMESPACE, self._config.names.endpoint.address_config_map)
+        if not endpoint or ref not in self._parts:
+            return None
+        old = baseline.address_in(dig(self._api.find(path_of(*ref)), "data"))
+        new = addresses.join_host_port(endpoint.host, endpoint.port)
+        return (new, old) if old and old != new else None
+
+    def _go_plain(self) -> None:
+        """Only mark the run, so that the next one knows if it does not finish."""
+        # Pulumi's provider would wait for ever on a paused Deployment. With its old template, no pod restarts.
+        for ref, part in self._earlier.objects if self._earlier else ():
+            if ref.kind == "Deployment" and workloads.is_held(self._facts.workloads.get(ref, {})):
+                workloads.restore(self._api, ref, part)
+        self._record.write("plain")
+
+    def roll_out(self, ref: ObjectRef, skipped: Collection[str], *, waits_for_all: bool) -> None:
+        """`skipped` are the unreachable nodes. `waits_for_all` holds even with `wait: false`, and excuses no pod."""
+        part = self._parts[ref]
+        staging = self._staging if part.carries_traffic else None
+        with self._explained():
+            try:
+                is_staged = bool(staging and ref in staging.held)
+                if staging and is_staged:
+                    staging.roll_out(part, ref, skipped)
+                elif self._is_stageable(ref):
+                    workloads.release(self._api, ref)
+                if waits_for_all or (not is_staged and self._must_wait(ref, skipped)):
+                    waiting.wait_for_pods(self._api, ref, skipped, self._config.rollout.timeout)
+            except HarmError as harm:
+                self.abandon(str(harm), harm)
+            except waiting.NotReadyError as late:
+                if staging:
+                    self.abandon(f"{late}.")
+                fix = "Mend the pods or raise rollout.timeoutSeconds, then run `pulumi up` again."
+                raise UpdateError(f"{late}. Nothing was rolled back. {fix}") from None
+            self._remaining.discard(ref)
+            if staging and not self._remaining:
+                self._record.write("plain")
+                self.close()
+
+    def _must_wait(self, ref: ObjectRef, skipped: Collection[str]) -> bool:
+        """Where Pulumi's own wait is off. Like that one, it lets a workload be that this run did not change."""
+        if not self._config.wait or not (skipped or (self._config.stages_updates and self._parts[ref].carries_traffic)):
+            return False
+        before = self._facts.workloads.get(ref)
+        if not before or not self._facts.finished or self._facts.unfinished:
+            return True
+        return bool(self._api.get(path_of(*ref))["metadata"]["generation"] != before["metadata"]["generation"])
+
+    def abandon(self, failure: str, harm: HarmError | None = None) -> None:
+        """Undo what is staged, and raise `UpdateError`."""
+        with self._explained(f"{failure} "):
+            raise UpdateError(self._staging.give_up(failure, harm) if self._staging else failure)
+
+    def finish(self) -> None:
+        with self._explained():
+            self.close()
+            self._record.delete()
+
+    def close(self) -> None:
+        staging, self._staging = self._staging, None
+        if staging:
+            staging.close()
+
+    @contextlib.contextmanager
+    def _explained(self, so_far: str = "") -> Iterator[None]:
+        try:
+            yield
+        except UpdateError:
+            self.close()
+            raise
+        except errors.ClusterError as failure:
+            rest = "No further node is updated. " if self._staging else ""
+            self.close()
+            raise UpdateError(
+                f"{so_far}Cannot go on with the update: {str(failure).rstrip('.')}. {rest}Once that is mended, run "
+                "`pulumi up` again, which finishes or undoes it."
+            ) from None

@@ -1,0 +1,94 @@
+"""The only writes to declared objects: holding a workload still, letting it go, and putting an earlier part back."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from eyewall.changes.adoption.existing import dig
+from eyewall.changes.adoption.managers import managed_fields_without
+from eyewall.changes.facts import RESTORED_FIELDS, Json, ObjectRef
+from eyewall.cluster import errors
+from eyewall.cluster.client import path_of
+from eyewall.cluster.patient import PatientClient
+from eyewall.config import constants
+
+_MANAGER = "eyewall-rollout"
+_OWN_MANAGERS = (constants.FIELD_MANAGER, "pulumi")
+# A busy workload's status changes under us, and every change counts as a conflict.
+_ATTEMPTS = 20
+
+
+def is_held(live: Json) -> bool:
+    return bool(dig(live, "spec", "paused")) or dig(live, "spec", "updateStrategy", "type") == "OnDelete"
+
+
+def _holding(ref: ObjectRef, held: bool) -> Json:
+    """The JSON patch that keeps a controller from acting on a new template, or lets it."""
+    if ref.kind == "Deployment":
+        return {"op": "add", "path": "/spec/paused", "value": held}
+    return {"op": "add", "path": "/spec/updateStrategy/type", "value": "OnDelete" if held else "RollingUpdate"}
+
+
+def hold(api: PatientClient, ref: ObjectRef) -> None:
+    api.patch(path_of(*ref), [_holding(ref, True)], "json", fieldManager=_MANAGER)
+
+
+def release(api: PatientClient, ref: ObjectRef) -> None:
+    if is_held(api.find(path_of(*ref)) or {}):
+        api.patch(path_of(*ref), [_holding(ref, False)], "json", fieldManager=_MANAGER)
+        pass_to_pulumi(api, ref)
+
+
+def restorable_part(ref: ObjectRef, live: Json | None) -> Any:
+    return dig(live, *RESTORED_FIELDS[ref.kind])
+
+
+def restore(api: PatientClient, ref: ObjectRef, part: Any) -> None:
+    """A DaemonSet is left held, so that we choose which nodes go back first. A Deployment goes back by itself."""
+    patch = [{"op": "add", "path": "/" + "/".join(RESTORED_FIELDS[ref.kind]), "value": part}]
+    if ref.is_workload:
+        patch.append(_holding(ref, ref.kind == "DaemonSet"))
+    api.patch(path_of(*ref), patch, "json", fieldManager=_MANAGER)
+    pass_to_pulumi(api, ref)
+
+
+def pass_to_pulumi(api: PatientClient, ref: ObjectRef) -> None:
+    """Pulumi's next write removes only the fields that it owns, so it must own those that we put back."""
+    for _ in range(_ATTEMPTS):
+        live = api.find(path_of(*ref))
+        if not live or all(each.get("manager") != _MANAGER for each in live["metadata"].get("managedFields", ())):
+            return
+        metadata = {"resourceVersion": live["metadata"]["resourceVersion"]}
+        with contextlib.suppress(errors.ConflictError):
+            api.patch(path_of(*ref), {"metadata": metadata | {"managedFields": managed_fields_without(live, _MANAGER)}})
+
+
+def would_restart(api: PatientClient, live: Json, template: Json) -> bool:
+    """Whether writing this template changes the live one. The server fills in its defaults in a dry run."""
+    ref, managers = ObjectRef.of(live), live["metadata"].get("managedFields", ())
+    editors = (each["manager"] for each in managers if dig(each, "fieldsV1", "f:spec", "f:template"))
+    try:
+        if all(name.startswith(_OWN_MANAGERS) for name in editors):
+            patch = [{"op": "replace", "path": "/spec/template", "value": template}]
+            tried = api.patch(path_of(*ref), patch, "json", dryRun="All")
+        else:
+            # What someone else added, as `kubectl rollout restart` does, is no difference, since an apply keeps it.
+            spec = {"selector": live["spec"]["selector"], "template": template}
+            body = {"apiVersion": ref.api_version, "kind": ref.kind, "metadata": {"name": ref.name}, "spec": spec}
+            options = {"fieldManager": constants.FIELD_MANAGER, "force": "true", "dryRun": "All"}
+            tried = api.call(lambda client: client.patch(path_of(*ref), body, "apply", **options))
+    except errors.ApiError:
+        # Pulumi's own write will name the cause.
+        return True
+    return bool(tried["spec"]["template"] != live["spec"]["template"])
+
+
+def config_maps_in(part: object) -> Iterator[str]:
+    """The names of the ConfigMaps that a pod template reads."""
+    if isinstance(part, list):
+        for item in part:
+            yield from config_maps_in(item)
+    elif isinstance(part, dict):
+        for key, value in part.items():
+            is_reference = key in ("configMap", "configMapRef", "configMapKeyRef") and isinstance(value, dict)
+            yield from [value.get("name", "")] if is_reference else config_maps_in(value)

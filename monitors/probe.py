@@ -1,0 +1,240 @@
+"""The program of a probe pod. Its arguments, joined, are a task in JSON.
+
+A responder answers other probes until it is stopped. A prober runs its checks, leaves its verdict where the kubelet
+reports it, and exits. The text of this file is the pod's command, so it needs the standard library alone, and must
+hold no dollar sign, which the kubelet would expand.
+"""
+
+import contextlib
+import functools
+import json
+import os
+import queue
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+_ANSWER_SECONDS = 1
+_WORKERS = 16
+_MOST_CAUSES = 3
+# Linux's socket options for each family: their level, the one that forbids fragments, and the path's MTU.
+_OPTIONS = {socket.AF_INET: (socket.IPPROTO_IP, 10, 14), socket.AF_INET6: (socket.IPPROTO_IPV6, 23, 24)}
+_NEVER_FRAGMENT = 2
+_HEADER_BYTES = {socket.AF_INET: 28, socket.AF_INET6: 48}
+_ANSWER, _CALL_BACK = b"a", b"c"
+
+
+class CheckError(Exception):
+    """Its text is the cause."""
+
+
+def _udp_to(host: str, port: int) -> tuple[socket.socket, int]:
+    """A socket that never fragments, and the largest packet that this pod would send there."""
+    link = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
+    level, fragments, mtu = _OPTIONS[link.family]
+    link.setsockopt(level, fragments, _NEVER_FRAGMENT)
+    link.settimeout(_ANSWER_SECONDS)
+    link.connect((host, port))
+    return link, link.getsockopt(level, mtu)
+
+
+class Peer:
+    """Both ends of the exchange between probes. `token` keeps them from answering anyone else."""
+
+    def __init__(self, token: str, port: int) -> None:
+        self._token, self._port = token.encode(), port
+        self._mtus: dict[str, int] = {}
+
+    def listen(self) -> None:
+        for family in _OPTIONS:
+            # A node may lack one family.
+            with contextlib.suppress(OSError):
+                _start(self._echo, self._bound(family, socket.SOCK_DGRAM))
+                server = self._bound(family, socket.SOCK_STREAM)
+                server.listen(1024)
+                _start(self._accept, server)
+
+    def _bound(self, family: socket.AddressFamily, kind: socket.SocketKind) -> socket.socket:
+        server = socket.socket(family, kind)
+        if family == socket.AF_INET6:
+            server.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+        if kind == socket.SOCK_DGRAM:
+            server.setsockopt(*_OPTIONS[family][:2], _NEVER_FRAGMENT)
+        server.bind(("", self._port))
+        return server
+
+    def _mtu_to(self, host: str) -> int:
+        """Kept from the first look, since the kernel lowers it after a router has refused a packet."""
+        if host not in self._mtus:
+            link, self._mtus[host] = _udp_to(host, self._port)
+            link.close()
+        return self._mtus[host]
+
+    def _echo(self, server: socket.socket) -> None:
+        while True:
+            with contextlib.suppress(OSError):
+                packet, sender = server.recvfrom(65535)
+                if packet.startswith(self._token) and len(packet) >= len(self._token) + 4:
+                    server.sendto(packet[:-4] + self._mtu_to(sender[0]).to_bytes(4), sender)
+
+    def _accept(self, server: socket.socket) -> None:
+        while True:
+            with contextlib.suppress(OSError):
+                _start(self._answer, *server.accept())
+
+    def _answer(self, link: socket.socket, caller: Any) -> None:
+        with link, contextlib.suppress(OSError, CheckError):
+            link.settimeout(_ANSWER_SECONDS)
+            request = link.recv(len(self._token) + 1)
+            if request == self._token + _CALL_BACK:
+                self.call(caller[0])
+            if request[:-1] == self._token:
+                link.sendall(self._token)
+
+    def call(self, host: str, request: bytes = _ANSWER) -> None:
+        with socket.create_connection((host, self._port), _ANSWER_SECONDS) as link:
+            link.settimeout(2 * _ANSWER_SECONDS)
+            link.sendall(self._token + request)
+            if link.recv(len(self._token)) != self._token:
+                raise CheckError("it cannot connect back" if request == _CALL_BACK else "something else answers")
+
+    def small_packets(self, host: str) -> None:
+        """A datagram there and back, then a connection from each side."""
+        self._exchange(host, 0)
+        self.call(host, _CALL_BACK)
+
+    def large_packets(self, host: str) -> None:
+        # Pods differ in their MTU while it is being changed. TCP then uses the smaller one too.
+        size = min(self._mtu_to(host), self._exchange(host, 0), 65535)
+        try:
+            self._exchange(host, size)
+        except OSError:
+            raise CheckError(f"packets of {size} bytes, the pods' MTU, do not pass") from None
+
+    def _exchange(self, host: str, size: int) -> int:
+        """Return the other pod's MTU."""
+        link, _ = _udp_to(host, self._port)
+        with link:
+            packet = (self._token + bytes(4)).ljust(size - _HEADER_BYTES[link.family], b"\0")
+            link.send(packet)
+            answer = link.recv(65535)
+        if answer[:-4] != packet[:-4]:
+            raise CheckError("the answer is damaged")
+        return int.from_bytes(answer[-4:])
+
+
+def ask_apiserver(address: str, authority: str | None = None) -> None:
+    """Any answer in HTTP counts, since the pod has no credentials. Without `authority`, any certificate does."""
+    import ssl
+
+    host, _, port = address.rpartition(":")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if authority:
+        tls.load_verify_locations(authority)
+        tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    else:
+        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+    host = host.strip("[]")
+    try:
+        with (
+            socket.create_connection((host, int(port)), 2 * _ANSWER_SECONDS) as link,
+            tls.wrap_socket(link, server_hostname=host) as secure,
+        ):
+            secure.sendall(f"GET /livez HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n".encode())
+            if not secure.recv(5).startswith(b"HTTP/"):
+                raise CheckError("it does not speak HTTP")
+    except ssl.SSLCertVerificationError as error:
+        raise CheckError(f"its certificate is refused: {error.verify_message}") from None
+
+
+def resolve(name: str, *, may_not_exist: bool = False) -> None:
+    """Through the C library and the pod's own resolv.conf, as a workload does."""
+    try:
+        socket.getaddrinfo(name.encode(), None, type=socket.SOCK_STREAM)
+    except socket.gaierror as error:
+        if error.errno not in (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", None)):
+            raise CheckError("SERVFAIL or no answer") from None
+        if not may_not_exist:
+            raise CheckError("NXDOMAIN") from None
+
+
+def run_checks(task: dict[str, Any], peer: Peer) -> dict[str, Any]:
+    """Try each target until it passes, or `patience` seconds are over."""
+    checks: dict[str, Callable[[str], None]] = {
+        "small": peer.small_packets,
+        "large": peer.large_packets,
+        "call": peer.call,
+        "apiserver": ask_apiserver,
+        "endpoint": functools.partial(ask_apiserver, authority=task.get("authority")),
+        "name": resolve,
+        "any-answer": functools.partial(resolve, may_not_exist=True),
+    }
+    steps = task["steps"]
+    # None once the target has passed.
+    causes: dict[str, list[str | None]] = {step: ["no answer"] * len(each["targets"]) for step, each in steps.items()}
+    started = time.monotonic()
+    passed_at = [started]
+
+    def work(step: str, waiting: "queue.SimpleQueue[int]") -> None:
+        while True:
+            index = waiting.get()
+            try:
+                checks[steps[step]["check"]](steps[step]["targets"][index])
+            except (OSError, CheckError) as error:
+                causes[step][index] = _cause(error)
+                time.sleep(0.2)
+                waiting.put(index)
+            else:
+                passed_at.append(time.monotonic())
+                causes[step][index] = None
+
+    # Each step has its own workers, so that dead targets in one do not keep another from running.
+    for step, found in causes.items():
+        waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
+        for index in range(len(found)):
+            waiting.put(index)
+        for _ in found[:_WORKERS]:
+            _start(work, step, waiting)
+    while any(map(any, causes.values())) and time.monotonic() < started + task["patience"]:
+        time.sleep(0.02)
+    return {"seconds": round(max(passed_at) - started, 1), "steps": {step: _brief(causes[step][:]) for step in steps}}
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return "no answer"
+    return error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error) or "it failed"
+
+
+def _brief(causes: list[str | None]) -> dict[str, Any]:
+    """The kubelet reports 4,096 bytes, so the failed targets are the bits of one number."""
+    failed = sum(1 << index for index, cause in enumerate(causes) if cause)
+    return {"failed": f"{failed:x}", "causes": [cause[:100] for cause in causes if cause][:_MOST_CAUSES]}
+
+
+def _start(function: Callable[..., object], *arguments: object) -> None:
+    threading.Thread(target=function, args=arguments, daemon=True).start()
+
+
+def main() -> None:
+    # A container's first process ignores this signal unless it has a handler.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(1))
+    task = json.loads("".join(sys.argv[1:]))
+    peer = Peer(task["token"], task["port"])
+    if task["listens"]:
+        peer.listen()
+    if "steps" not in task:
+        signal.pause()
+    verdict = json.dumps(run_checks(task, peer))
+    with open(task["verdict"], "w", encoding="ascii") as file:  # noqa: PTH123 - pathlib is slow to load
+        file.write(verdict)
+    # A worker may still be inside the C library's resolver.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

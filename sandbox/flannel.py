@@ -1,0 +1,89 @@
+"""The real flanneld on real nodes, where it carries pod traffic over VXLAN. Its CNI plugin is a stand-in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sandbox import REPOSITORY, go, provider
+from sandbox.nodes.archive import Image
+from sandbox.nodes.cluster import RealCluster
+from sandbox.nodes.images import IPTABLES_LINKS, iptables_files
+from sandbox.nodes.node import POD_RANGE
+
+MODULE = REPOSITORY / "sandbox" / "modules" / "flannel"
+
+# Like flannel's own plugin, it hands the node's block and the tunnel's MTU to the bridge plugin.
+_PLUGIN = """\
+#!/bin/sh -e
+[ "$CNI_COMMAND" != VERSION ] || exec /opt/cni/bin/bridge
+. /run/flannel/subnet.env
+exec /opt/cni/bin/bridge <<END
+{"cniVersion": "0.3.1", "name": "cbr0", "type": "bridge", "isDefaultGateway": true, "hairpinMode": true,
+ "mtu": $FLANNEL_MTU, "ipam": {"type": "host-local", "subnet": "${FLANNEL_SUBNET%.*}.0/24"}}
+END
+"""
+_INSTALLER = """\
+#!/bin/sh -e
+cp /flannel /host/opt/cni/bin/.new && mv /host/opt/cni/bin/.new /host/opt/cni/bin/flannel
+cd /host/etc/cni/net.d && echo "$CNI_NETWORK_CONFIG" >.new && mv .new 10-flannel.conflist
+"""
+# Every release first takes away what a bad one left on the node, as a real one sets up its own datapath.
+_LAUNCHER = """\
+#!/bin/sh -e
+iptables -t raw -F PREROUTING
+{prelude}
+exec /usr/libexec/flanneld "$@"
+"""
+_DROP = "iptables -t raw -A PREROUTING -p udp --dport 8472 {} -j DROP"
+
+
+def built() -> Path:
+    # One of flanneld's backends is written in C.
+    return go.build(MODULE, "-ldflags=-s -w", "tool", cgo=True) / "flannel"
+
+
+def release(name: str = "flannel", prelude: str = "") -> Image:
+    """flanneld behind a script, which runs `prelude` in the node's network first."""
+    return Image(
+        name,
+        {"/usr/libexec/flanneld": built(), **iptables_files()},
+        scripts={"/opt/bin/flanneld": _LAUNCHER.format(prelude=prelude)},
+        links=IPTABLES_LINKS,
+        shell=True,
+    )
+
+
+def release_that_drops_the_tunnel() -> Image:
+    return release("flannel-without-tunnel", _DROP.format(""))
+
+
+def release_that_drops_large_packets() -> Image:
+    return release("flannel-without-large-packets", _DROP.format("-m length --length 1300:65535"))
+
+
+def cni_installer() -> Image:
+    return Image("flannel-cni", scripts={"/install-cni.sh": _INSTALLER, "/flannel": _PLUGIN}, shell=True)
+
+
+@contextmanager
+def cluster(directory: Path, nodes: int = 3) -> Iterator[RealCluster]:
+    """Nodes that wait for a pod network, and have flannel's images."""
+    images = [release(), cni_installer()]
+    provider.built()
+    blocks = ["--allocate-node-cidrs=true", f"--cluster-cidr={POD_RANGE}"]
+    with RealCluster(directory, nodes=nodes, bridge_cni=False, controller_flags=blocks) as running:
+        for image in images:
+            running.load(image)
+        yield running
+
+
+def settings(running: RealCluster, image: str | None = None, **overrides: Any) -> dict[str, Any]:
+    """Eyewall settings for such a cluster, with `image` for flanneld."""
+    base = running.settings(networking="flannel")
+    ours = {"flannel": image or release().reference, "flannelCni": cni_installer().reference}
+    return base | {"images": base["images"] | ours} | overrides
+
+
+if __name__ == "__main__":
+    print(built())
