@@ -40,12 +40,18 @@ class Excuses:
         return [fault for fault in faults if fault.was_tried and not self.cover(fault)]
 
 
-def describe(faults: Sequence[Fault], most: int = 3) -> str:
-    """Each step with its nodes, and the first of its causes."""
+def describe(faults: Sequence[Fault]) -> str:
+    """Each step with its nodes. A step that fails on the same nodes as an earlier one is only named."""
     by_step = collections.defaultdict(list)
     for fault in faults:
         by_step[fault.step].append(fault)
+    by_nodes: dict[str, list[Fault]] = {}
+    for found in by_step.values():
+        by_nodes.setdefault(listed(list(dict.fromkeys(fault.node for fault in found))), []).append(found[0])
     return "; ".join(
-        f"{step} on {listed(list(dict.fromkeys(fault.node for fault in found)), most)} ({found[0].cause})"
-        for step, found in by_step.items()
+        f"{first.step} on {nodes} ({first.cause}){_also(others)}" for nodes, (first, *others) in by_nodes.items()
     )
+
+
+def _also(faults: Sequence[Fault]) -> str:
+    return f", and there also {', '.join(fault.step for fault in faults)}" if faults else ""

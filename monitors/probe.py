@@ -19,6 +19,7 @@ from collections.abc import Callable
 from typing import Any
 
 _ANSWER_SECONDS = 1
+_QUICK_TRIES = 6
 _WORKERS = 16
 _MOST_CAUSES = 3
 # Linux's socket options for each family: their level, the one that forbids fragments, and the path's MTU.
@@ -48,6 +49,7 @@ class Peer:
     def __init__(self, token: str, port: int) -> None:
         self._token, self._port = token.encode(), port
         self._mtus: dict[str, int] = {}
+        self._tries: dict[str, int] = {}
 
     def listen(self) -> None:
         for family in _OPTIONS:
@@ -95,12 +97,17 @@ class Peer:
             if request[:-1] == self._token:
                 link.sendall(self._token)
 
-    def call(self, host: str, request: bytes = _ANSWER) -> None:
-        with socket.create_connection((host, self._port), _ANSWER_SECONDS) as link:
+    def call(self, host: str, request: bytes = _ANSWER, seconds: float = _ANSWER_SECONDS) -> None:
+        with socket.create_connection((host, self._port), seconds) as link:
             link.settimeout(2 * _ANSWER_SECONDS)
             link.sendall(self._token + request)
             if link.recv(len(self._token)) != self._token:
                 raise CheckError("it cannot connect back" if request == _CALL_BACK else "something else answers")
+
+    def new_service(self, host: str) -> None:
+        """A new Service swallows connections until its rules exist, so the first tries give up early."""
+        self._tries[host] = tries = self._tries.get(host, 0) + 1
+        self.call(host, seconds=_ANSWER_SECONDS if tries > _QUICK_TRIES else 0.1)
 
     def small_packets(self, host: str) -> None:
         """A datagram there and back, then a connection from each side."""
@@ -162,15 +169,24 @@ def resolve(name: str, *, may_not_exist: bool = False) -> None:
             raise CheckError("NXDOMAIN") from None
 
 
+def ask_zone(fresh_name: str) -> None:
+    try:
+        resolve(fresh_name, may_not_exist=True)
+    except CheckError:
+        # Some small servers answer SERVFAIL for every name that they lack. The zone's own name shows that they live.
+        resolve(fresh_name.partition(".")[2], may_not_exist=True)
+
+
 def run_checks(task: dict[str, Any], peer: Peer) -> dict[str, Any]:
     """Try each target until it passes, or `patience` seconds are over."""
     checks: dict[str, Callable[[str], None]] = {
         "small": peer.small_packets,
         "large": peer.large_packets,
-        "call": peer.call,
+        "service": peer.new_service,
         "apiserver": ask_apiserver,
         "endpoint": functools.partial(ask_apiserver, authority=task.get("authority")),
         "name": resolve,
+        "zone": ask_zone,
         "any-answer": functools.partial(resolve, may_not_exist=True),
     }
     steps = task["steps"]
@@ -186,7 +202,7 @@ def run_checks(task: dict[str, Any], peer: Peer) -> dict[str, Any]:
                 checks[steps[step]["check"]](steps[step]["targets"][index])
             except (OSError, CheckError) as error:
                 causes[step][index] = _cause(error)
-                time.sleep(0.2)
+                time.sleep(0.1)
                 waiting.put(index)
             else:
                 passed_at.append(time.monotonic())

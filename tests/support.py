@@ -9,6 +9,7 @@ from cryptography import x509
 
 QUIET = {"serviceMap": {"enable": False}, "dns": {"enable": False}}
 NO_MONITORS = {"monitors": QUIET}
+NO_SOAK = {"rollout": {"soakSeconds": 0}}
 
 
 def certificate(text):

@@ -191,14 +191,14 @@ class Prober:
         zones = [zone.removesuffix(".") for zone in settings.stub_zones]
         checks = {
             probe_steps.NEW_SERVICE: Check(
-                "call", [Target(each, each, "IPv6" if ":" in each else "") for each in served]
+                "service", [Target(each, each, "IPv6" if ":" in each else "") for each in served]
             ),
             probe_steps.APISERVER: Check("apiserver", self._apiserver() if probe_steps.APISERVER in steps else []),
             probe_steps.CLUSTER_DNS: Check("name", [Target(f"{own_name}.", own_name)]),
             probe_steps.OUTSIDE_DNS: Check(
                 "name" if settings.outside_name else "any-answer", [Target(f"{outside.removesuffix('.')}.", outside)]
             ),
-            probe_steps.STUB_DNS: Check("any-answer", [Target(f"{fresh}.{zone}.", zone, zone) for zone in zones]),
+            probe_steps.STUB_DNS: Check("zone", [Target(f"{fresh}.{zone}.", zone, zone) for zone in zones]),
         }
         has_work = {step for step in steps if step != probe_steps.STUB_DNS or zones}
         return {step: check for step, check in checks.items() if step in has_work}

@@ -13,7 +13,7 @@ from eyewall.cluster.patient import FEW
 from eyewall.cluster.probes.scratch import Scratch
 from eyewall.config import constants
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 _EVENT_POLL_SECONDS = 2
 _NO_NETWORK = ("FailedCreatePodSandBox", "NetworkNotReady")
 _NOT_CREATED = ("CreateContainerConfigError", "CreateContainerError")

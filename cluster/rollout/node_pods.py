@@ -12,7 +12,7 @@ from eyewall.cluster.client import path_of
 from eyewall.cluster.patient import FEW, PatientClient, for_each
 from eyewall.config import constants, probe_steps
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 _NODE_POLL_SECONDS = 2
 # The scheduler may first have to evict another pod, and the kubelet retries a pull after 10 s.
 _STUCK_SECONDS = 30

@@ -15,8 +15,7 @@ from eyewall.cluster.rollout import baseline, workloads
 from eyewall.cluster.rollout.record import Checkpoint, Record
 from eyewall.cluster.rollout.staging import Staging
 from eyewall.cluster.rollout.validation import HarmError, Voice
-from eyewall.config import addresses, constants
-from eyewall.config.apiserver import Endpoint
+from eyewall.config import constants
 from eyewall.config.model import ClusterSettings
 
 _HASHES = (constants.CONFIG_HASH_ANNOTATION, constants.ENDPOINT_HASH_ANNOTATION)
@@ -44,8 +43,11 @@ class Update:
         self._held_by_the_user: set[ObjectRef] = set()
         self._lock = threading.Lock()
 
-    def begin(self, wanted: Mapping[ObjectRef, Json], endpoint: Endpoint | None, *, is_final: bool) -> None:
-        """Before the first write. `wanted` has each workload's spec, which transforms may still change."""
+    def begin(self, wanted: Mapping[ObjectRef, Json], endpoint: str | None, *, is_final: bool) -> None:
+        """Before the first write, with each workload's spec and the API server's `host:port`.
+
+        Unless `is_final`, transforms may still change a spec, and `notice` then gets the result.
+        """
         with self._explained():
             if self._facts.unfinished and (found := self._record.read()):
                 self._earlier = found[1]
@@ -86,7 +88,7 @@ class Update:
     def _is_stageable(self, ref: ObjectRef) -> bool:
         return self._parts[ref].carries_traffic and ref not in self._held_by_the_user
 
-    def _stage(self, restarting: Sequence[ObjectRef], endpoint: Endpoint | None) -> None:
+    def _stage(self, restarting: Sequence[ObjectRef], endpoint: str | None) -> None:
         restarting = list(filter(self._is_stageable, restarting))
         move = self._endpoint_move(endpoint) if self._may_stage else None
         if not self._may_stage or not (restarting or move or self._earlier):
@@ -126,14 +128,13 @@ class Update:
             if part.carries_traffic or part.provides == ENDPOINT
         ]
 
-    def _endpoint_move(self, endpoint: Endpoint | None) -> tuple[str, str] | None:
+    def _endpoint_move(self, endpoint: str | None) -> tuple[str, str] | None:
         """The new address and the live one, if this run changes it."""
         ref = ObjectRef("v1", "ConfigMap", constants.NAMESPACE, self._config.names.endpoint.address_config_map)
         if not endpoint or ref not in self._parts:
             return None
         old = baseline.address_in(dig(self._api.find(path_of(*ref)), "data"))
-        new = addresses.join_host_port(endpoint.host, endpoint.port)
-        return (new, old) if old and old != new else None
+        return (endpoint, old) if old and old != endpoint else None
 
     def _go_plain(self) -> None:
         """Only mark the run, so that the next one knows if it does not finish."""

@@ -17,11 +17,12 @@ from eyewall.cluster import waiting
 from eyewall.cluster.survey import Survey, clear_marks, survey_cluster
 from eyewall.components import provider
 from eyewall.components.declared import Declared
+from eyewall.components.inputs import then
 from eyewall.components.part import Part
 from eyewall.components.updates import background, pace
 from eyewall.components.updates.rewriting import Rewriting
 from eyewall.components.updates.transformed import TransformedWorkloads
-from eyewall.config import ClusterConfig, ConfigError
+from eyewall.config import ClusterConfig, ConfigError, addresses
 from eyewall.config.problems import Problem, error
 
 if TYPE_CHECKING:
@@ -125,7 +126,8 @@ class Steps:
                 await _explained(lambda: update.begin(wanted, known[0], is_final=is_final))
 
         if not pulumi.runtime.is_dry_run():
-            self._waits[guard] = [_then(begin, endpoint, guard.id)]
+            address = then(endpoint, lambda at: at and addresses.join_host_port(at.host, at.port))
+            self._waits[guard] = [_then(begin, address, guard.id)]
 
     async def _notice(self, ref: ObjectRef, spec: Json) -> list[Problem]:
         try:

@@ -7,7 +7,7 @@ from sandbox.api import path
 AGENTS, OPERATOR = path("daemonsets", "cilium"), path("deployments", "cilium-operator")
 KUBE_PROXY, COREDNS = path("daemonsets", "kube-proxy"), path("deployments", "coredns")
 # For a rollout that is meant to fail.
-IMPATIENT = {"rollout": {"timeoutSeconds": 3}}
+IMPATIENT = {"rollout": {"timeoutSeconds": 3, "soakSeconds": 0}}
 
 _PLURALS = (
     "clusterrolebindings clusterroles configmaps daemonsets deployments rolebindings roles serviceaccounts services"

@@ -9,6 +9,7 @@ from sandbox import provider
 from sandbox.control_plane import ControlPlane
 from sandbox.simulated_nodes import SimulatedNodes
 from sandbox.stack import Stack
+from tests.support import NO_SOAK
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +32,8 @@ def nodes(api):
 
 @pytest.fixture(scope="module")
 def base_settings(plane):
-    """The least that a stack needs on this control plane."""
-    return {"apiserver": {"host": plane.host, "port": plane.port}, "kubernetesVersion": "1.34.3"}
+    """The least that a stack needs on this control plane, and no wait that a simulated node has no use for."""
+    return {"apiserver": {"host": plane.host, "port": plane.port}, "kubernetesVersion": "1.34.3", **NO_SOAK}
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ from tests.installs import typhoon
 from tests.installs.checks import differing_fields, objects_in_state, provider_upserts
 from tests.support import QUIET, load_balancer
 
-IMPATIENT = {"rollout": {"timeoutSeconds": 10}}
+IMPATIENT = {"rollout": {"timeoutSeconds": 10, "soakSeconds": 0}}
 
 
 @pytest.fixture(scope="module")

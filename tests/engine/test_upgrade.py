@@ -44,6 +44,12 @@ def earlier(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def base_settings(base_settings):
+    """The first release knows no soak."""
+    return {key: value for key, value in base_settings.items() if key != "rollout"}
+
+
 @pytest.fixture
 def stack(plane, nodes, tmp_path):
     return Stack(tmp_path, plane.kubeconfig)

@@ -13,11 +13,11 @@ from sandbox.network import free_port
 from sandbox.nodes.hub import HUB_ADDRESS, OUTSIDE_NAME
 from sandbox.waiting import wait_for
 from tests.rollouts import UNFINISHED, command, failure_of, held, kill_when, leftovers, pods_by_node, restarted
-from tests.support import NO_MONITORS, is_ready, load_balancer
+from tests.support import NO_MONITORS, NO_SOAK, is_ready, load_balancer
 
 APPS = ("flannel", "kube-proxy", "coredns")
 STEPS = "new-pod small-packets large-packets new-service apiserver cluster-dns outside-dns stub-dns".split()
-ZONES = {"stubZones": {OUTSIDE_NAME: [HUB_ADDRESS]}}
+ZONES = {"stubZones": {OUTSIDE_NAME: [HUB_ADDRESS], "corp.example": [HUB_ADDRESS]}}
 # One of our own nodes, where nothing listens on port 53.
 DEAD_RESOLVER = "10.99.0.13"
 
@@ -33,7 +33,7 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def settings(cluster):
-    fixed = NO_MONITORS | {"coredns": ZONES, "rollout": {"soakSeconds": 0}}
+    fixed = NO_MONITORS | NO_SOAK | {"coredns": ZONES}
     return lambda image=None, **changes: flannel.settings(cluster, image, **(fixed | changes))
 
 

@@ -69,7 +69,7 @@ def test_recording_works_after_a_program_that_failed():
 @pytest.mark.parametrize(("pace", "widened"), [(1, 3), ("25%", 5)])
 def test_only_the_unreachable_nodes_of_a_daemon_set_widen_its_pace(pace, widened):
     nodes = [Node(f"n{number}", reachable=number > 1, labels={"kubernetes.io/os": "linux"}) for number in range(10)]
-    settings = config(rollout={"maxUnavailable": pace}, kubeProxy={"nodeSelector": {"pool": "a"}})
+    settings = config(rollout={"maxUnavailable": pace, "verify": "off"}, kubeProxy={"nodeSelector": {"pool": "a"}})
     inputs = Inputs(settings.endpoint, Facts("uid", "v1.33.0", nodes=nodes))
     built = (
         each for system in ("cilium", "kube_proxy") for each in objects_of(part_of(system, settings), settings, inputs)
@@ -81,3 +81,15 @@ def test_only_the_unreachable_nodes_of_a_daemon_set_widen_its_pace(pace, widened
         return found[name]["spec"]["updateStrategy"]["rollingUpdate"]["maxUnavailable"], skips
 
     assert (treatment("cilium"), treatment("kube-proxy")) == ((widened, True), (pace, False))
+
+
+def test_a_share_counts_only_the_nodes_that_the_daemon_set_runs_on():
+    linux = {"kubernetes.io/os": "linux"}
+    tainted = [{"key": "gpu", "effect": "NoSchedule"}]
+    nodes = [Node(f"a{number}", reachable=number > 0, labels=linux | {"pool": "a"}) for number in range(10)]
+    nodes += [Node(f"b{number}", labels=linux) for number in range(45)]
+    nodes += [Node(f"c{number}", reachable=False, labels=linux | {"pool": "a"}, taints=tainted) for number in range(45)]
+    settings = config(rollout={"maxUnavailable": "10%"}, kubeProxy={"nodeSelector": {"pool": "a"}})
+    inputs = Inputs(settings.endpoint, Facts("uid", "v1.33.0", nodes=nodes))
+    proxy = manifest_of(objects_of(part_of("kube_proxy", settings), settings, inputs)[-1])
+    assert proxy["spec"]["updateStrategy"]["rollingUpdate"]["maxUnavailable"] == 2

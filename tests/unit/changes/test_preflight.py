@@ -35,6 +35,10 @@ def dns(name, address, **more):
     return {"dns_services": [DnsService(ObjectRef("v1", "Service", "kube-system", name), [address], **more)]}
 
 
+def tainted(*keys):
+    return [{"key": key, "effect": "NoSchedule"} for key in keys]
+
+
 def node(**fields):
     return {"nodes": [Node("n1", **fields)]}
 
@@ -87,7 +91,7 @@ NO_PROXY = {"kubeProxy": {"enable": False}}
             "warning: apiserver.host: gives https://other.example.com:6443, but pods use api.example.com:6443",
         ),
         ({"cilium": {"operatorReplicas": 2}}, node(), "error: cilium.operatorReplicas: is 2"),
-        ({}, node(taint_keys=["gpu"]), "warning: daemonsetTolerations: lacks gpu, so kube-proxy"),
+        ({}, node(taints=tainted("gpu")), "warning: daemonsetTolerations: lacks gpu, so kube-proxy"),
         ({}, node(reachable=False), "warning: Skipping unreachable nodes: n1."),
         ({"kubernetesVersion": "1.34.0"}, {}, "warning: kubernetesVersion: gives kube-proxy 1.34.0"),
         ({"images": {"kubeProxy": "example.com/p:v1.29.1"}}, {}, "warning: images.kubeProxy: gives kube-proxy 1.29.1"),
@@ -121,9 +125,12 @@ def test_finds(settings, fields, start):
     [
         ({}, {}),
         ({}, {"objects": {DETECTORS: OURS, LEASE: Owner()}}),
-        ({}, node(addresses=["192.0.2.4", "fd00::4"], pod_cidrs=["10.244.0.0/24"], taint_keys=["CriticalAddonsOnly"])),
+        (
+            {},
+            node(addresses=["192.0.2.4", "fd00::4"], pod_cidrs=["10.244.0.0/24"], taints=tainted("CriticalAddonsOnly")),
+        ),
         ({}, {"service_cidrs": [], "apiserver_service_ips": ["10.3.0.1"]}),
-        ({"daemonsetTolerations": ["gpu"]}, node(taint_keys=["gpu", "node.kubernetes.io/unreachable"])),
+        ({"daemonsetTolerations": ["gpu"]}, node(taints=tainted("gpu", "node.kubernetes.io/unreachable"))),
         (FLANNEL, node(pod_cidrs=["10.20.3.0/24"])),
         (EXISTING | NO_PROXY, {"endpoint_config_maps": IN_CLUSTER}),
         ({"cilium": {"operatorReplicas": 2}, "wait": False}, node()),

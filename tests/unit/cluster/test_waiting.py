@@ -1,18 +1,16 @@
 """The wait that skips unreachable nodes, in the moments that a real rollout passes too quickly to test."""
 
-import asyncio
-
 import pytest
 
 from eyewall.changes.facts import ObjectRef
-from eyewall.cluster import errors, waiting
+from eyewall.cluster import errors, patient, waiting
 
 AGENTS = ObjectRef("apps/v1", "DaemonSet", "kube-system", "cilium")
 
 
-def pod(node, generation="2", ready=True, **metadata):
+def pod(node, revision="new", ready=True, **metadata):
     return {
-        "metadata": {"name": f"on-{node}", "labels": {"pod-template-generation": generation}, **metadata},
+        "metadata": {"name": f"on-{node}", "labels": {"controller-revision-hash": revision}, **metadata},
         "spec": {"nodeName": node},
         "status": {"conditions": [{"type": "Ready", "status": str(ready)}]},
     }
@@ -22,27 +20,33 @@ class Cluster:
     """Three nodes, of which `dead` keeps its old pod."""
 
     def __init__(self, pods, **status):
-        self.pods = [*pods, pod("dead", "1", ready=False)]
+        self.pods = [*pods, pod("dead", "old", ready=False)]
         counts = {"desiredNumberScheduled": 3, "updatedNumberScheduled": 2, "numberAvailable": 2}
         self.status = {"observedGeneration": 2} | counts | status
 
     def get(self, _):
-        metadata = {"generation": 2, "annotations": {"deprecated.daemonset.template.generation": "2"}}
+        metadata = {"generation": 2, "uid": "u"}
         return {"metadata": metadata, "spec": {"selector": {"matchLabels": {"a": "b"}}}, "status": self.status}
 
-    def items(self, _, **query):
-        return self.pods
+    def items(self, path, **query):
+        # After an undo, the oldest revision is the current one again.
+        numbers = {"new": 3, "old": 2}
+        revisions = [
+            {"revision": number, "metadata": pod("", name, ownerReferences=[{"uid": "u"}])["metadata"]}
+            for name, number in numbers.items()
+        ]
+        return self.pods if path.endswith("/pods") else revisions
 
 
 def wait(cluster, timeout=0):
-    asyncio.run(waiting.wait_for_pods(cluster, AGENTS, ["dead"], timeout))
+    waiting.wait_for_pods(patient.PatientClient(cluster, timeout), AGENTS, ["dead"], timeout)
 
 
 @pytest.mark.parametrize(
     ("cluster", "reason"),
     [
         (Cluster([pod("a"), pod("b")], observedGeneration=1), "has not seen the change"),
-        (Cluster([pod("a"), pod("b", "1")]), "no new pod is ready on b"),
+        (Cluster([pod("a"), pod("b", "old")]), "no new pod is ready on b"),
         (Cluster([pod("a"), pod("b", ready=False)]), "no new pod is ready on b"),
         (Cluster([pod("a"), pod("b", deletionTimestamp="now")]), "no new pod is ready on b"),
         (Cluster([pod("a")]), "a node has no pod"),
@@ -55,7 +59,7 @@ def test_not_done(cluster, reason):
 
 
 def test_an_outage_does_not_end_the_wait(monkeypatch):
-    monkeypatch.setattr(waiting, "POLL_SECONDS", 0)
+    monkeypatch.setattr(patient, "PAUSE_SECONDS", 0)
     cluster = Cluster([pod("a"), pod("b")])
     outages, get = [errors.UnreachableError("down.")] * 2, cluster.get
 
@@ -74,12 +78,12 @@ def test_an_outage_does_not_end_the_wait(monkeypatch):
     [(errors.UnauthorizedError(401, "credentials refused."), 3600), (errors.UnreachableError("down."), 0)],
 )
 def test_a_cluster_that_cannot_be_read_is_not_blamed_on_the_pods(monkeypatch, failure, timeout):
-    monkeypatch.setattr(waiting, "POLL_SECONDS", 0)
+    monkeypatch.setattr(patient, "PAUSE_SECONDS", 0)
     cluster = Cluster([])
 
     def refuse(_):
         raise failure
 
     cluster.get = refuse
-    with pytest.raises(waiting.NotReadyError, match=f"Cannot tell whether .* is ready: {failure}"):
+    with pytest.raises(type(failure)):
         wait(cluster, timeout)
