@@ -20,7 +20,7 @@ NOT_RUN := NOT RUN: tests/nodes and tests/conformance. Their real kubelets need 
 # Every Pulumi command starts Python several times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo sandbox test lint bench conformance conformance-upgrade generate
+.PHONY: help install demo sandbox test lint bench conformance conformance-upgrade good-updates generate
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 26
@@ -33,7 +33,7 @@ $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	@$(VENV)/python -m pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
 	@touch $@
 
-demo: install ## Run `pulumi up` against a local control plane with simulated nodes
+demo: install ## Install a network on simulated nodes, then see a bad update undone
 	@exec $(VENV)/python -m sandbox.demo
 
 sandbox: install ## Open a shell with the demo's cluster, for docs/tutorial.md
@@ -61,6 +61,9 @@ conformance: install ## Run Cilium's own agent on our settings, for the minors i
 
 conformance-upgrade: install ## Upgrade a running Cilium minor by minor; needs root
 	$(VENV)/python -m pytest tests/conformance/upgrade.py $(PYTEST_FLAGS)
+
+good-updates: install ## Stage twenty good updates in a row on real nodes; needs root
+	$(VENV)/python -m pytest tests/nodes/good_updates.py $(PYTEST_FLAGS)
 
 generate: install ## Rewrite the committed files that follow from the code
 	$(VENV)/python -m sandbox.generate

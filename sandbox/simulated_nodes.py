@@ -166,11 +166,11 @@ class SimulatedNodes:
                     self._start(pod)
 
     def _can_start(self, pod: Json) -> bool:
-        if self._held & {_workload(pod), pod["metadata"].get("labels", {}).get("k8s-app")}:
+        if self._held & {workload_of(pod), pod["metadata"].get("labels", {}).get("k8s-app")}:
             return False
         if not pod["spec"].get("hostNetwork") and pod["spec"]["nodeName"] not in self._with_cni:
             return False
-        if _workload(pod) == "cilium" and not self._operator_ran:
+        if workload_of(pod) == "cilium" and not self._operator_ran:
             return False
         namespace = pod["metadata"]["namespace"]
         return all(self.api.find(path(plural, name, namespace)) for plural, name in set(_required(pod["spec"])))
@@ -182,10 +182,10 @@ class SimulatedNodes:
                 waiting = {"state": {"waiting": {"reason": "ErrImagePull", "message": "simulated: not found"}}}
                 self._report(pod, {"containerStatuses": _statuses(spec, ready=False, imageID="", **waiting)})
             return
-        if _workload(pod) == "cilium-operator" and not self._operator_ran:
+        if workload_of(pod) == "cilium-operator" and not self._operator_ran:
             register_cilium_crds(self.api)
             self._operator_ran = True
-        if _workload(pod) in ("cilium", "flannel", "kube-flannel-ds") and node not in self._with_cni:
+        if workload_of(pod) in ("cilium", "flannel", "kube-flannel-ds") and node not in self._with_cni:
             self._with_cni.add(node)
             self._report_node(node)
         number = self._pod_numbers.setdefault(pod["metadata"]["uid"], len(self._pod_numbers) + 2)
@@ -218,7 +218,7 @@ def _url(pod: Json) -> str:
     return path("pods", pod["metadata"]["name"], pod["metadata"]["namespace"])
 
 
-def _workload(pod: Json) -> str:
+def workload_of(pod: Json) -> str:
     """The name of the DaemonSet or Deployment that made the pod."""
     owners = pod["metadata"].get("ownerReferences") or [{"kind": "Pod", "name": pod["metadata"]["name"]}]
     name: str = owners[0]["name"]

@@ -5,9 +5,54 @@ import json
 from eyewall.cli.main import main
 from eyewall.config import constants
 from sandbox.api import path
+from sandbox.simulated_nodes import workload_of
 from sandbox.waiting import wait_for
+from tests.support import is_ready
 
 UNFINISHED = path("configmaps", constants.UNFINISHED_ROLLOUT)
+
+
+class History:
+    """Every state that the pods went through from now on, as the API server recorded it."""
+
+    def __init__(self, api):
+        self.api, self.start, self._events = api, api.get(path("pods")), None
+
+    def events(self):
+        """Up to the first call."""
+        if self._events is None:
+            watched = self.api.watch(path("pods"), self.start["metadata"]["resourceVersion"], seconds=2)
+            self._events = [(event["type"], event["object"]) for event in watched]
+        return self._events
+
+    def __iter__(self):
+        pods = {pod["metadata"]["uid"]: pod for pod in self.start["items"]}
+        for kind, pod in self.events():
+            pods[pod["metadata"]["uid"]] = pod
+            if kind == "DELETED":
+                del pods[pod["metadata"]["uid"]]
+            yield list(pods.values())
+
+    def created(self):
+        return [pod for kind, pod in self.events() if kind == "ADDED"]
+
+    def stops(self):
+        """The workload and node of each pod that went, in order. Probes are left out."""
+        gone = (pod for kind, pod in self.events() if kind == "DELETED" and not _is_probe(pod))
+        return [(workload_of(pod), pod["spec"]["nodeName"]) for pod in gone]
+
+    def fewest_ready(self, app):
+        return min(
+            sum(pod["metadata"]["labels"].get("k8s-app") == app and is_serving(pod) for pod in pods) for pods in self
+        )
+
+
+def _is_probe(pod):
+    return constants.PROBE_LABEL in pod["metadata"]["labels"]
+
+
+def is_serving(pod):
+    return is_ready(pod) and "deletionTimestamp" not in pod["metadata"]
 
 
 def pods_by_node(api, app):
@@ -55,8 +100,8 @@ def kill_when(stack, what, probe):
     stack.pulumi("cancel", "--yes")
 
 
-def command(capsys, plane, *words):
+def command(capsys, plane, *words, kubeconfig=None):
     """The exit status and the JSON of an `eyewall` command."""
     capsys.readouterr()
-    status = main([*words, "--kubeconfig", str(plane.kubeconfig), "--json"])
+    status = main([*words, "--kubeconfig", str(kubeconfig or plane.kubeconfig), "--json"])
     return status, json.loads(capsys.readouterr().out)

@@ -13,7 +13,6 @@ from eyewall.cluster.patient import PatientClient
 from eyewall.config import constants
 
 _MANAGER = "eyewall-rollout"
-_OWN_MANAGERS = (constants.FIELD_MANAGER, "pulumi")
 # A busy workload's status changes under us, and every change counts as a conflict.
 _ATTEMPTS = 20
 
@@ -64,23 +63,28 @@ def pass_to_pulumi(api: PatientClient, ref: ObjectRef) -> None:
 
 
 def would_restart(api: PatientClient, live: Json, template: Json) -> bool:
-    """Whether writing this template changes the live one. The server fills in its defaults in a dry run."""
-    ref, managers = ObjectRef.of(live), live["metadata"].get("managedFields", ())
-    editors = (each["manager"] for each in managers if dig(each, "fieldsV1", "f:spec", "f:template"))
+    """Whether Pulumi's write of this template changes the live one. A dry run of the same kind of write tells."""
+    ref, running = ObjectRef.of(live), live["spec"]["template"]
+    spec = {"selector": live["spec"]["selector"], "template": template}
+    body = {"apiVersion": ref.api_version, "kind": ref.kind, "metadata": {"name": ref.name}, "spec": spec}
+    options = {"fieldManager": constants.FIELD_MANAGER, "force": "true", "dryRun": "All"}
+    entries = live["metadata"].get("managedFields", ())
+    editors = {each["manager"] for each in entries if dig(each, "fieldsV1", "f:spec", "f:template")}
+    others = editors - {constants.FIELD_MANAGER, _MANAGER}
     try:
-        if all(name.startswith(_OWN_MANAGERS) for name in editors):
-            patch = [{"op": "replace", "path": "/spec/template", "value": template}]
-            tried = api.patch(path_of(*ref), patch, "json", dryRun="All")
-        else:
-            # What someone else added, as `kubectl rollout restart` does, is no difference, since an apply keeps it.
-            spec = {"selector": live["spec"]["selector"], "template": template}
-            body = {"apiVersion": ref.api_version, "kind": ref.kind, "metadata": {"name": ref.name}, "spec": spec}
-            options = {"fieldManager": constants.FIELD_MANAGER, "force": "true", "dryRun": "All"}
-            tried = api.call(lambda client: client.patch(path_of(*ref), body, "apply", **options))
+        if (
+            api.call(lambda client: client.patch(path_of(*ref), body, "apply", **options))["spec"]["template"]
+            != running
+        ):
+            return True
+        if not others or not all(name.startswith("pulumi") for name in others):
+            return False
+        # The provider created it under a manager of its own, whose fields it drops in an update and our apply does not.
+        replaced = [{"op": "replace", "path": "/spec/template", "value": template}]
+        return bool(api.patch(path_of(*ref), replaced, "json", dryRun="All")["spec"]["template"] != running)
     except errors.ApiError:
         # Pulumi's own write will name the cause.
         return True
-    return bool(tried["spec"]["template"] != live["spec"]["template"])
 
 
 def config_maps_in(part: object) -> Iterator[str]:

@@ -99,7 +99,9 @@ def assert_nothing_is_left(scratch):
     assert list(scratch.iterdir()) == []
 
 
-def test_downloads_the_provider_installs_the_network_and_cleans_up(start_demo, mirror, scratch, tmp_path):
+def test_downloads_the_provider_installs_the_network_undoes_a_bad_update_and_cleans_up(
+    start_demo, mirror, scratch, tmp_path
+):
     with tarfile.open(tmp_path / "mirror" / RELEASE, "w:gz", compresslevel=0) as release:
         (executable,) = provider.built().glob("*/pulumi-resource-kubernetes")
         release.add(executable, executable.name)
@@ -116,6 +118,9 @@ def test_downloads_the_provider_installs_the_network_and_cleans_up(start_demo, m
     assert "NotReady" in before and "NotReady" not in after
     for installed in ("daemonset.apps/cilium ", "daemonset.apps/kube-proxy ", "deployment.apps/coredns "):
         assert installed in after
+    update, _, undone = after.partition("==> A bad update (simulated)")[2].partition("==> After the undo (simulated)")
+    assert "wave 1 of 2 (node1) FAILED" in update and "undone on node1, and traffic is back" in update
+    assert "drops-the-tunnel" not in undone and undone.count("quay.io/cilium/cilium:") == 2
     assert_nothing_is_left(scratch)
 
 

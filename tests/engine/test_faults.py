@@ -79,7 +79,8 @@ def recover_from_a_kill(stack):
 
 
 def test_a_killed_install(api, nodes, stack, settings):
-    stack.configure(settings)
+    # The provider then waits inside its create, which is the moment that the state knows nothing of.
+    stack.configure(settings | {"rollout": {"verify": "off"}})
     nodes.hold("cilium")
     kill_when(stack, "the agents' DaemonSet", lambda: api.find(AGENTS))
     nodes.release()
@@ -104,10 +105,12 @@ def test_a_killed_update_that_is_then_taken_back(api, nodes, stack, settings, in
     kill_when(stack, "the agents' update", lambda: template(api, AGENTS) != before)
     nodes.release()
 
-    # The state never learnt of the write, so the old settings alone would look like no change.
+    # The refresh among these commands finds the agents held, which must not stick.
     stack.configure(settings)
     recover_from_a_kill(stack)
     assert template(api, AGENTS) == before
+    assert api.get(AGENTS)["spec"]["updateStrategy"]["type"] == "RollingUpdate"
+    assert stack.up().changes == {}
 
 
 @contextlib.contextmanager
@@ -140,9 +143,9 @@ def test_the_api_server_goes_down_midway(api, plane, nodes, stack, settings, ins
     assert api.get(path("configmaps", "cilium"))["data"]["nodes-gc-interval"] == "7m"
 
 
-def test_a_rollout_never_becomes_ready(api, nodes, stack, settings, installed):
+def test_a_plain_rollout_never_becomes_ready(api, nodes, stack, settings, installed):
     before = template(api, AGENTS)
-    stack.configure(with_cilium_change(settings, "8m") | IMPATIENT)
+    stack.configure(with_cilium_change(settings, "8m") | {"rollout": {"timeoutSeconds": 10, "verify": "off"}})
     nodes.hold("cilium-operator")
     assert not stack.up(check=False).ok
     assert template(api, AGENTS) == before

@@ -93,9 +93,9 @@ def test_another_cluster_is_refused_and_not_remembered(stack, configure, tmp_pat
 
 
 def test_an_unfinished_rollout_is_not_what_runs(api, nodes, stack, configure):
-    full = {"kubeProxyReplacement": "full"}
+    full, left = {"kubeProxyReplacement": "full"}, IMPATIENT["rollout"] | {"rollback": False}
     nodes.hold("cilium")
-    configure(podCidr=[FIRST, SECOND], cilium=full | {"version": "1.19.11", "tunnelPort": 4789}, **IMPATIENT)
+    configure(podCidr=[FIRST, SECOND], cilium=full | {"version": "1.19.11", "tunnelPort": 4789}, rollout=left)
     stack.config_set("allowChanges[0]", "cilium.tunnelPort=4789")
     failed = stack.up(check=False)
     nodes.release()

@@ -11,7 +11,9 @@ from sandbox.api import path
 from sandbox.processes import run
 from sandbox.waiting import wait_for
 from tests.engine.changes import AGENTS, COREDNS, KUBE_PROXY, OPERATOR, cilium_options
+from tests.engine.changes import objects as versions_of_objects
 from tests.installs.checks import objects_in_state
+from tests.rollouts import History
 
 PLURALS = (
     "clusterrolebindings clusterroles configmaps daemonsets deployments poddisruptionbudgets rolebindings roles "
@@ -91,8 +93,10 @@ def test_outputs_describe_what_runs(api, plane, stack):
     assert int(cilium_options(api).get("tunnel-port")) in [port.get("port") for port in outputs["firewallPorts"]]
 
 
-def test_a_second_up_changes_nothing(stack):
+def test_a_second_up_changes_nothing(api, stack):
+    before, history = versions_of_objects(api), History(api)
     assert stack.up("--expect-no-changes").changes == {}
+    assert versions_of_objects(api) == before and history.created() == []
 
 
 def test_render_is_what_was_applied(api, stack, bare_cluster):

@@ -7,7 +7,8 @@ from sandbox.crds import register_crd
 from sandbox.simulated_nodes import SimulatedNodes
 from sandbox.waiting import wait_for
 from tests.engine.changes import AGENTS, COREDNS, IMPATIENT, KUBE_PROXY, OPERATOR, cilium_options, objects, refusal
-from tests.support import NO_MONITORS, is_ready
+from tests.rollouts import History, is_serving
+from tests.support import NO_MONITORS
 
 HEALTH_PORT = "kube-proxy-replacement-healthz-bind-address"
 NO_PROXY = {"kubeProxy": {"enable": False}}
@@ -33,25 +34,6 @@ def installed(stack, configure):
 
 def config_hash(api):
     return api.get(AGENTS)["spec"]["template"]["metadata"]["annotations"][CONFIG_HASH]
-
-
-def is_serving(pod):
-    return is_ready(pod) and "deletionTimestamp" not in pod["metadata"]
-
-
-class History:
-    """Every state that the pods went through from now on, as the API server recorded it."""
-
-    def __init__(self, api):
-        self.api, self.start = api, api.get(path("pods"))
-
-    def __iter__(self):
-        pods = {pod["metadata"]["uid"]: pod for pod in self.start["items"]}
-        for event in self.api.watch(path("pods"), self.start["metadata"]["resourceVersion"], seconds=2):
-            pods[event["object"]["metadata"]["uid"]] = event["object"]
-            if event["type"] == "DELETED":
-                del pods[event["object"]["metadata"]["uid"]]
-            yield list(pods.values())
 
 
 def nodes_with(pods, label, config=None):

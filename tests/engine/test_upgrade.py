@@ -14,7 +14,8 @@ from sandbox.stack import Stack
 from tests.engine import transformed
 from tests.engine.changes import AGENTS, COREDNS, refusal
 from tests.installs.checks import differing_fields, objects_in_state
-from tests.support import NO_MONITORS
+from tests.rollouts import History
+from tests.support import NO_MONITORS, NO_SOAK
 
 # The first release, so users' stacks are this old. Move it only to give up supporting their state.
 EARLIER_COMMIT = "f9e3d73277a74482cea1bf53993d680595c63c10"
@@ -62,11 +63,12 @@ def switch(stack, tree, python):
     assert run([python, "-c", where], cwd=stack.directory, env=stack.environment()).startswith(str(tree.resolve()))
 
 
-def assert_only_our_own_records_and_code_change(result):
+def assert_only_workloads_and_our_own_records_change(result):
     assert set(result.changes) <= {"update"}
     monitors = (TYPHOON.dns_detector.name, TYPHOON.service_map.name)
     may_change = {"network", "network-eyewall-rollout", *(f"network-{name}" for name in monitors)}
-    assert {step.name for step in result.steps if step.op == "update"} <= may_change
+    updated = (step for step in result.steps if step.op == "update" and not step.type.startswith("kubernetes:apps/"))
+    assert {step.name for step in updated} <= may_change
     assert any(step.op == "same" for step in result.steps)
 
 
@@ -88,12 +90,17 @@ def test_the_working_tree_updates_an_earlier_install_in_place(earlier, api, stac
     assert secrets
 
     switch(stack, REPOSITORY, sys.executable)
-    assert_only_our_own_records_and_code_change(stack.preview())
+    assert_only_workloads_and_our_own_records_change(stack.preview())
     stack.config_set("podCidr", "10.24.0.0/14")
     assert "changes from 10.20.0.0/14 to 10.24.0.0/14" in stack.preview(check=False).output
-    stack.configure(base_settings | EVERYTHING)
+    stack.configure(base_settings | EVERYTHING | NO_SOAK)
 
-    assert_only_our_own_records_and_code_change(stack.up())
+    history, updated = History(api), stack.up()
+    assert_only_workloads_and_our_own_records_change(updated)
+    # The one restart that lets a container keep its settings, and it is staged.
+    stops = [stop for stop in history.stops() if stop[0] not in (TYPHOON.dns_detector.name, TYPHOON.service_map.name)]
+    assert stops == [(name, node) for name in ("kube-proxy", "cilium") for node in ("node1", "node2")]
+    assert "cilium: wave 2 of 2 (node2) passed" in updated.output
     assert {url: api.get(url)["metadata"]["uid"] for url in uids} == uids
     assert {name: api.get(path("secrets", name))["data"] for name in secrets} == secrets
     assert differing_fields(api, stack) == {}
@@ -112,7 +119,7 @@ def test_state_from_an_earlier_commit_on_another_python_previews_and_destroys(ea
     stack.up()
 
     switch(stack, REPOSITORY, sys.executable)
-    assert_only_our_own_records_and_code_change(stack.preview())
+    assert_only_workloads_and_our_own_records_change(stack.preview())
     destroy(api, stack)
 
 
@@ -127,6 +134,7 @@ def test_a_pod_label_that_the_earlier_release_put_in_selectors_stays_there(
     assert api.get(AGENTS)["spec"]["selector"]["matchLabels"] == {"k8s-app": "cilium-agent", "team": "a"}
 
     stack.env = {"PYTHONPATH": str(REPOSITORY)}
+    stack.configure({"settings": base_settings | NO_MONITORS | NO_SOAK, "podLabel": "a"})
     assert set(stack.up(preview=True).changes) <= {"update"}
     assert transformed.identities(api) == before
 

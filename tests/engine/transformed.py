@@ -26,11 +26,33 @@ def narrow_selector_in_the_engine(args):
         return pulumi.ResourceTransformResult(args.props, args.opts)
 
 
+def swap_image(args):
+    if args.name == "network-kube-proxy" and args.type_ == "kubernetes:apps/v1:DaemonSet":
+        args.props["spec"].template.spec.containers[0].image = stack.get("image")
+        # A mapping in the place of `Args`, with Python's names.
+        node = {"name": "NODE", "value_from": {"field_ref": {"field_path": "spec.nodeName"}}}
+        args.props["spec"].template.spec.containers[0].env.append(node)
+
+
+def swap_image_in_the_engine(args):
+    if args.name == "network-kube-proxy" and args.type_ == "kubernetes:apps/v1:DaemonSet":
+        args.props["spec"]["template"]["spec"]["containers"][0]["image"] = stack.get("image")
+        return pulumi.ResourceTransformResult(args.props, args.opts)
+
+
+if stack.get("imageBy") == "transformation":
+    pulumi.runtime.register_stack_transformation(swap_image)
 if stack.get("narrow") == "transformation":
     pulumi.runtime.register_stack_transformation(narrow_selector)
 transforms = [narrow_selector_in_the_engine] if stack.get("narrow") == "transform" else None
+transforms = [swap_image_in_the_engine] if stack.get("imageBy") == "transform" else transforms
 opts = pulumi.ResourceOptions(transformations=[label_pods], transforms=transforms)
 network = ClusterNetwork("network", ClusterConfig(**stack.require_object("settings")), opts=opts)
+if stack.get("dependent"):
+    import pulumi_kubernetes
+
+    after = pulumi.ResourceOptions(provider=network.provider, depends_on=[network.cilium])
+    pulumi_kubernetes.core.v1.ConfigMap("my-app", metadata={"namespace": "default"}, opts=after)
 """
 
 

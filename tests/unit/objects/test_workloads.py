@@ -88,7 +88,7 @@ def test_workload_settings_add_to_the_defaults_and_never_contradict_them(setting
 
 def test_without_waiting_every_workload_skips_it():
     for wait in (True, False):
-        rendered = objects(wait=wait)
+        rendered = objects(wait=wait, rollout={"verify": "off"})
         skipped = {
             "pulumi.com/skipAwait" in rendered[name]["metadata"]["annotations"] for name in CORE & rendered.keys()
         }
