@@ -2,6 +2,7 @@
 
 import pytest
 
+from eyewall.cluster.probes import manifests
 from sandbox.api import path
 from sandbox.waiting import wait_for
 from tests.conformance.installation import (
@@ -14,6 +15,7 @@ from tests.conformance.installation import (
     invalid_resources,
     log_of,
 )
+from tests.rollouts import command, leftovers
 from tests.support import is_ready
 
 LAYOUTS = {
@@ -86,3 +88,18 @@ def test_no_container_has_restarted(installed):
     statuses = [status for pod in installed.api.items(path("pods")) for status in container_statuses(pod)]
     assert statuses
     assert [status for status in statuses if status["restartCount"]] == []
+
+
+def test_check_passes_and_cilium_accepts_the_probes_policy(installed, capsys):
+    """The packets cross a plain bridge here, and no policy is enforced."""
+    api, policy = installed.api, manifests.policy({"probe": "a"}, for_cilium=True)
+    url = api.path_of(api.apply(policy | {"metadata": {"name": "probes"}}))
+    wait_for("Cilium's verdict", lambda: api.get(url).get("status"))
+    assert invalid_resources(api) == {}
+    with installed.cluster.hub.inhabited():
+        status, report = command(capsys, installed.cluster.plane, "check")
+    assert status == 0, report
+    assert ("small-packets" in report["steps"]) == (len(installed.cluster.nodes) > 1)
+    assert leftovers(api) == []
+
+
