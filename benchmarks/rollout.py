@@ -17,7 +17,7 @@ from sandbox.stack import Stack
 from sandbox.waiting import wait_for
 
 ROUNDS = 3
-_NO_MONITORS = {"monitors": {"dns": {"enable": False}}}
+_NO_MONITORS: dict[str, Any] = {"monitors": {"dns": {"enable": False}}}
 # Each gives another pod template for each number.
 _CHANGES: dict[str, Callable[[int], dict[str, Any]]] = {
     "flannel": lambda number: {"flannel": {"mtu": 1400 + number}},

@@ -13,7 +13,7 @@ class Fault(NamedTuple):
     step: str
     cause: str
     subject: str = ""
-    """The peer or zone that failed, in a step that has several."""
+    """The peer, zone or DaemonSet that failed, in a step that has several."""
     was_tried: bool = True
     """False where the step could not run. That is no pass, and no evidence of harm either."""
 
@@ -26,15 +26,13 @@ class Excuses:
         self._waived = waived
 
     def cover(self, fault: Fault) -> bool:
-        # An earlier step that failed hid this one, so it may have failed too.
-        earlier = [(fault.step, fault.subject), (probe_steps.NEW_POD, "")]
+        same = [(fault.step, fault.subject)]
+        # An earlier step of the probe that failed hid this one, so it may have failed too.
+        if fault.step in probe_steps.WAIVABLE:
+            same.append((probe_steps.NEW_POD, ""))
         if fault.step == probe_steps.LARGE_PACKETS:
-            earlier.append((probe_steps.SMALL_PACKETS, fault.subject))
-        was_there = any((fault.node, *each) in self._before for each in earlier)
-        # A node that had no pod network still has to stay alive, and to start the new pod.
-        if fault.step not in probe_steps.WAIVABLE:
-            was_there = (fault.node, fault.step, "") in self._before
-        return was_there or fault.step in self._waived
+            same.append((probe_steps.SMALL_PACKETS, fault.subject))
+        return fault.step in self._waived or any((fault.node, *each) in self._before for each in same)
 
     def harm_in(self, faults: Iterable[Fault]) -> list[Fault]:
         return [fault for fault in faults if fault.was_tried and not self.cover(fault)]

@@ -10,7 +10,8 @@ from eyewall.changes.facts import Node, listed
 from eyewall.changes.faults import Fault
 from eyewall.cluster import errors
 from eyewall.cluster.patient import PatientClient
-from eyewall.cluster.probes.prober import CannotProbeError, Prober
+from eyewall.cluster.probes.prober import Prober
+from eyewall.cluster.probes.scratch import CannotProbeError
 from eyewall.config import probe_steps
 
 # Up to this many nodes, every pair is tried. Beyond it, each node calls this many.

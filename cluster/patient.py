@@ -16,8 +16,8 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 
 PAUSE_SECONDS = 1
-# Up to this many objects are cheaper to ask for one by one than to find in a list.
-FEW = 8
+# Up to this many objects are cheaper to ask for one by one than to find in a large cluster's list.
+FEW = 64
 _BUSY = (429, 502, 503, 504)
 # A server that is starting can refuse good credentials, or fail, for a moment. Waiting longer does not mend those.
 _MOST_REFUSALS = 10
@@ -28,6 +28,9 @@ class PatientClient:
 
     def __init__(self, client: Client, seconds: float) -> None:
         self._client, self._seconds = client, seconds
+
+    def for_at_most(self, seconds: float) -> "PatientClient":
+        return PatientClient(self._client, min(seconds, self._seconds))
 
     def get(self, path: str) -> Json:
         return self.call(lambda client: client.get(path))
@@ -71,12 +74,21 @@ class PatientClient:
                 return request(self._client)
             except errors.ClusterError as error:
                 status = error.status if isinstance(error, errors.ApiError) else None
-                may_pass = isinstance(error, errors.UnreachableError) or status in _BUSY
+                may_pass = is_outage(error)
                 if not may_pass and status in (None, 401, 500):
                     may_pass = next(refusals) < _MOST_REFUSALS
                 if not may_pass or time.monotonic() >= deadline:
                     raise
             time.sleep(PAUSE_SECONDS)
+
+
+def is_outage(error: errors.ClusterError) -> bool:
+    return isinstance(error, errors.UnreachableError) or (isinstance(error, errors.ApiError) and error.status in _BUSY)
+
+
+def pause_for(waiting: Collection[object]) -> None:
+    """Between two looks at these. The more there are, the more a look costs."""
+    time.sleep(min(1, 0.1 + len(waiting) // 4 / 10))
 
 
 def for_each(request: Callable[[Item], T], items: Iterable[Item]) -> list[T]:

@@ -8,6 +8,21 @@ _NO_IMAGE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNe
 _MOST_CRASHES = 3
 
 
+def trimmed(pod: Json) -> Json:
+    """What a rollout reads of a pod. Whole, thousands of agents would take hundreds of MiB."""
+
+    def only(found: Json, keys: str) -> Json:
+        return {key: found[key] for key in keys.split() if key in found}
+
+    spec, status = only(pod["spec"], "nodeName affinity"), only(pod.get("status", {}), "conditions nominatedNodeName")
+    for kind in ("initContainer", "container"):
+        spec[f"{kind}s"] = [only(each, "image imagePullPolicy") for each in pod["spec"].get(f"{kind}s", ())]
+        statuses = dig(pod, "status", f"{kind}Statuses") or ()
+        status[f"{kind}Statuses"] = [only(each, "name image ready restartCount state lastState") for each in statuses]
+    metadata = only(pod["metadata"], "name labels annotations ownerReferences creationTimestamp deletionTimestamp")
+    return {"metadata": metadata, "spec": spec, "status": status}
+
+
 def node_of(pod: Json) -> str:
     spec = pod["spec"]
     if node := spec.get("nodeName"):

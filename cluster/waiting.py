@@ -48,8 +48,11 @@ def wait_for_pods(api: PatientClient, workload: ObjectRef, skipped: Collection[s
 
 
 def pods_of(api: PatientClient, live: Json, **query: str) -> list[Json]:
-    selector = selector_of(live["spec"]["selector"]["matchLabels"])
-    return api.items(path_of("v1", "Pod", constants.NAMESPACE), labelSelector=selector, **query)
+    query["labelSelector"], pods = (
+        selector_of(live["spec"]["selector"]["matchLabels"]),
+        path_of("v1", "Pod", constants.NAMESPACE),
+    )
+    return api.call(lambda client: list(map(pod_states.trimmed, client.items(pods, metadata_only=False, **query))))
 
 
 def current_revision(api: PatientClient, daemon_set: Json) -> str | None:

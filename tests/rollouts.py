@@ -66,7 +66,7 @@ def restarted(api, app, before):
 
 
 def leftovers(api):
-    kinds = ("pods", "services", "jobs", "networkpolicies", "ciliumnetworkpolicies")
+    kinds = ("pods", "services", "configmaps", "jobs", "networkpolicies", "ciliumnetworkpolicies")
     found = (api.find(f"{path(kind)}?labelSelector={constants.PROBE_LABEL}") or {"items": []} for kind in kinds)
     return [item["metadata"]["name"] for listing in found for item in listing["items"]]
 
@@ -105,3 +105,21 @@ def command(capsys, plane, *words, kubeconfig=None):
     capsys.readouterr()
     status = main([*words, "--kubeconfig", str(kubeconfig or plane.kubeconfig), "--json"])
     return status, json.loads(capsys.readouterr().out)
+
+
+def restart_container(api, app, node, once_file, holds):
+    """Without replacing its pod, and once the kubelet has delivered a ConfigMap's new text to it."""
+
+    def pod():
+        return api.items(f"{path('pods')}?fieldSelector=spec.nodeName={node}", f"k8s-app={app}")[0]
+
+    def inside(*words):
+        return api.kubectl("exec", "-n", "kube-system", pod()["metadata"]["name"], "-c", app, "--", *words)
+
+    # Any change to the pod spares the wait for the kubelet's next round.
+    api.patch(path("pods", pod()["metadata"]["name"]), {"metadata": {"annotations": {"poked": "true"}}})
+    wait_for(f"the new {once_file}", lambda: holds in inside("sh", "-c", f"cat {once_file} || true"))
+    inside("kill", "1")
+    wait_for(
+        f"{app} to restart", lambda: (now := pod())["status"]["containerStatuses"][0]["restartCount"] and is_ready(now)
+    )

@@ -97,8 +97,7 @@ def puller_spec(template: Json, images: Mapping[str, str], node: str) -> Json:
         for number, (image, policy) in enumerate(images.items())
     ]
     credentials = {key: template[key] for key in ("imagePullSecrets", "serviceAccountName") if key in template}
-    # The pod network may be what the update is meant to mend.
-    return _spec(containers, nodeName=node, hostNetwork=True, **credentials)
+    return _spec(containers, nodeName=node, **credentials)
 
 
 def service(labels: Mapping[str, str]) -> Json:

@@ -9,11 +9,11 @@ from eyewall.changes.adoption.existing import dig
 from eyewall.changes.details import ProbeSettings
 from eyewall.changes.facts import Json, Node
 from eyewall.changes.faults import Fault
-from eyewall.cluster import errors, pod_states
+from eyewall.cluster import pod_states
 from eyewall.cluster.client import path_of
 from eyewall.cluster.patient import PatientClient, for_each
 from eyewall.cluster.probes import manifests
-from eyewall.cluster.probes.scratch import Scratch
+from eyewall.cluster.probes.scratch import CannotProbeError, Scratch
 from eyewall.cluster.probes.verdicts import Check, Target, Verdict, faults_in
 from eyewall.cluster.probes.watching import Stuck, watch
 from eyewall.config import addresses, constants, probe_steps
@@ -32,10 +32,6 @@ RIGHTS: tuple[Right, ...] = (
     *((verb, "", "services") for verb in ("create", "get", "delete")),
     *((verb, "batch", "jobs") for verb in ("create", "patch", "delete")),
 )
-
-
-class CannotProbeError(errors.ClusterError):
-    """No probe can run, which says nothing about the network."""
 
 
 class Prober:
@@ -82,10 +78,7 @@ class Prober:
         self.scratch.delete([self._responders.pop(node) for node in nodes if node in self._responders])
 
     def create(self, wanted: Sequence[Json]) -> list[Json]:
-        try:
-            return for_each(self.scratch.create, wanted)
-        except errors.ApiError as refusal:
-            raise CannotProbeError(f"the API server refuses a probe: {pod_states.brief(str(refusal))}") from None
+        return for_each(self.scratch.create, wanted)
 
     def check(
         self, nodes: Sequence[Node], peers: Sequence[str], steps: Collection[str], matters: Callable[[Fault], bool]

@@ -13,15 +13,20 @@ from collections.abc import Collection, Iterable
 
 from eyewall.changes.details import ProbeSettings
 from eyewall.changes.facts import Json, ObjectRef
-from eyewall.cluster import errors
+from eyewall.cluster import errors, pod_states
 from eyewall.cluster.client import path_of
-from eyewall.cluster.patient import FEW, PatientClient, for_each
+from eyewall.cluster.patient import PatientClient, for_each, is_outage
 from eyewall.cluster.probes import manifests
 from eyewall.config import constants
 from eyewall.config.names import selector_of
 
 LEASE_SECONDS = 45
 PODS = path_of("v1", "Pod", constants.NAMESPACE)
+_ADMISSION_SECONDS = 10
+
+
+class CannotProbeError(errors.ClusterError):
+    """No probe can run, which says nothing about the network."""
 
 
 class Scratch:
@@ -47,7 +52,7 @@ class Scratch:
         owner = self._live_owner()
         reference = {key: owner[key] for key in ("apiVersion", "kind")}
         metadata["ownerReferences"] = [reference | {key: owner["metadata"][key] for key in ("name", "uid")}]
-        made = self.api.create(manifest | {"metadata": metadata})
+        made = self._admitted(manifest | {"metadata": metadata})
         self._made.add(ObjectRef.of(made))
         return made
 
@@ -55,7 +60,7 @@ class Scratch:
         self._delete([ObjectRef.of(each) for each in made])
 
     def pods(self, names: Collection[str]) -> dict[str, Json]:
-        if len(names) <= FEW:
+        if len(names) <= 2:
             found = list(filter(None, for_each(lambda name: self.api.find(f"{PODS}/{name}"), names)))
         else:
             found = self.api.items(PODS, labelSelector=selector_of(self.labels))
@@ -80,6 +85,22 @@ class Scratch:
             if owner:
                 self._delete([*self._made, ObjectRef.of(owner)])
 
+    def _admitted(self, manifest: Json) -> Json:
+        """A webhook that hangs looks like an outage, except that the server answers everything else."""
+        while True:
+            try:
+                return self.api.for_at_most(_ADMISSION_SECONDS).create(manifest)
+            except errors.ClusterError as error:
+                if not (is_outage(error) and self._sits_out_an_outage()):
+                    raise CannotProbeError(f"the API server refuses a probe: {pod_states.brief(str(error))}") from None
+
+    def _sits_out_an_outage(self) -> bool:
+        try:
+            self.api.for_at_most(0).get("/version")
+        except errors.ClusterError:
+            return bool(self.api.get("/version"))
+        return False
+
     def _delete(self, refs: Collection[ObjectRef]) -> None:
         self._made.difference_update(refs)
         for_each(lambda ref: self.api.delete(path_of(*ref)), refs)
@@ -100,7 +121,7 @@ class Scratch:
             }
             self._owner_since = time.monotonic()
             job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": self._metadata({}), "spec": spec}
-            self._owner = owner = self.api.create(job)
+            self._owner = owner = self._admitted(job)
             if not self._opened_at:
                 self._opened_at = owner["metadata"]["creationTimestamp"]
                 threading.Thread(target=self._keep_alive, daemon=True).start()
@@ -110,7 +131,7 @@ class Scratch:
     def _allow_traffic(self) -> None:
         for for_cilium in (True, False) if self._settings.uses_cilium else (False,):
             # Most clusters need none. In one that does, the probes then fail and say so.
-            with contextlib.suppress(errors.NotFoundError, errors.ForbiddenError):
+            with contextlib.suppress(CannotProbeError):
                 self.create(manifests.policy(self.labels, for_cilium=for_cilium))
                 return
 

@@ -9,11 +9,10 @@ from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
 from eyewall.cluster import errors, pod_states
 from eyewall.cluster.client import path_of
-from eyewall.cluster.patient import FEW
+from eyewall.cluster.patient import pause_for
 from eyewall.cluster.probes.scratch import Scratch
 from eyewall.config import constants
 
-POLL_SECONDS = 0.1
 _EVENT_POLL_SECONDS = 2
 _NO_NETWORK = ("FailedCreatePodSandBox", "NetworkNotReady")
 _NOT_CREATED = ("CreateContainerConfigError", "CreateContainerError")
@@ -44,7 +43,7 @@ def watch(
             if outcome or is_late:
                 outcomes[waiting.pop(name)] = outcome or Stuck(f"no answer from the pod in {limit:.0f} s", "unknown")
         if waiting:
-            time.sleep(POLL_SECONDS if len(waiting) <= FEW else 1)
+            pause_for(waiting)
     return outcomes
 
 

@@ -11,6 +11,7 @@ from eyewall.cluster import errors, pod_states, waiting
 from eyewall.cluster.client import path_of
 from eyewall.cluster.patient import PatientClient, for_each
 from eyewall.cluster.probes.prober import RIGHTS, Prober
+from eyewall.cluster.probes.scratch import CannotProbeError
 from eyewall.cluster.rollout import workloads
 from eyewall.cluster.rollout.record import Checkpoint
 from eyewall.config import addresses, constants, probe_steps
@@ -48,14 +49,20 @@ def with_baseline(
     new = [node for node in concerned if node.name not in known]
     steps = [step for step in prober.settings.steps if len(nodes) > 1 or step not in probe_steps.BETWEEN_NODES]
     faults = prober.check(new, checkpoint.witnesses, steps, lambda fault: fault.was_tried)
-    names = {node.name for node in new}
+    reachable = {node.name for node in nodes}
     for daemon_set in daemon_sets:
+        name = daemon_set["metadata"]["name"]
         faults += (
-            Fault(pod_states.node_of(pod), probe_steps.POD_READY, pod_states.why_not_ready(pod))
+            Fault(pod_states.node_of(pod), probe_steps.POD_READY, pod_states.why_not_ready(pod), name)
             for pod in waiting.pods_of(api, daemon_set)
-            if pod_states.node_of(pod) in names and not pod_states.is_ready(pod)
+            if pod_states.node_of(pod) in reachable and not pod_states.is_ready(pod)
+            # A pod of an attempt that did not finish is no part of what was there before.
+            if pod["metadata"]["creationTimestamp"] < checkpoint.taken_at
         )
-    grown = {"probed": (*checkpoint.probed, *sorted(names)), "faults": (*checkpoint.faults, *faults)}
+    grown = {
+        "probed": (*checkpoint.probed, *(node.name for node in new)),
+        "faults": tuple(dict.fromkeys([*checkpoint.faults, *faults])),
+    }
     return checkpoint.model_copy(update=grown)
 
 
@@ -67,7 +74,11 @@ def address_in(data: Mapping[str, str] | None) -> str | None:
 
 def endpoint_faults(prober: Prober, nodes: Sequence[Node], new: str, old: str) -> tuple[list[Fault], list[Fault]]:
     """What forbids the new endpoint, and what is left unproven."""
-    faults = prober.check_endpoints(nodes, [new, old])
+    try:
+        faults = prober.check_endpoints(nodes, [new, old])
+    except CannotProbeError as obstacle:
+        # Admission may let other probes in, and not one in the node's own network.
+        return [], [Fault(node.name, probe_steps.ENDPOINT, str(obstacle), was_tried=False) for node in nodes]
     failing = [fault for fault in faults if fault.subject == new]
     not_run = [fault for fault in faults if not fault.was_tried]
     works_somewhere = len(failing) + len(not_run) < len(nodes)

@@ -11,7 +11,6 @@ from eyewall.cluster import pod_states
 from eyewall.cluster.rollout.images import Puller
 from eyewall.cluster.rollout.node_pods import NodePods, silence_of
 from eyewall.cluster.rollout.validation import HarmError, Outcome, Validator, Voice
-from eyewall.config import probe_steps
 
 # How many of the nodes that were updated earlier are probed again with each wave.
 SAMPLE = 2
@@ -109,7 +108,7 @@ class DaemonSetRollout:
             raise HarmError(self._pods.ref, outcome.harm, wave)
 
     def _await_pods(self, nodes: Sequence[str]) -> Outcome:
-        faults = self._pods.await_ready(nodes, self._validator.was_not_ready)
+        faults = self._pods.await_ready(nodes, self._validator.was_not_ready(self._pods.ref))
         self.unready |= {fault.node for fault in faults}
         self._restarts |= {node: pod_states.restarts(pod) for node, pod in self._pods.on(nodes).items()}
         return Outcome(self._validator.excuses.harm_in(faults))
@@ -131,7 +130,7 @@ class DaemonSetRollout:
 
     def _with_unready(self, outcome: Outcome, nodes: Sequence[str]) -> Outcome:
         cause = "its pod was not ready before either"
-        unready = [Fault(node, probe_steps.POD_READY, cause) for node in nodes if node in self.unready]
+        unready = [self._pods.not_ready(node, cause) for node in nodes if node in self.unready]
         return outcome._replace(unproven=[*outcome.unproven, *unready])
 
     def _shaky(self, nodes: Sequence[str]) -> list[Fault]:
@@ -139,9 +138,9 @@ class DaemonSetRollout:
         for node in nodes:
             pod = pods.get(node)
             if not pod or not pod_states.is_ready(pod):
-                faults.append(Fault(node, probe_steps.POD_READY, pod_states.why_not_ready(pod)))
+                faults.append(self._pods.not_ready(node, pod_states.why_not_ready(pod)))
             elif pod_states.restarts(pod) > self._restarts.get(node, 0):
-                faults.append(Fault(node, probe_steps.POD_READY, "the pod keeps restarting"))
+                faults.append(self._pods.not_ready(node, "the pod keeps restarting"))
         return faults
 
     def _require_all_well(self) -> None:
@@ -149,6 +148,6 @@ class DaemonSetRollout:
         faults = silence_of(self._pods.staying(self._updated).values())
         if self._updated and self.unready >= set(self._updated):
             node = self._updated[0]
-            faults.append(Fault(node, probe_steps.POD_READY, pod_states.why_not_ready(self._pods.on([node]).get(node))))
+            faults.append(self._pods.not_ready(node, pod_states.why_not_ready(self._pods.on([node]).get(node))))
         if faults:
             raise HarmError(self._pods.ref, faults)

@@ -1,7 +1,9 @@
 """Takes a held Deployment to its new template, once that has been tried beside the old pods."""
 
+import copy
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json, ObjectRef
@@ -19,6 +21,7 @@ from eyewall.config import probe_steps
 # Nothing ever sets this condition, so the pod never joins the Service, and no user's query reaches it.
 _NEVER_SERVES = {"conditionType": "eyewall.io/only-on-trial"}
 _CRASH_POLL_SECONDS = 2
+_NETWORK_SECONDS = 30
 
 
 class DeploymentRollout:
@@ -33,27 +36,46 @@ class DeploymentRollout:
         nodes = self._api.nodes([node for node in pods if node])
         old = {name: pods[name] for name, node in nodes.items() if node.reachable}
         faults = Puller(self._validator.prober, self._template, self._timeout).pull(old)
-        self._require("the images", Outcome([fault for fault in faults if fault.was_tried], faults))
+        self._require("the pull of its images", Outcome([fault for fault in faults if fault.was_tried], faults))
 
-    def try_resolver(self) -> None:
-        """Ask a pod of the new template for every kind of name, while the old pods serve everyone else."""
-        faults: list[Fault] = []
-        prober = self._validator.prober
-        for _ in range(2):
-            (pod,) = prober.create([self._trial_pod()])
-            (outcome,) = watch(prober.scratch, {"": pod}, _is_up, limit=self._timeout, patience=30).values()
-            found = None if isinstance(outcome, Stuck) else self._validator.probe_resolver(outcome["status"]["podIP"])
-            node = dig(prober.scratch.pods([pod["metadata"]["name"]]), pod["metadata"]["name"], "spec", "nodeName")
-            prober.scratch.delete([pod])
-            if found:
-                return self._require("a pod on trial", found)
-            assert isinstance(outcome, Stuck)
-            step = probe_steps.IMAGE if outcome.blames == "image" else probe_steps.POD_READY
-            faults = [Fault(node or "no node", step, outcome.cause)]
-            # A crash loop and a timeout have had their repeats.
-            if outcome.blames not in ("image", "network"):
-                break
-        self._require("a pod on trial", Outcome(faults))
+    def try_resolver(self, saved: Mapping[ObjectRef, Any]) -> None:
+        """Ask a pod of the new template for every kind of name, while the old pods serve everyone else.
+
+        An old container that restarts reads its ConfigMap afresh. So that gets its `saved` data back until the trial
+        has passed, and the pod on trial reads a copy of the new data.
+        """
+        scratch, read = self._validator.prober.scratch, workloads.config_maps_in(self._template)
+        live = {ref: self._api.get(path_of(*ref)) for ref in saved if ref.kind == "ConfigMap" and ref.name in read}
+        untried = {ref: found["data"] for ref, found in live.items() if found.get("data", saved[ref]) != saved[ref]}
+        copies = {}
+        for ref, data in untried.items():
+            workloads.restore(self._api, ref, saved[ref])
+            manifest = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {}, "data": data}
+            copies[ref.name] = scratch.create(manifest)["metadata"]["name"]
+        outcome = self._trial(copies)
+        # A pull or a pod's network may work the second time. A crash loop and a probe have had their repeats.
+        if any(fault.step in (probe_steps.IMAGE, probe_steps.NEW_POD) for fault in outcome.harm):
+            outcome = self._trial(copies)
+        self._require("a pod on trial", outcome)
+        for ref, data in untried.items():
+            workloads.restore(self._api, ref, data)
+
+    def _trial(self, copies: Mapping[str, str]) -> Outcome:
+        scratch = self._validator.prober.scratch
+        pod = scratch.create(self._trial_pod(copies))
+        name = pod["metadata"]["name"]
+        try:
+            started = watch(scratch, {name: pod}, _is_up, limit=self._timeout, patience=_NETWORK_SECONDS)[name]
+            if not isinstance(started, Stuck):
+                return self._validator.probe_resolver(started["status"]["podIP"])
+            step = {"image": probe_steps.IMAGE, "network": probe_steps.NEW_POD}.get(
+                started.blames, probe_steps.POD_READY
+            )
+            return Outcome(
+                [Fault(dig(scratch.pods([name]), name, "spec", "nodeName") or "no node", step, started.cause)]
+            )
+        finally:
+            scratch.delete([pod])
 
     def replace_pods(self, skipped: Collection[str]) -> None:
         workloads.release(self._api, self._ref)
@@ -80,9 +102,11 @@ class DeploymentRollout:
         waited = "" if pod and pod_states.crash_loop(pod) else f" after {self._timeout:g} s"
         return Fault(dig(pod, "spec", "nodeName") or "no node", probe_steps.POD_READY, cause + waited)
 
-    def _trial_pod(self) -> Json:
+    def _trial_pod(self, copies: Mapping[str, str]) -> Json:
         """It keeps the labels, so that network policies treat it like the others."""
-        spec = self._template["spec"] | {"terminationGracePeriodSeconds": 0}
+        spec = copy.deepcopy(self._template["spec"]) | {"terminationGracePeriodSeconds": 0}
+        for reference in workloads.config_map_references(spec):
+            reference["name"] = copies.get(reference["name"], reference["name"])
         spec["readinessGates"] = [*spec.get("readinessGates", ()), _NEVER_SERVES]
         # It is one more than the replicas, so it must be able to share a node with one.
         spec["affinity"] = {kind: rule for kind, rule in spec.get("affinity", {}).items() if kind != "podAntiAffinity"}

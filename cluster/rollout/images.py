@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from eyewall.changes.facts import Json
 from eyewall.changes.faults import Fault
 from eyewall.cluster import pod_states
+from eyewall.cluster.patient import for_each
 from eyewall.cluster.probes import manifests
 from eyewall.cluster.probes.prober import Prober
+from eyewall.cluster.probes.scratch import CannotProbeError
 from eyewall.cluster.probes.watching import Stuck, watch
 from eyewall.config import probe_steps
 
@@ -14,7 +16,7 @@ from eyewall.config import probe_steps
 class Puller:
     def __init__(self, prober: Prober, template: Json, timeout: float) -> None:
         self._prober, self._spec, self._timeout = prober, template["spec"], timeout
-        self._started: dict[str, Json] = {}
+        self._started: dict[str, Json | Stuck] = {}
 
     def start(self, old_pods: Mapping[str, Json]) -> None:
         """`old_pods` are by node. An image that the old pod runs is there already."""
@@ -29,7 +31,17 @@ class Puller:
             }
             if wanted:
                 specs[node] = manifests.puller_spec(self._spec, wanted, node)
-        self._started |= zip(specs, self._prober.create(list(map(manifests.pod, specs.values()))), strict=True)
+        self._started |= zip(specs, for_each(self._create, specs.values()), strict=True)
+
+    def _create(self, spec: Json) -> Json | Stuck:
+        """Admission has let the probes in. If it refuses this pod outside the node's network too, it is the image."""
+        # The node's network comes first, since the pod network may be what the update is meant to mend.
+        for host_network in (True, False):
+            try:
+                return self._prober.scratch.create(manifests.pod(spec | {"hostNetwork": host_network}))
+            except CannotProbeError as refusal:
+                stuck = Stuck(str(refusal), "image")
+        return stuck
 
     def pull(self, old_pods: Mapping[str, Json]) -> list[Fault]:
         """A pull that fails is tried once more."""
@@ -38,9 +50,10 @@ class Puller:
 
     def _attempt(self, old_pods: Mapping[str, Json]) -> list[Fault]:
         self.start(old_pods)
-        pods = {node: self._started.pop(node) for node in old_pods if node in self._started}
+        outcomes = {node: self._started.pop(node) for node in old_pods if node in self._started}
+        pods = {node: pod for node, pod in outcomes.items() if not isinstance(pod, Stuck)}
         scratch = self._prober.scratch
-        outcomes = watch(scratch, pods, _has_its_images, limit=self._timeout, patience=self._timeout)
+        outcomes |= watch(scratch, pods, _has_its_images, limit=self._timeout, patience=self._timeout)
         scratch.delete(pods.values())
         return [
             Fault(node, probe_steps.IMAGE, outcome.cause, was_tried=outcome.blames != "other")

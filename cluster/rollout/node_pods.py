@@ -9,10 +9,9 @@ from eyewall.changes.facts import Json, Node, ObjectRef
 from eyewall.changes.faults import Fault
 from eyewall.cluster import pod_states, waiting
 from eyewall.cluster.client import path_of
-from eyewall.cluster.patient import FEW, PatientClient, for_each
+from eyewall.cluster.patient import FEW, PatientClient, for_each, pause_for
 from eyewall.config import constants, probe_steps
 
-POLL_SECONDS = 0.1
 _NODE_POLL_SECONDS = 2
 # The scheduler may first have to evict another pod, and the kubelet retries a pull after 10 s.
 _STUCK_SECONDS = 30
@@ -31,7 +30,7 @@ class NodePods:
         while not waiting.is_observed(live := api.get(path_of(*ref))):
             if time.monotonic() > deadline:
                 raise waiting.NotReadyError(f"the controller of {ref} has not seen its change after {timeout:g} s")
-            time.sleep(POLL_SECONDS)
+            pause_for([ref])
         self.live, self.template = live, live["spec"]["template"]
         self._revision = waiting.current_revision(api, live)
 
@@ -90,12 +89,15 @@ class NodePods:
                 )
                 if given_up:
                     waited = f" after {self._timeout:g} s" if is_late else ""
-                    faults.append(Fault(node, probe_steps.POD_READY, pod_states.why_not_ready(pod) + waited))
+                    faults.append(self.not_ready(node, pod_states.why_not_ready(pod) + waited))
                     waiting_for.remove(node)
             if not waiting_for or any(fault.node not in doubtful for fault in faults):
                 break
-            time.sleep(POLL_SECONDS if len(waiting_for) <= FEW else 1)
+            pause_for(waiting_for)
         return faults
+
+    def not_ready(self, node: str, cause: str) -> Fault:
+        return Fault(node, probe_steps.POD_READY, cause, self.ref.name)
 
     def _is_up(self, pod: Json) -> bool:
         return self.is_current(pod) and pod_states.is_ready(pod)

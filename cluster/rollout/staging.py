@@ -11,7 +11,8 @@ from eyewall.changes.snapshot import OFF, Snapshot
 from eyewall.cluster import fact_finding, waiting
 from eyewall.cluster.client import path_of
 from eyewall.cluster.patient import PatientClient
-from eyewall.cluster.probes.prober import CannotProbeError, Prober
+from eyewall.cluster.probes.prober import Prober
+from eyewall.cluster.probes.scratch import CannotProbeError
 from eyewall.cluster.rollout import baseline, undo, workloads
 from eyewall.cluster.rollout.daemon_sets import DaemonSetRollout, Manner
 from eyewall.cluster.rollout.deployments import DeploymentRollout
@@ -69,6 +70,8 @@ class Staging:
         harm, unproven = baseline.endpoint_faults(self._prober, self._nodes, new, old)
         if probe_steps.ENDPOINT in self._waived:
             harm, unproven = [], [*unproven, *harm]
+        elif self._config.rollout.verify == "required" and 0 < len(self._nodes) == len(unproven):
+            harm = unproven
         self._voice.say(f"The new endpoint {new} {Outcome(harm, unproven)}.")
         if not harm:
             return None
@@ -103,7 +106,7 @@ class Staging:
     def _roll_daemon_set(self, part: Outline, ref: ObjectRef, widened_by: int) -> None:
         rollout = self._config.rollout
         pods = NodePods(self._api, ref, rollout.timeout)
-        unready = self._validator.was_not_ready
+        unready = self._validator.was_not_ready(ref)
         if self._is_going_back(ref):
             self._go_back(pods, pods.pace(widened_by))
         else:
@@ -134,7 +137,7 @@ class Staging:
             rollout.replace_pods(skipped)
         elif part.provides == DNS:
             self._prober.settings = self._new.probes
-            rollout.try_resolver()
+            rollout.try_resolver(dict(self._checkpoint.objects))
             rollout.replace_pods(skipped)
             rollout.prove()
         else:

@@ -57,7 +57,7 @@ class WayBack:
             pods.delete([stale[node] for node in wave])
             self._validator.prober.forget(wave)
             self.restarted += (node for node in wave if node not in self.restarted)
-            faults = pods.await_ready(wave, self._validator.was_not_ready)
+            faults = pods.await_ready(wave, self._validator.was_not_ready(pods.ref))
             # A silent node takes the old pod when it returns, and must not keep the others waiting.
             if stuck := self._validator.excuses.harm_in(f for f in faults if f.step != probe_steps.NODE_ALIVE):
                 return stuck

@@ -10,7 +10,7 @@ from eyewall.changes.outline import ENDPOINT, Inventory
 from eyewall.cluster import errors, waiting
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.patient import PatientClient, for_each
-from eyewall.cluster.probes.prober import CannotProbeError
+from eyewall.cluster.probes.scratch import CannotProbeError
 from eyewall.cluster.rollout import baseline, workloads
 from eyewall.cluster.rollout.record import Checkpoint, Record
 from eyewall.cluster.rollout.staging import Staging
@@ -142,7 +142,9 @@ class Update:
         for ref, part in self._earlier.objects if self._earlier else ():
             if ref.kind == "Deployment" and workloads.is_held(self._facts.workloads.get(ref, {})):
                 workloads.restore(self._api, ref, part)
-        self._record.write("plain")
+        # Credentials that may write only the declared objects must keep working.
+        with contextlib.suppress(errors.ForbiddenError):
+            self._record.write("plain")
 
     def roll_out(self, ref: ObjectRef, skipped: Collection[str], *, waits_for_all: bool) -> None:
         """`skipped` are the unreachable nodes. `waits_for_all` holds even with `wait: false`, and excuses no pod."""

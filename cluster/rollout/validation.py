@@ -44,9 +44,12 @@ class Validator:
         self.witnesses = list(before.witnesses)
         self.excuses = Excuses(before.faults, waived)
         self.doubtful = {fault.node for fault in before.faults}
-        self.was_not_ready = {fault.node for fault in before.faults if fault.step == probe_steps.POD_READY}
+        self._unready = [fault for fault in before.faults if fault.step == probe_steps.POD_READY]
         self._never_ran = {(fault.node, fault.step) for fault in before.faults if not fault.was_tried}
         self._is_alone = len(before.probed) == 1
+
+    def was_not_ready(self, daemon_set: ObjectRef) -> set[str]:
+        return {fault.node for fault in self._unready if fault.subject == daemon_set.name}
 
     def best_witnesses(self, count: int) -> list[str]:
         return sorted(self.witnesses, key=self.doubtful.__contains__)[:count]
@@ -65,7 +68,13 @@ class Validator:
         peers = [name for name in usable if name not in just_restarted] or usable
         left_out = [*(probe_steps.DNS if off_limits else ()), *(probe_steps.BETWEEN_NODES if self._is_alone else ())]
         steps = [step for step in self.prober.settings.steps if step not in left_out]
-        faults = self.prober.check([nodes[name] for name in names if name in nodes], peers, steps, self._matters)
+        # A node can be NotReady for a moment after its update, so only a new pod can tell.
+        probed = [
+            nodes[name]._replace(ready=nodes[name].ready or name not in self.doubtful)
+            for name in names
+            if name in nodes
+        ]
+        faults = self.prober.check(probed, peers, steps, self._matters)
         return self.judge(
             faults, self._api.nodes(names) if faults else {name: nodes[name] for name in names if name in nodes}
         )

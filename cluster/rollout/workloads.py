@@ -87,12 +87,16 @@ def would_restart(api: PatientClient, live: Json, template: Json) -> bool:
         return True
 
 
-def config_maps_in(part: object) -> Iterator[str]:
-    """The names of the ConfigMaps that a pod template reads."""
+def config_maps_in(template: Json) -> set[str]:
+    return {reference["name"] for reference in config_map_references(template)}
+
+
+def config_map_references(part: object) -> Iterator[Json]:
+    """Each place in a pod template that names a ConfigMap."""
     if isinstance(part, list):
         for item in part:
-            yield from config_maps_in(item)
+            yield from config_map_references(item)
     elif isinstance(part, dict):
         for key, value in part.items():
-            is_reference = key in ("configMap", "configMapRef", "configMapKeyRef") and isinstance(value, dict)
-            yield from [value.get("name", "")] if is_reference else config_maps_in(value)
+            is_reference = key in ("configMap", "configMapRef", "configMapKeyRef") and dig(value, "name")
+            yield from [value] if is_reference else config_map_references(value)

@@ -1,6 +1,7 @@
 """The real agents and the real Relay, with the generated certificates."""
 
 import base64
+import re
 import socket
 import ssl
 import sys
@@ -12,8 +13,9 @@ from sandbox.api import path
 from sandbox.cilium import images, programs
 from sandbox.nodes.cluster import RealCluster
 from sandbox.waiting import wait_for
-from tests.conformance.installation import VERSIONS
-from tests.support import QUIET
+from tests.conformance.installation import AGENT, VERSIONS, log_of
+from tests.rollouts import restart_container
+from tests.support import NO_SOAK, QUIET
 
 # Field 5 of ServerStatusResponse is the number of connected nodes. gRPC dials from threads of its own, so it gets a
 # process that is wholly inside the cluster's network.
@@ -35,12 +37,15 @@ def cluster(tmp_path_factory):
     with RealCluster(tmp_path_factory.mktemp("hubble"), bridge_cni=False) as cluster:
         images.load(cluster, version)
         cluster.load(images.hubble_relay(version), f"quay.io/cilium/hubble-relay:v{version}")
-        cluster.stack(
-            clusterName="prod",
-            cilium={"version": version, "hubble": {"relay": {"enable": True}}},
-            monitors=QUIET,
-        ).up()
         yield cluster
+
+
+@pytest.fixture(scope="module", autouse=True)
+def stack(cluster):
+    cilium = {"version": VERSIONS[0], "hubble": {"relay": {"enable": True}}}
+    stack = cluster.stack(clusterName="prod", cilium=cilium, monitors=QUIET, **NO_SOAK)
+    stack.up()
+    return stack
 
 
 def test_relay_reaches_every_agent(cluster):
@@ -76,3 +81,20 @@ def test_an_agent_opens_4244_to_relays_certificate_only(cluster, tmp_path, clien
         else:
             with pytest.raises((ssl.SSLError, ConnectionResetError)):
                 secured.recv(9)
+
+
+def test_an_agent_keeps_its_settings_until_a_staged_update_reaches_it(cluster, stack):
+    """It shares this file's cluster to save a start. The probes' packets cross a plain bridge, not Cilium."""
+
+    def mtus():
+        logs = (log_of(cluster.api, pod) for pod in cluster.api.items(path("pods"), AGENT))
+        return [re.search(r"--mtu='(\d+)'", log)[1] for log in logs]
+
+    cluster.api.patch(path("configmaps", "cilium"), {"data": {"mtu": "1400"}})
+    restart_container(cluster.api, "cilium-agent", "node2", "/tmp/cilium/config-map/mtu", "1400")
+    assert mtus() == ["0", "0"]
+
+    stack.config_set("cilium.mtu", "1400")
+    output = stack.up().output
+    assert "cilium: wave 2 of 2 (node2) passed." in output and "unproven" not in output.lower()
+    assert mtus() == ["1400", "1400"]

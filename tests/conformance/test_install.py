@@ -101,5 +101,3 @@ def test_check_passes_and_cilium_accepts_the_probes_policy(installed, capsys):
     assert status == 0, report
     assert ("small-packets" in report["steps"]) == (len(installed.cluster.nodes) > 1)
     assert leftovers(api) == []
-
-

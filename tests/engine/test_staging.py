@@ -6,6 +6,7 @@ A simulated node sends no packet. It reports the verdict that the test asks for.
 import json
 import os
 import signal
+import socket
 
 import pytest
 
@@ -28,7 +29,7 @@ from tests.rollouts import (
     pods_by_node,
     restarted,
 )
-from tests.support import NO_MONITORS
+from tests.support import NO_MONITORS, is_ready
 
 AGENT, HASH = "cilium-agent", constants.CONFIG_HASH_ANNOTATION
 NODES = ["node1", "node2", "node3"]
@@ -323,3 +324,33 @@ def test_depending_on_a_workload_lasts_until_its_rollout_ends(stack, configure):
     configure({"dependent": True}, **interval(10))
     output = stack.up().output
     assert output.index("cilium: wave 3 of 3 (node3) passed") < output.index("my-app creat")
+
+
+def test_old_coredns_pods_never_see_a_corefile_that_fails_its_trial(api, nodes, stack, configure):
+    corefile, history = api.get(path("configmaps", "coredns"))["data"], History(api)
+    nodes.fail_step("stub-dns", lambda *_: True)
+    configure(coredns={"stubZones": {"corp": ["192.0.2.1"]}}, rollout={"rollback": False})
+
+    assert "coredns: a pod on trial FAILED: stub-dns" in failure_of(stack)
+    assert api.get(path("configmaps", "coredns"))["data"] == corefile and history.stops() == []
+    on_trial = [pods for pods in history if any(pod["spec"].get("readinessGates") for pod in pods)]
+    assert on_trial and not any(is_ready(pod) for pods in on_trial for pod in pods if pod["spec"].get("readinessGates"))
+
+
+def test_a_webhook_that_never_answers_is_no_outage(api, stack, configure):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hook = {
+            "name": "silent.example.com",
+            "admissionReviewVersions": ["v1"],
+            "sideEffects": "None",
+            "timeoutSeconds": 30,
+            "clientConfig": {"url": f"https://127.0.0.1:{silent.getsockname()[1]}"},
+            "objectSelector": {"matchExpressions": [{"key": constants.PROBE_LABEL, "operator": "Exists"}]},
+            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}],
+        }
+        kind = {"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration"}
+        url = api.path_of(api.apply(kind | {"metadata": {"name": "silent"}, "webhooks": [hook]}))
+        configure(**interval(9), rollout={"verify": "required"})
+        output = failure_of(stack)
+        api.delete(url)
+    assert "is required, but the API server refuses a probe" in output

@@ -12,8 +12,18 @@ from sandbox.api import path
 from sandbox.network import free_port
 from sandbox.nodes.hub import HUB_ADDRESS, OUTSIDE_NAME
 from sandbox.waiting import wait_for
-from tests.rollouts import UNFINISHED, command, failure_of, held, kill_when, leftovers, pods_by_node, restarted
-from tests.support import NO_MONITORS, NO_SOAK, is_ready, load_balancer
+from tests.rollouts import (
+    UNFINISHED,
+    command,
+    failure_of,
+    held,
+    kill_when,
+    leftovers,
+    pods_by_node,
+    restart_container,
+    restarted,
+)
+from tests.support import NO_MONITORS, NO_SOAK, load_balancer
 
 APPS = ("flannel", "kube-proxy", "coredns")
 STEPS = "new-pod small-packets large-packets new-service apiserver cluster-dns outside-dns stub-dns".split()
@@ -178,16 +188,6 @@ def test_a_release_that_drops_the_tunnel_fails_each_time_until_it_is_reverted(ap
     assert stack.up().changes == {}
 
 
-def restart_container(api, app, node):
-    def pod():
-        return api.items(f"{path('pods')}?fieldSelector=spec.nodeName={node}", f"k8s-app={app}")[0]
-
-    api.kubectl("exec", "-n", "kube-system", pod()["metadata"]["name"], "-c", app, "--", "kill", "1")
-    wait_for(
-        f"{app} to restart", lambda: (now := pod())["status"]["containerStatuses"][0]["restartCount"] and is_ready(now)
-    )
-
-
 def apiserver_ports(node, program):
     lines = (line.split() for line in node.run("ss", "-Htnp", "state", "established").splitlines() if program in line)
     return {int(words[3].rpartition(":")[2]) for words in lines if words[3].startswith(HUB_ADDRESS)}
@@ -209,8 +209,9 @@ def test_a_killed_update_keeps_old_settings_on_other_nodes_and_the_next_up_finis
         api.patch(path("configmaps", "flannel-config"), {"data": {"net-conf.json": network}})
         assert sorted(held(api)) == ["flannel", "kube-proxy"]
 
-        for app, program in (("flannel", "flanneld"), ("kube-proxy", "kube-proxy")):
-            restart_container(api, app, last.name)
+        restart_container(api, "flannel", last.name, "/etc/kube-flannel/net-conf.json", "1400")
+        restart_container(api, "kube-proxy", last.name, "/etc/kubernetes/kubeconfig", str(port))
+        for program in ("flanneld", "kube-proxy"):
             assert wait_for(program, lambda program=program: apiserver_ports(last, program)) == {cluster.plane.port}
         assert "FLANNEL_MTU=1450" in last.run("cat", "/run/flannel/subnet.env")
         assert check() == WHOLE

@@ -45,10 +45,18 @@ def test_the_first_node_is_a_healthy_worker():
 
 @pytest.mark.parametrize(
     ("change", "splits"),
-    [({"tunnelPort": 4789}, True), ({"tunnelProtocol": "geneve"}, True), ({"encryption": "wireguard"}, True), ({"mtu": 1400}, False)],
+    [
+        ({"tunnelPort": 4789}, True),
+        ({"tunnelProtocol": "geneve"}, True),
+        ({"encryption": "wireguard"}, True),
+        ({"mtu": 1400}, False),
+    ],
 )
 def test_which_changes_split_the_cluster(change, splits):
-    assert waves.splits_the_cluster(effective.snapshot_of(config()), effective.snapshot_of(config(cilium=change))) == splits
+    assert (
+        waves.splits_the_cluster(effective.snapshot_of(config()), effective.snapshot_of(config(cilium=change)))
+        == splits
+    )
 
 
 def fault(step, subject="", node="a", was_tried=True):
@@ -155,8 +163,14 @@ def test_a_probe_comes_from_the_registry_and_has_no_privilege():
     spec = manifests.probe_spec(probe_settings(config(registry="mirror.example.com", imagePullSecrets=["key"])), {})
     (container,) = spec["containers"]
     assert container["image"].startswith("mirror.example.com/") and spec["imagePullSecrets"] == [{"name": "key"}]
-    assert container["securityContext"]["runAsNonRoot"] and container["securityContext"]["capabilities"] == {"drop": ["ALL"]}
-    assert not spec["automountServiceAccountToken"] and not spec.keys() & {"hostNetwork", "volumes", "priorityClassName"}
+    assert container["securityContext"]["runAsNonRoot"] and container["securityContext"]["capabilities"] == {
+        "drop": ["ALL"]
+    }
+    assert not spec["automountServiceAccountToken"] and not spec.keys() & {
+        "hostNetwork",
+        "volumes",
+        "priorityClassName",
+    }
 
 
 def test_fingerprints_name_what_changed_and_nothing_that_only_steers_a_run():
@@ -181,7 +195,10 @@ FORMAT_1 = {
 
 
 def stored(progress, checkpoint):
-    return {"data": {"progress.json": progress}, "binaryData": {"checkpoint.json.gz": base64.b64encode(checkpoint).decode()}}
+    return {
+        "data": {"progress.json": progress},
+        "binaryData": {"checkpoint.json.gz": base64.b64encode(checkpoint).decode()},
+    }
 
 
 def test_a_record_of_format_1_opens():

@@ -29,7 +29,10 @@ def run(tmp_path):
     """Runs a prober that is its own peer, and returns its faults."""
 
     def run(checks, port=None, listens=True):
-        steps = {step: {"check": kind, "targets": [each.address for each in targets]} for step, (kind, targets) in checks.items()}
+        steps = {
+            step: {"check": kind, "targets": [each.address for each in targets]}
+            for step, (kind, targets) in checks.items()
+        }
         task = {"token": "secret", "port": port or free_port(), "listens": listens, "patience": 1.5, "steps": steps}
         # A namespace is not to be had without root, so the prober is told to bind loopback alone.
         command = command_of(task | {"verdict": str(tmp_path / "verdict")})
@@ -43,7 +46,11 @@ def run(tmp_path):
 
 def towards(host):
     targets = [Target(host, "peer", "peer")]
-    return {"small-packets": Check("small", targets), "large-packets": Check("large", targets), "new-service": Check("service", targets)}
+    return {
+        "small-packets": Check("small", targets),
+        "large-packets": Check("large", targets),
+        "new-service": Check("service", targets),
+    }
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "::1"])
@@ -109,7 +116,9 @@ def test_the_kubelet_expands_nothing_and_linux_takes_every_argument():
 
 
 @seeded(100)
-@given(st.integers(0, 5000).flatmap(lambda size: st.tuples(st.just(size), st.sets(st.integers(0, size)))), st.booleans())
+@given(
+    st.integers(0, 5000).flatmap(lambda size: st.tuples(st.just(size), st.sets(st.integers(0, size)))), st.booleans()
+)
 def test_a_verdict_names_exactly_the_failed_targets_in_what_a_kubelet_reports(drawn, inverted):
     size, chosen = drawn
     failed = [index for index in range(size) if (index in chosen) != inverted]
@@ -123,7 +132,9 @@ def test_a_verdict_names_exactly_the_failed_targets_in_what_a_kubelet_reports(dr
 
 JSON = st.recursive(
     st.none() | st.integers() | st.floats() | st.text(max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("seconds steps a failed causes".split()), inner),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("seconds steps a failed causes".split()), inner)
+    ),
 )
 
 
