@@ -57,7 +57,10 @@ def _load(path: str, label: str) -> files.StackFile:
 
 def _by_identity(manifests: Iterable[Any]) -> Objects:
     # An object stays the same one under another API version.
-    return {_unversioned(ObjectRef.of(manifest)): manifest for manifest in manifests}
+    found = {_unversioned(ObjectRef.of(manifest)): manifest for manifest in manifests}
+    # These follow how the settings are written, which is no change to the network.
+    del found[ObjectRef("", "ConfigMap", constants.NAMESPACE, constants.ROLLOUT)]["data"][constants.ROLLOUT_DETAILS_KEY]
+    return found
 
 
 def _unversioned(ref: ObjectRef) -> ObjectRef:

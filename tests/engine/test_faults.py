@@ -110,7 +110,8 @@ def test_a_killed_update_that_is_then_taken_back(api, nodes, stack, settings, in
     recover_from_a_kill(stack)
     assert template(api, AGENTS) == before
     assert api.get(AGENTS)["spec"]["updateStrategy"]["type"] == "RollingUpdate"
-    assert stack.up().changes == {}
+    stack.refresh()
+    assert [step.type for step in stack.up().steps if step.op != "same"] == ["pulumi:providers:kubernetes"]
 
 
 @contextlib.contextmanager

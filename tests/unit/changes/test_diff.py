@@ -29,7 +29,6 @@ def test_names_the_objects_that_change_and_the_workloads_that_restart(diff):
     assert status == 0
     assert [line for line in out.splitlines() if line and not line.startswith(" ")] == [
         "update  ConfigMap kube-system/cilium",
-        "update  ConfigMap kube-system/eyewall-rollout",
         "update  Deployment kube-system/cilium-operator",
         "update  Deployment kube-system/coredns",
         "update  DaemonSet kube-system/cilium",
