@@ -75,6 +75,10 @@ def crash_loop(pod: Json) -> str | None:
     return None
 
 
+def last_ending(pod: Json) -> str:
+    return next((last_words(end) for each in containers(pod) if (end := dig(each, "lastState", "terminated"))), "")
+
+
 def last_words(ended: Json) -> str:
     lines = (ended.get("message") or "").strip().splitlines()
     return brief(lines[-1]) if lines else f"{ended.get('reason', 'Error')}, exit status {ended.get('exitCode')}"

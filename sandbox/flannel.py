@@ -62,6 +62,10 @@ def release_that_drops_large_packets() -> Image:
     return release("flannel-without-large-packets", _DROP.format("-m length --length 1300:65535"))
 
 
+def release_that_crashes_once_ready() -> Image:
+    return release("flannel-that-crashes", "sleep 3; echo 'no luck' >&2; exit 1")
+
+
 def cni_installer() -> Image:
     return Image("flannel-cni", scripts={"/install-cni.sh": _INSTALLER, "/flannel": _PLUGIN}, shell=True)
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from eyewall.changes.adoption.existing import dig
@@ -30,21 +30,31 @@ def watch(
     waiting = {pod["metadata"]["name"]: key for key, pod in pods.items()}
     outcomes: dict[str, Json | Stuck] = {}
     started = time.monotonic()
-    next_events = started + patience
+    next_events, next_nodes = started + patience, started + 2 * _EVENT_POLL_SECONDS
     while waiting:
         now, live = time.monotonic(), scratch.pods(waiting)
         is_late, events = now - started > limit, {}
         if is_late or now > next_events:
             events = _events(scratch, ("Pulling", *_NO_NETWORK) if is_late else _NO_NETWORK)
             next_events = now + _EVENT_POLL_SECONDS
+        lost = set()
+        if now > next_nodes:
+            lost, next_nodes = _lost_nodes(scratch, live.values()), now + _EVENT_POLL_SECONDS
         for name in list(waiting):
             pod = live.get(name)
             outcome = pod if pod and is_done(pod) else _stuck(pod, events.get(name))
+            if pod and not outcome and pod["spec"].get("nodeName") in lost:
+                outcome = Stuck("the node is gone or unreachable", "other")
             if outcome or is_late:
                 outcomes[waiting.pop(name)] = outcome or Stuck(f"no answer from the pod in {limit:.0f} s", "unknown")
         if waiting:
             pause_for(waiting)
     return outcomes
+
+
+def _lost_nodes(scratch: Scratch, pods: Iterable[Json]) -> set[str]:
+    names = {node for pod in pods if (node := pod["spec"].get("nodeName"))}
+    return names - {name for name, node in scratch.api.nodes(names).items() if node.reachable}
 
 
 def _stuck(pod: Json | None, event: Json | None) -> Stuck | None:

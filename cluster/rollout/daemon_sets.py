@@ -35,6 +35,7 @@ class DaemonSetRollout:
         self._puller = Puller(validator.prober, pods.template, manner.timeout)
         self._updated: list[str] = []
         self._restarts: dict[str, int] = {}
+        self._stumbled: set[str] = set()
         self._off_limits: set[str] = set()
         self.unready: set[str] = set()
         """The nodes whose pod is no more ready than before the update."""
@@ -100,8 +101,10 @@ class DaemonSetRollout:
         probed = [*wave, *random.sample(self._updated, min(SAMPLE, len(self._updated)))]
         self._updated += wave
         outcome = self._await_pods(wave)
-        if not outcome.harm:
-            seconds = self._manner.soak_seconds if soak else 0
+        seconds, stumbles = self._manner.soak_seconds if soak else 0, -1
+        # A pod that stumbles starts the proof over.
+        while not outcome.harm and stumbles < len(self._stumbled):
+            stumbles = len(self._stumbled)
             outcome = self._validator.soak(seconds, lambda: self._look(probed, wave))
         self._voice.say(f"{self._pods.ref.name}: {title} ({listed(wave, 10)}) {outcome}.")
         if outcome.harm:
@@ -115,14 +118,14 @@ class DaemonSetRollout:
 
     def _look(self, nodes: Sequence[str], wave: Collection[str]) -> Outcome:
         """A pod can be ready for a moment and then crash, while the routes of the old one still carry packets."""
-        for _ in range(2):
-            staying = [node for node in self._pods.staying(nodes) if node not in self.unready]
-            outcome = self._validator.probe(staying, just_restarted=wave, off_limits=self._off_limits)
-            if outcome.harm or not (shaky := self._shaky(staying)):
-                return self._with_unready(self._without_leaving(outcome), nodes)
-            if (waited := self._await_pods([fault.node for fault in shaky])).harm:
-                return waited
-        return Outcome(self._validator.excuses.harm_in(shaky), shaky)
+        staying = [node for node in self._pods.staying(nodes) if node not in self.unready]
+        outcome = self._validator.probe(staying, just_restarted=wave, off_limits=self._off_limits)
+        if not outcome.harm and (shaky := self._validator.excuses.harm_in(self._shaky(staying))):
+            # Once can be chance.
+            again = [fault for fault in shaky if fault.node in self._stumbled]
+            self._stumbled |= {fault.node for fault in shaky}
+            outcome = Outcome(again) if again else self._await_pods([fault.node for fault in shaky])
+        return self._with_unready(self._without_leaving(outcome), nodes)
 
     def _without_leaving(self, outcome: Outcome) -> Outcome:
         staying = self._pods.staying({fault.node for fault in outcome.harm})
@@ -140,7 +143,7 @@ class DaemonSetRollout:
             if not pod or not pod_states.is_ready(pod):
                 faults.append(self._pods.not_ready(node, pod_states.why_not_ready(pod)))
             elif pod_states.restarts(pod) > self._restarts.get(node, 0):
-                faults.append(self._pods.not_ready(node, "the pod keeps restarting"))
+                faults.append(self._pods.not_ready(node, f"the pod keeps restarting: {pod_states.last_ending(pod)}"))
         return faults
 
     def _require_all_well(self) -> None:

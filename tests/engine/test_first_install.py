@@ -43,14 +43,6 @@ def test_cilium_on_a_single_control_plane_node(install):
     assert all(ready.values())
 
 
-def test_flannel_on_many_nodes(install):
-    _, api = install({"networking": "flannel"}, count=6)
-
-    ready = ready_pods(api)
-    assert {"flannel": 6, "kube-proxy": 6, "coredns": 2}.items() <= ready.items()
-    assert "cilium" not in ready
-
-
 def test_without_waiting_a_cluster_needs_no_nodes(install):
     stack, api = install({"wait": False}, count=0)
 

@@ -37,6 +37,7 @@ def cluster(tmp_path_factory):
     with flannel.cluster(tmp_path_factory.mktemp("cluster")) as running:
         running.load(flannel.release_that_drops_the_tunnel())
         running.load(flannel.release_that_drops_large_packets())
+        running.load(flannel.release_that_crashes_once_ready())
         with running.hub.inhabited():
             yield running
 
@@ -124,6 +125,12 @@ def test_check_sees_stale_service_rules_that_still_pass_old_services(cluster, ch
             ],
             "flannel",
             id="a release that drops only large packets",
+        ),
+        pytest.param(
+            lambda: {"image": flannel.release_that_crashes_once_ready().reference, "rollout": {"soakSeconds": 15}},
+            ["step pod-ready on node1", "traffic is back"],
+            "flannel",
+            id="a release that crashes while the old routes still work",
         ),
         pytest.param(
             lambda: {"image": "localhost/flanel:sandbox"},
