@@ -21,11 +21,26 @@ class Fault(NamedTuple):
 class Excuses:
     """The faults that were there before a run, and the steps that the user waives."""
 
-    def __init__(self, before: Iterable[Fault] = (), waived: Collection[str] = ()) -> None:
-        self._before = {(fault.node, fault.step, fault.subject) for fault in before if fault.was_tried}
+    def __init__(self, before: Sequence[Fault] = (), waived: Collection[str] = (), peers: Collection[str] = ()) -> None:
+        """`peers` are the nodes that the probes called."""
+        unreached = collections.defaultdict(set)
+        for fault in before:
+            if fault.step == probe_steps.SMALL_PACKETS and fault.was_tried:
+                unreached[fault.node].add(fault.subject.partition(" ")[0])
+        self._before = {
+            (fault.node, fault.step, fault.subject)
+            for fault in before
+            if fault.was_tried or (fault.step == probe_steps.NEW_SERVICE and fault.node in unreached)
+        }
         self._waived = waived
+        # Such a node resolves names by luck, when it picks a CoreDNS pod of its own. If every node is one, it is more
+        # likely that only the probes' port is blocked.
+        cut_off = {node for node, names in unreached.items() if names | {node} >= set(peers)}
+        self._cut_off = set() if cut_off >= set(peers) else cut_off
 
     def cover(self, fault: Fault) -> bool:
+        if fault.step in probe_steps.DNS and fault.node in self._cut_off:
+            return True
         same = [(fault.step, fault.subject)]
         # An earlier step of the probe that failed hid this one, so it may have failed too.
         if fault.step in probe_steps.WAIVABLE:

@@ -76,7 +76,9 @@ def crash_loop(pod: Json) -> str | None:
 
 
 def last_ending(pod: Json) -> str:
-    return next((last_words(end) for each in containers(pod) if (end := dig(each, "lastState", "terminated"))), "")
+    endings = (dig(each, state, "terminated") for each in containers(pod) for state in ("state", "lastState"))
+    # An init container that did its work has ended too.
+    return next((last_words(end) for end in endings if end and end.get("exitCode")), "")
 
 
 def last_words(ended: Json) -> str:
@@ -93,7 +95,8 @@ def why_not_ready(pod: Json | None) -> str:
     if scheduled.get("status") == "False":
         return f"the pod cannot be scheduled: {brief(scheduled.get('message', ''))}"
     waiting = next(filter(None, (dig(each, "state", "waiting", "reason") for each in containers(pod))), None)
-    return missing_image(pod) or crash_loop(pod) or "the pod is not ready" + (f": {waiting}" if waiting else "")
+    detail = last_ending(pod) or waiting
+    return missing_image(pod) or crash_loop(pod) or "the pod is not ready" + (f": {detail}" if detail else "")
 
 
 def brief(text: str) -> str:

@@ -234,8 +234,11 @@ class Prober:
 
     def _faults(self, node: str, checks: Mapping[str, Check], outcome: Json | Stuck) -> Iterator[Fault]:
         if not isinstance(outcome, Stuck) and (verdict := _verdict_of(outcome)):
-            self._slowest = min(max(self._slowest, verdict.seconds), START_SECONDS)
-            yield from faults_in(verdict, node, checks)
+            faults = list(faults_in(verdict, node, checks))
+            # Beside a fault, a slow pass only shows how long it took to pick a backend that works.
+            if not faults:
+                self._slowest = min(max(self._slowest, verdict.seconds), START_SECONDS)
+            yield from faults
             idle = (step for step, check in checks.items() if not check.targets)
             yield from (Fault(node, step, "no probe runs on another node", was_tried=False) for step in idle)
         elif isinstance(outcome, Stuck):

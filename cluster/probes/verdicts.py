@@ -38,7 +38,8 @@ class Verdict(Stored):
 
 
 def faults_in(verdict: Verdict, node: str, checks: Mapping[str, Check]) -> Iterator[Fault]:
-    cut_off = set()
+    peers = checks[probe_steps.SMALL_PACKETS].targets if probe_steps.SMALL_PACKETS in checks else ()
+    cut_off = set[Target]()
     for step, check in checks.items():
         if step not in verdict.steps:
             yield Fault(node, step, "the probe gave no verdict", was_tried=False)
@@ -47,8 +48,16 @@ def faults_in(verdict: Verdict, node: str, checks: Mapping[str, Check]) -> Itera
         for target in (target for index, target in enumerate(check.targets) if failed >> index & 1):
             cause = f"{target.label}: {pod_states.brief(next(causes, 'it failed'))}"
             if step == probe_steps.SMALL_PACKETS:
-                cut_off.add(target.subject)
-            if step == probe_steps.LARGE_PACKETS and target.subject in cut_off:
+                cut_off.add(target)
+            needed = _peers_behind(step, target, peers)
+            if needed and cut_off >= needed:
                 yield Fault(node, step, f"{target.label}: small packets fail", target.subject, was_tried=False)
             else:
                 yield Fault(node, step, cause, target.subject)
+
+
+def _peers_behind(step: str, target: Target, peers: Sequence[Target]) -> set[Target]:
+    """The peers that can answer for this target. If none gets small packets, its failure says nothing new."""
+    if step == probe_steps.NEW_SERVICE:
+        return {peer for peer in peers if (":" in peer.address) == (":" in target.address)}
+    return {target} if step == probe_steps.LARGE_PACKETS else set()

@@ -143,7 +143,8 @@ class DaemonSetRollout:
             if not pod or not pod_states.is_ready(pod):
                 faults.append(self._pods.not_ready(node, pod_states.why_not_ready(pod)))
             elif pod_states.restarts(pod) > self._restarts.get(node, 0):
-                faults.append(self._pods.not_ready(node, f"the pod keeps restarting: {pod_states.last_ending(pod)}"))
+                ending = pod_states.last_ending(pod) or "exit status 0"
+                faults.append(self._pods.not_ready(node, f"the pod keeps restarting: {ending}"))
         return faults
 
     def _require_all_well(self) -> None:

@@ -42,7 +42,7 @@ class Validator:
     ) -> None:
         self._api, self.prober, self._is_required = api, prober, is_required
         self.witnesses = list(before.witnesses)
-        self.excuses = Excuses(before.faults, waived)
+        self.excuses = Excuses(before.faults, waived, before.witnesses)
         self.doubtful = {fault.node for fault in before.faults}
         self._unready = [fault for fault in before.faults if fault.step == probe_steps.POD_READY]
         self._never_ran = {(fault.node, fault.step) for fault in before.faults if not fault.was_tried}

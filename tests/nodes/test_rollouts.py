@@ -195,6 +195,15 @@ def test_a_release_that_drops_the_tunnel_fails_each_time_until_it_is_reverted(ap
     assert stack.up().changes == {}
 
 
+def test_a_node_that_was_cut_off_before_does_not_fail_a_good_update(cluster, api, stack, settings):
+    before = pods_by_node(api, "flannel")
+    stack.configure(settings(flannel={"resources": {"requests": {"memory": "60Mi"}}}))
+    with dropping(cluster.nodes[2], "-p", "udp", "--dport", "8472"):
+        output = stack.up().output
+    assert "Unproven, since it fails or cannot run before this update: small-packets" in output
+    assert restarted(api, "flannel", before) == ["node1", "node2", "node3"]
+
+
 def apiserver_ports(node, program):
     lines = (line.split() for line in node.run("ss", "-Htnp", "state", "established").splitlines() if program in line)
     return {int(words[3].rpartition(":")[2]) for words in lines if words[3].startswith(HUB_ADDRESS)}

@@ -83,6 +83,23 @@ def test_only_a_fault_that_was_there_before_is_excused(before, after, is_harm):
     assert bool(Excuses([before]).harm_in([after])) == is_harm
 
 
+@pytest.mark.parametrize(
+    ("cut_pairs", "is_harm"),
+    [(["ab", "ac"], False), (["ab"], True), (["ab", "ac", "ba", "bc", "ca", "cb"], True)],
+    ids=["it alone was cut off", "it reached a peer", "no probe reached another"],
+)
+def test_dns_is_excused_only_on_a_node_that_alone_was_cut_off(cut_pairs, is_harm):
+    excuses = Excuses([fault("small-packets", peer, node) for node, peer in cut_pairs], peers=["a", "b", "c"])
+    assert bool(excuses.harm_in([fault("cluster-dns")])) == is_harm
+    assert excuses.harm_in([fault("apiserver")])
+
+
+def test_a_service_that_small_packets_hid_may_have_failed_before():
+    hidden = fault("new-service", was_tried=False)
+    assert Excuses([fault("small-packets", "b"), hidden]).cover(fault("new-service"))
+    assert not Excuses([hidden]).cover(fault("new-service"))
+
+
 def test_a_waiver_covers_one_step():
     excuses = Excuses(waived=allowances.waived_steps(config(allowChanges=["probe=outside-dns"]).allow_changes))
     assert excuses.harm_in([fault("outside-dns"), fault("cluster-dns")]) == [fault("cluster-dns")]

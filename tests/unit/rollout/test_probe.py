@@ -58,13 +58,23 @@ def test_a_peer_that_answers_passes(run, host):
     assert run(towards(host)) == []
 
 
-def test_large_packets_are_not_judged_where_small_ones_fail(run):
+def test_large_packets_and_the_service_are_not_judged_where_small_ones_fail(run):
     found = [(fault.step, fault.cause, fault.was_tried) for fault in run(towards("127.0.0.1"), listens=False)]
     assert found == [
         ("small-packets", "peer: connection refused", True),
         ("large-packets", "peer: small packets fail", False),
-        ("new-service", "peer: connection refused", True),
+        ("new-service", "peer: small packets fail", False),
     ]
+
+
+@pytest.mark.parametrize(("cut_off", "judged"), [("1", ["v4", "v6"]), ("3", ["v6"]), ("4", ["v4"])])
+def test_a_service_is_judged_while_a_backend_of_its_family_is_in_reach(cut_off, judged):
+    peers = [Target(address, "peer", address) for address in ("192.0.2.1", "192.0.2.2", "2001:db8::1")]
+    service = [Target("192.0.2.9", "", "v4"), Target("2001:db8::9", "", "v6")]
+    steps = {"small-packets": {"failed": cut_off, "causes": []}, "new-service": {"failed": "3", "causes": []}}
+    checks = {"small-packets": Check("small", peers), "new-service": Check("service", service)}
+    faults = faults_in(Verdict.parse(json.dumps({"seconds": 0, "steps": steps})), "n", checks)
+    assert [fault.subject for fault in faults if fault.step == "new-service" and fault.was_tried] == judged
 
 
 def test_another_server_at_the_address_is_no_pass(run):
