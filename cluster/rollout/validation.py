@@ -75,6 +75,9 @@ class Validator:
             if name in nodes
         ]
         faults = self.prober.check(probed, peers, steps, self._matters)
+        if len(peers) == 1 < len(probed):
+            # The only peer has nobody to call, and needs nobody: the others call it, and it calls them back.
+            faults = [each for each in faults if each.node not in peers or each.step not in probe_steps.BETWEEN_NODES]
         return self.judge(
             faults, self._api.nodes(names) if faults else {name: nodes[name] for name in names if name in nodes}
         )
