@@ -94,7 +94,9 @@ def pulumi_figures(folder: Path, cleanup: contextlib.ExitStack) -> Iterator[Figu
         register_cilium_crds(plane.api)
         cleanup.enter_context(SimulatedNodes(plane.api))
         # An empty GOGC gives the engine the garbage collector's usual setting.
-        stacks[name] = Stack(folder / name, plane.kubeconfig, program=program, env={"GOGC": ""})
+        stacks[name] = Stack(
+            folder / name, plane.kubeconfig, program=program, env={"GOGC": ""}, remembers_packages=False
+        )
         stacks[name].configure(config)
         installed.add(objects_of(stacks[name].up()))
     if len(installed) > 1:

@@ -29,6 +29,7 @@ def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, flannel.cluster(Path(folder)) as cluster:
         cluster.load(flannel.release_that_drops_the_tunnel())
         stack = cluster.stack(**flannel.settings(cluster, **_NO_MONITORS))
+        stack.remembers_packages = False
         stack.up()
         seconds = statistics.median(_seconds(lambda: _check(cluster)) for _ in range(5))
         yield Figure("eyewall check on three nodes", seconds, "s", at_most=15)

@@ -14,9 +14,14 @@ from sandbox.toolchain import program
 MODULE = REPOSITORY / "sandbox" / "modules" / "provider"
 
 
+def compiled() -> Path:
+    """Where Go is installed, this needs no Python package, so CI starts it first."""
+    return go.build(MODULE, "-ldflags=-s -w", ".")
+
+
 def built() -> Path:
     """The provider compiled from source. Tests use this one, so that every machine runs the same code."""
-    programs = go.build(MODULE, "-ldflags=-s -w", ".")
+    programs = compiled()
 
     def install(home: Path) -> None:
         # `plugin install --file` keeps the file's name, and Pulumi finds a plugin by that name.

@@ -5,6 +5,7 @@ import datetime
 import itertools
 import json
 import os
+import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -20,6 +21,17 @@ from sandbox.processes import Process, clean_environment, run
 
 NAME = "sandbox"
 TIMEOUT_SECONDS = 1200
+
+# Pulumi runs `pip list` before every program, which takes a tenth of a command's CPU time.
+_REMEMBERING_PYTHON = """\
+#!/bin/sh -e
+[ "$1 $2 $3" = "-m pip list" ] || exec {python} "$@"
+if [ ! -e "$0.packages" ]; then
+  {python} "$@" >"$0.$$"
+  mv "$0.$$" "$0.packages"
+fi
+cat "$0.packages"
+"""
 
 
 @dataclass(frozen=True)
@@ -112,6 +124,8 @@ class Stack:
     """The built provider, unless given."""
     show_output: bool = False
     """Give Pulumi our terminal, instead of keeping its output for the result."""
+    remembers_packages: bool = True
+    """List this interpreter's packages only once. A benchmark turns it off, to time what a user waits for."""
 
     def __post_init__(self) -> None:
         self.directory = self.directory.resolve()
@@ -121,6 +135,9 @@ class Stack:
         prepare_home(self.directory, self.plugins or provider.built())
         for folder in ("project", "logs"):
             (self.directory / folder).mkdir()
+        self._remembering_python = self.directory / "python"
+        self._remembering_python.write_text(_REMEMBERING_PYTHON.format(python=shlex.quote(sys.executable)))
+        self._remembering_python.chmod(0o755)
         self.pulumi("stack", "init", NAME)
         self.configure({})
 
@@ -179,7 +196,8 @@ class Stack:
 
     def environment(self) -> dict[str, str]:
         """The environment of every command, for another program that should see the same stack."""
-        return {**pulumi_environment(self.directory, self.python), **self.env}
+        python = self._remembering_python if self.remembers_packages and self.python == sys.executable else self.python
+        return {**pulumi_environment(self.directory, python), **self.env}
 
     def _command(self) -> list[str]:
         return [str(toolchain.program("pulumi")), *([] if self.show_output else ["--non-interactive", "--color=never"])]

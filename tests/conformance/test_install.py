@@ -8,6 +8,7 @@ from sandbox.waiting import wait_for
 from tests.conformance.installation import (
     AGENT,
     OPERATOR,
+    VERSIONS,
     complaints,
     container_statuses,
     forbidden_requests,
@@ -33,9 +34,11 @@ LAYOUTS = {
 }
 
 
-@pytest.fixture(scope="module", params=LAYOUTS)
-def installed(tmp_path_factory, version, request):
-    with installation(tmp_path_factory.mktemp("installed"), version, **LAYOUTS[request.param]) as running:
+# One layout on the default version and one on the newest. The monitor's tests install every version.
+@pytest.fixture(scope="module", params=[(VERSIONS[0], "two nodes"), (VERSIONS[-1], "one tainted node")], ids="-".join)
+def installed(tmp_path_factory, request):
+    version, layout = request.param
+    with installation(tmp_path_factory.mktemp("installed"), version, **LAYOUTS[layout]) as running:
         yield running
 
 

@@ -64,10 +64,12 @@ def at_rest(api, nodes, stack, configure):
     if not api.find(AGENTS):
         stack.up()
     original = api.get(AGENTS)["spec"]["template"], cilium_options(api)
+    before = objects(api)
     yield
     nodes.release()
     configure()
-    stack.up()
+    if objects(api) != before:
+        stack.up()
     assert (api.get(AGENTS)["spec"]["template"], cilium_options(api)) == original
     assert {pod["metadata"]["annotations"][HASH] for pod in agents(api)} == {
         original[0]["metadata"]["annotations"][HASH]

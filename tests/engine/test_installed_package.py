@@ -96,14 +96,21 @@ def git_url(source, folder):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("origin", [wheel, git_url])
-def test_runs_pulumi_up(origin, source, venv, tmp_path):
+def install(origin, source, venv, tmp_path):
     # The sandbox's provider is installed under the version of this SDK.
     sdks = [f"{name}=={importlib.metadata.version(name)}" for name in ("pulumi", "pulumi-kubernetes")]
     (tmp_path / "constraints.txt").write_text("\n".join(sdks))
     pip = [venv / "bin" / "pip", "--disable-pip-version-check"]
     run([*pip, "uninstall", "--yes", "eyewall"], cwd=tmp_path)
     run([*pip, "install", "--no-compile", "--constraint=constraints.txt", origin(source, tmp_path)], cwd=tmp_path)
+    (site_packages,) = venv.glob("lib/python*/site-packages")
+    (installed,) = importlib.metadata.distributions(name="eyewall", path=[str(site_packages)])
+    assert installed.read_text("top_level.txt").split() == ["eyewall"]
+    return {str(file): file.hash.value for file in installed.files if file.parts[0] == "eyewall"}
+
+
+def test_git_and_the_wheel_install_the_same_files_which_run_pulumi_up(source, venv, tmp_path):
+    assert install(git_url, source, venv, tmp_path) == install(wheel, source, venv, tmp_path)
     program = shutil.copytree(REPOSITORY / "examples" / "own-program", tmp_path / "program")
     (program / "config.py").write_text('OWNER = "the user"\n')
     with (program / "__main__.py").open("a") as main:
@@ -121,9 +128,6 @@ def test_runs_pulumi_up(origin, source, venv, tmp_path):
     assert outputs["owner"] == "the user"
     assert outputs["library"].startswith(str(venv))
     assert "kind: DaemonSet" in run([venv / "bin/eyewall", "render", REPOSITORY / "examples/minimal.yaml"], cwd=program)
-    (site_packages,) = venv.glob("lib/python*/site-packages")
-    (installed,) = importlib.metadata.distributions(name="eyewall", path=[str(site_packages)])
-    assert installed.read_text("top_level.txt").split() == ["eyewall"]
 
 
 def test_a_callers_type_checker_knows_the_settings(venv, tmp_path):

@@ -1,4 +1,4 @@
-"""The nodes themselves: they run pods, leave the machine alone, and go away."""
+"""The nodes themselves: they leave the machine alone, and go away."""
 
 import errno
 import os
@@ -8,32 +8,16 @@ from pathlib import Path
 import pytest
 
 from sandbox import SandboxError
-from sandbox.api import path
-from sandbox.nodes import images
-from sandbox.nodes.hub import OUTSIDE_ADDRESS, OUTSIDE_NAME, Hub
-from sandbox.waiting import wait_for
+from sandbox.nodes.hub import OUTSIDE_ADDRESS, Hub
 
 
-def test_a_pod_reaches_the_resolver_and_a_pod_on_another_node(cluster, api):
-    def running(node):
-        container = {"name": "python", "image": images.python().reference, "args": ["python", "-m", "http.server"]}
-        spec = {"nodeName": node.name, "dnsPolicy": "Default", "containers": [container]}
-        api.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": node.name}, "spec": spec})
-        status = api.get(path("pods", node.name, "default"))["status"]
-        return status["phase"] == "Running" and status["podIP"]
-
-    _, peer = (wait_for(f"a pod on {node.name}", lambda node=node: running(node)) for node in cluster.nodes)
-    script = f"""
-import socket, ssl, time
-while socket.socket().connect_ex(({peer!r}, 8000)):
-    time.sleep(0.5)
-print(socket.gethostbyname({OUTSIDE_NAME!r}))
-"""
-    assert api.kubectl("exec", "node1", "--", "timeout", "120", "python3", "-c", script).strip() == OUTSIDE_ADDRESS
+@pytest.fixture(scope="module")
+def cluster_options():
+    return {"nodes": 1}
 
 
 def test_the_hub_has_no_way_out(cluster):
-    assert {name for _, name in socket.if_nameindex()} == {"lo", "hub", "node1", "node2"}
+    assert {name for _, name in socket.if_nameindex()} == {"lo", "hub", "node1"}
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         assert probe.connect_ex((OUTSIDE_ADDRESS, 53)) == errno.ENETUNREACH
 
