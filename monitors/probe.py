@@ -21,6 +21,9 @@ from typing import Any
 _ANSWER_SECONDS = 1
 _QUICK_TRIES = 6
 _WORKERS = 16
+# These go through a Service, where a backend that is out of reach costs a try seconds. After one failure, several tries
+# run at once, so that bad luck in picking backends does not look like a fault.
+_TRIES_AT_ONCE = dict.fromkeys(("apiserver", "name", "zone", "any-answer"), 6)
 _MOST_CAUSES = 3
 # Linux's socket options for each family: their level, the one that forbids fragments, and the path's MTU.
 _OPTIONS = {socket.AF_INET: (socket.IPPROTO_IP, 10, 14), socket.AF_INET6: (socket.IPPROTO_IPV6, 23, 24)}
@@ -190,34 +193,43 @@ def run_checks(task: dict[str, Any], peer: Peer) -> dict[str, Any]:
         "any-answer": functools.partial(resolve, may_not_exist=True),
     }
     steps = task["steps"]
-    # None once the target has passed.
-    causes: dict[str, list[str | None]] = {step: ["no answer"] * len(each["targets"]) for step, each in steps.items()}
+    causes: dict[tuple[str, int], str] = {}
+    passed_at: dict[tuple[str, int], float] = {}
     started = time.monotonic()
-    passed_at = [started]
 
     def work(step: str, waiting: "queue.SimpleQueue[int]") -> None:
+        kind = steps[step]["check"]
         while True:
             index = waiting.get()
+            if (step, index) in passed_at:
+                continue
             try:
-                checks[steps[step]["check"]](steps[step]["targets"][index])
+                checks[kind](steps[step]["targets"][index])
             except (OSError, CheckError) as error:
-                causes[step][index] = _cause(error)
+                tries = 1 if (step, index) in causes else _TRIES_AT_ONCE.get(kind, 1)
+                causes[step, index] = _cause(error)
                 time.sleep(0.1)
-                waiting.put(index)
+                for _ in range(tries):
+                    waiting.put(index)
             else:
-                passed_at.append(time.monotonic())
-                causes[step][index] = None
+                passed_at.setdefault((step, index), time.monotonic())
+
+    def outcomes(step: str) -> list[str | None]:
+        keys = ((step, index) for index in range(len(steps[step]["targets"])))
+        return [None if key in passed_at else causes.get(key, "no answer") for key in keys]
 
     # Each step has its own workers, so that dead targets in one do not keep another from running.
-    for step, found in causes.items():
+    for step, each in steps.items():
         waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
-        for index in range(len(found)):
+        for index in range(len(each["targets"])):
             waiting.put(index)
-        for _ in found[:_WORKERS]:
+        for _ in range(min(_WORKERS, len(each["targets"]) * _TRIES_AT_ONCE.get(each["check"], 1))):
             _start(work, step, waiting)
-    while any(map(any, causes.values())) and time.monotonic() < started + task["patience"]:
+    total = sum(len(each["targets"]) for each in steps.values())
+    while len(passed_at) < total and time.monotonic() < started + task["patience"]:
         time.sleep(0.02)
-    return {"seconds": round(max(passed_at) - started, 1), "steps": {step: _brief(causes[step][:]) for step in steps}}
+    seconds = max([started, *passed_at.copy().values()]) - started
+    return {"seconds": round(seconds, 1), "steps": {step: _brief(outcomes(step)) for step in steps}}
 
 
 def _cause(error: Exception) -> str:

@@ -77,6 +77,19 @@ def test_a_service_is_judged_while_a_backend_of_its_family_is_in_reach(cut_off, 
     assert [fault.subject for fault in faults if fault.step == "new-service" and fault.was_tried] == judged
 
 
+def test_after_a_lost_query_several_are_asked_at_once(monkeypatch):
+    lost, together = ["the first"], threading.Barrier(6)
+
+    def resolve(_, **__):
+        if lost:
+            raise probe.CheckError(lost.pop())
+        together.wait(60)
+
+    monkeypatch.setattr(probe, "resolve", resolve)
+    task = {"patience": 30, "steps": {"cluster-dns": {"check": "name", "targets": ["a."]}}}
+    assert probe.run_checks(task, probe.Peer("token", 1))["steps"] == {"cluster-dns": {"failed": "0", "causes": []}}
+
+
 def test_another_server_at_the_address_is_no_pass(run):
     with socket.create_server(("127.0.0.1", 0)) as server:
 
