@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from eyewall.changes.effects import RAW
+from eyewall.changes.effects.kinds import RAW
 from eyewall.changes.snapshot import Snapshot
 from eyewall.config.allowances import CILIUM_VERSION
 from eyewall.config.cilium_keys import FALSE_WORDS

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from eyewall.changes import effects
+from eyewall.changes.effects import kinds
 from eyewall.changes.snapshot import DEFAULT, Snapshot, fingerprint, joined
 from eyewall.changes.written import written_settings
 from eyewall.config import base, cilium_keys, versions
@@ -69,27 +69,27 @@ def snapshot_of(config: ClusterSettings) -> Snapshot:
 
 def _workloads(config: ClusterSettings) -> tuple[str, ...]:
     runs = {
-        effects.KUBE_PROXY: config.kube_proxy.declared,
-        effects.OPERATOR: config.uses_cilium,
-        effects.AGENTS: config.uses_cilium,
-        effects.FLANNEL: config.networking == "flannel",
-        effects.COREDNS: config.coredns.declared,
-        effects.RELAY: config.runs_hubble_relay,
-        effects.SERVICE_MAP: config.runs_service_map_monitor,
-        effects.DNS_DETECTOR: config.monitors.dns.enable,
+        kinds.KUBE_PROXY: config.kube_proxy.declared,
+        kinds.OPERATOR: config.uses_cilium,
+        kinds.AGENTS: config.uses_cilium,
+        kinds.FLANNEL: config.networking == "flannel",
+        kinds.COREDNS: config.coredns.declared,
+        kinds.RELAY: config.runs_hubble_relay,
+        kinds.SERVICE_MAP: config.runs_service_map_monitor,
+        kinds.DNS_DETECTOR: config.monitors.dns.enable,
     }
     return tuple(workload for workload, does in runs.items() if does)
 
 
-def _sources(config: ClusterSettings, options: Mapping[str, str]) -> Iterator[tuple[effects.Source, str]]:
-    yield effects.CILIUM_CONFIG, json.dumps(options)
+def _sources(config: ClusterSettings, options: Mapping[str, str]) -> Iterator[tuple[kinds.Source, str]]:
+    yield kinds.CILIUM_CONFIG, json.dumps(options)
     if config.apiserver.config_maps == "managed":
         # A program may pass the host as an argument, which leaves only the port in the settings.
-        yield effects.ENDPOINT, config.endpoint.url if config.endpoint else str(config.apiserver.port)
+        yield kinds.ENDPOINT, config.endpoint.url if config.endpoint else str(config.apiserver.port)
     # Kubernetes 1.30 moved the profile from an annotation to a field.
-    yield effects.APP_ARMOR, str(not config.cilium.privileged and config.kubernetes_version < (1, 30))
+    yield kinds.APP_ARMOR, str(not config.cilium.privileged and config.kubernetes_version < (1, 30))
     for image in versions.IMAGES:
-        if source := effects.IMAGES.get(base.camel(image)):
+        if source := kinds.IMAGES.get(base.camel(image)):
             yield source, config.image(image)
 
 

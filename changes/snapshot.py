@@ -73,7 +73,7 @@ class Snapshot:
     steering: Written | None = None
     """Likewise for the settings that steer a run and reach no object. Not in the JSON, so they update no record."""
     sources: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    """A fingerprint of each thing that pods read, by its name in `effects.py`."""
+    """A fingerprint of each thing that pods read, by its name in `effects/kinds.py`."""
     workloads: tuple[str, ...] = ()
     """Those that Eyewall runs."""
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from eyewall.changes import effects, guarded
 from eyewall.changes.advice import advice_for
-from eyewall.changes.effects import Effect, Source
+from eyewall.changes.effects import kinds
+from eyewall.changes.effects.kinds import Effect, Source
 from eyewall.changes.facts import listed
 from eyewall.changes.snapshot import DEFAULT, EXTERNAL, OFF, OURS, Snapshot, is_fingerprint, split
 
@@ -37,7 +38,7 @@ def statements(old: Snapshot, new: Snapshot) -> Iterator[Statement]:
         effect = _effect(name, before, after)
         explained.update(effect.through)
         yield _statement(name, before, after, effect if effect.needs(new) else Effect(), old, new)
-    for source in effects.SOURCES:
+    for source in kinds.SOURCES:
         if source not in explained and (readers := _running(_readers([source], old, new), old, new)):
             message = f"changes with this release of Eyewall, or with how a value is written. {_restarts(readers, ())}"
             yield Statement(source.name, "", "", message, restarts=readers)
@@ -102,7 +103,7 @@ def _readers(sources: Iterable[Source], old: Snapshot, new: Snapshot) -> Iterato
 def _running(workloads: Iterable[str], old: Snapshot, new: Snapshot) -> tuple[str, ...]:
     """A workload that only one side runs is created or deleted, which is no restart."""
     wanted = set(workloads).intersection(old.workloads, new.workloads)
-    return tuple(each for each in effects.TITLES if each in wanted)
+    return tuple(each for each in kinds.TITLES if each in wanted)
 
 
 def _restarts(sure: tuple[str, ...], possible: tuple[str, ...]) -> str:
@@ -111,7 +112,7 @@ def _restarts(sure: tuple[str, ...], possible: tuple[str, ...]) -> str:
 
 
 def _titles(workloads: tuple[str, ...]) -> str:
-    *others, last = (effects.TITLES[each] for each in workloads)
+    *others, last = (kinds.TITLES[each] for each in workloads)
     return f"{', '.join(others)} and {last}" if others else last
 
 

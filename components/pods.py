@@ -200,6 +200,7 @@ def daemon_set(
     annotations: Mapping[str, pulumi.Input[str]],
     spec: core.PodSpecArgs,
     labels: Mapping[str, str] | None = None,
+    pod_labels: Mapping[str, str] | None = None,
     min_ready_seconds: int | None = None,
 ) -> apps.DaemonSetInitArgs:
     pace = apps.RollingUpdateDaemonSetArgs(max_unavailable=config.rollout.max_unavailable)
@@ -209,7 +210,7 @@ def daemon_set(
             selector=meta.LabelSelectorArgs(match_labels=selector),
             min_ready_seconds=min_ready_seconds,
             update_strategy=apps.DaemonSetUpdateStrategyArgs(type="RollingUpdate", rolling_update=pace),
-            template=template(selector, annotations, spec),
+            template=template(pod_labels or selector, annotations, spec),
         ),
     )
 
@@ -222,6 +223,7 @@ def deployment(
     spec: core.PodSpecArgs,
     replicas: int | None,
     labels: Mapping[str, str] | None = None,
+    pod_labels: Mapping[str, str] | None = None,
     surge: bool = True,
 ) -> apps.DeploymentInitArgs:
     """A Deployment that starts a new pod before it stops an old one, or after, without `surge`."""
@@ -232,6 +234,6 @@ def deployment(
             replicas=replicas,
             selector=meta.LabelSelectorArgs(match_labels=selector),
             strategy=apps.DeploymentStrategyArgs(type="RollingUpdate", rolling_update=pace),
-            template=template(selector, annotations, spec),
+            template=template(pod_labels or selector, annotations, spec),
         ),
     )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Unpack
 
 from pydantic import Field
 
+from eyewall.config.names import Naming
 from eyewall.config.workload import Workload
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ class Addon(Workload):
 
     enable: bool = Field(True, description="Run it. Turning it off is always valid.")
     external: bool = Field(False, description="Someone else runs it: declare nothing, and count it as running.")
+    naming: Naming | None = Field(None, description="Its own naming. Unset: `naming`.")
 
     if TYPE_CHECKING:
 

@@ -7,7 +7,9 @@ from pydantic import Field
 
 from eyewall.config import addresses, constants, values, versions
 from eyewall.config.base import Settings, section
+from eyewall.config.envoy import Envoy
 from eyewall.config.hubble import Hubble
+from eyewall.config.names import Naming
 from eyewall.config.problems import show
 from eyewall.config.workload import Workload
 
@@ -85,6 +87,7 @@ class CiliumSettings(Settings):
         versions.DEFAULT_CILIUM,
         description="Picks the images, keys and rights. Pin it: the default moves with Eyewall.",
     )
+    naming: Naming | None = Field(None, description="Cilium's own naming. Unset: `naming`.")
     kube_proxy_replacement: (
         Annotated[Replacement, values.Parsed(_parse_replacement, {"enum": [*_REPLACEMENTS, True, False]})] | None
     ) = Field(
@@ -139,6 +142,17 @@ class CiliumSettings(Settings):
     )
     bgp_control_plane: bool = Field(False, description="Turn BGP on. Peers are declared with Cilium's own resources.")
     hubble: Hubble = section("Flow visibility.")
+    envoy: Envoy = section("The proxy for layer 7 policies.")
+    policy_secrets: bool | None = Field(
+        None,
+        description="Let network policies use Secrets, through the namespace `cilium-secrets`. Unset: on under "
+        "`upstream` naming.",
+    )
+    node_configs: bool | None = Field(
+        None,
+        description="Let `CiliumNodeConfig` objects override keys on the nodes that they select. Unset: on under "
+        "`upstream` naming.",
+    )
 
     api_server_urls: tuple[addresses.ServerAddress, ...] = Field(
         (), description="API servers to fail over between, from Cilium 1.18. The certificate must cover each."

@@ -54,7 +54,8 @@ class CoreDnsSettings(Addon):
     replicas: values.Replicas = Field(2, description="CoreDNS pods, spread over the nodes.")
     autoscaled: bool = Field(False, description="Leave the number of replicas to an autoscaler.")
     service_name: ServiceName = Field(
-        TYPHOON.coredns.name, description="The DNS Service's name, also when it is external."
+        TYPHOON.coredns.service,
+        description="The DNS Service's name, also when it is external. Under `upstream` naming: `kube-dns`.",
     )
     service_ip: Annotated[tuple[addresses.IpAddress, ...], values.OneOrMany()] = Field(
         (), description="The DNS Service's address, one per IP family. Unset: the tenth of each Service range."

@@ -15,7 +15,7 @@ from eyewall.config.flannel import FlannelSettings
 from eyewall.config.images import Images
 from eyewall.config.kube_proxy import KubeProxySettings
 from eyewall.config.monitors import Monitors
-from eyewall.config.names import TYPHOON, Names
+from eyewall.config.names import UPSTREAM, Names, Naming, mixed
 from eyewall.config.rollout import Rollout
 
 if TYPE_CHECKING:
@@ -64,6 +64,11 @@ class ClusterSettings(Settings):
     distribution: distributions.Distribution = Field(
         "typhoon", description="Defaults for paths, privileges, endpoint, ranges and what is `external`."
     )
+    naming: Naming = Field(
+        "typhoon",
+        description="Whose names, selectors, labels and ports to use. `upstream`: those of Cilium's chart, and "
+        "kubeadm's for CoreDNS and kube-proxy. It cannot change on a live cluster.",
+    )
     registry: values.Registry | None = Field(
         None, description="A mirror that takes the place of every default image's host."
     )
@@ -94,11 +99,27 @@ class ClusterSettings(Settings):
 
     @classmethod
     def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return distributions.with_preset(given)
+        filled = distributions.with_preset(given)
+        coredns = CoreDnsSettings.given(filled.get("coredns", {}))
+        if isinstance(coredns, dict) and coredns.get("naming", filled.get("naming")) == "upstream":
+            return {**filled, "coredns": {"serviceName": UPSTREAM.coredns.service, **coredns}}
+        return filled
+
+    @property
+    def cilium_naming(self) -> Naming:
+        return self.cilium.naming or self.naming
+
+    @property
+    def coredns_naming(self) -> Naming:
+        return self.coredns.naming or self.naming
+
+    @property
+    def kube_proxy_naming(self) -> Naming:
+        return self.kube_proxy.naming or self.naming
 
     @property
     def names(self) -> Names:
-        return TYPHOON
+        return mixed(cilium=self.cilium_naming, coredns=self.coredns_naming, kube_proxy=self.kube_proxy_naming)
 
     @property
     def endpoint(self) -> Endpoint | None:
@@ -113,6 +134,27 @@ class ClusterSettings(Settings):
         return self.uses_cilium and self.cilium.hubble.relay.enable
 
     @property
+    def serves_hubble_peers(self) -> bool:
+        """Whether agents have a certificate for Hubble's listener. The chart gives them one even without Relay."""
+        return self.runs_hubble_relay or (self.cilium.hubble.enable and self._as_in_the_chart(None))
+
+    @property
+    def runs_envoy_daemon_set(self) -> bool:
+        return self._as_in_the_chart(self.cilium.envoy.daemon_set)
+
+    @property
+    def syncs_policy_secrets(self) -> bool:
+        return self._as_in_the_chart(self.cilium.policy_secrets)
+
+    @property
+    def reads_node_configs(self) -> bool:
+        return self._as_in_the_chart(self.cilium.node_configs)
+
+    def _as_in_the_chart(self, chosen: bool | None) -> bool:
+        """For a feature of Cilium that the chart has by default, and Typhoon has not."""
+        return self.uses_cilium and (self.cilium_naming == "upstream" if chosen is None else chosen)
+
+    @property
     def runs_service_map_monitor(self) -> bool:
         return self.uses_cilium and self.monitors.service_map.enable
 
@@ -121,6 +163,7 @@ class ClusterSettings(Settings):
         return {
             "cilium.agent": self.uses_cilium,
             "cilium.operator": self.uses_cilium,
+            "cilium.envoy": self.runs_envoy_daemon_set,
             "cilium.hubble.relay": self.runs_hubble_relay,
             "flannel": self.networking == "flannel",
             "kubeProxy": self.kube_proxy.declared,

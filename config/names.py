@@ -1,14 +1,16 @@
 """What each system's objects are called, how its pods are labelled, and the ports that they listen on.
 
-Code reads these from `config.names`, so another naming is one more `Names` value. A naming that has been released
-never changes: a new name or selector would delete the live object.
+Code reads these from `config.names`, which takes each system's from the naming that is chosen for it. A naming that
+has been released never changes: a new name or selector would delete the live object.
 """
 
+import functools
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 Labels = Mapping[str, str]
+Naming = Literal["typhoon", "upstream"]
 
 
 class EndpointNames(NamedTuple):
@@ -21,25 +23,51 @@ class CiliumNames(NamedTuple):
     daemon_set: str
     daemon_set_labels: Labels
     agent_account: str
+    """Also the name of its ClusterRole."""
+    agent_role: str
     agent_container: str
     agent_selector: Labels
+    agent_labels: Labels
     agent_health_port: int
     agent_metrics_port: int
     envoy_metrics_port: int
     operator: str
     operator_selector: Labels
+    operator_labels: Labels
     operator_health_port: int
     operator_metrics_port: int
+    metrics_port_name: str
+
+
+class EnvoyNames(NamedTuple):
+    name: str
+    """Of the DaemonSet, its container, its account and its Service."""
+    config_map: str
+    selector: Labels
+    labels: Labels
+    service_labels: Labels
+    health_port: int
+
+
+class PolicySecretsNames(NamedTuple):
+    namespace: str
+    agent_role: str
+    operator_role: str
 
 
 class HubbleNames(NamedTuple):
     port: int
     metrics_port: int
+    metrics_service: str
+    metrics_service_labels: Labels
+    authority_secret: str
     server_secret: str
     peer_service: str
+    peer_service_labels: Labels
     peer_service_port: int
     relay: str
     relay_selector: Labels
+    relay_labels: Labels
     relay_config_map: str
     relay_secret: str
     relay_port: int
@@ -55,6 +83,7 @@ class FlannelNames(NamedTuple):
 
 class KubeProxyNames(NamedTuple):
     name: str
+    binding: str
     selector: Labels
     metrics_port: int
 
@@ -62,8 +91,12 @@ class KubeProxyNames(NamedTuple):
 class CoreDnsNames(NamedTuple):
     name: str
     cluster_role: str
+    config_map: str
+    """The one that pods read."""
     labels: Labels
     selector: Labels
+    service: str
+    service_labels: Labels
     service_selector: Labels
     health_port: int
     ready_port: int
@@ -87,6 +120,8 @@ class ServiceMapNames(NamedTuple):
 class Names(NamedTuple):
     endpoint: EndpointNames
     cilium: CiliumNames
+    envoy: EnvoyNames
+    policy_secrets: PolicySecretsNames
     hubble: HubbleNames
     flannel: FlannelNames
     kube_proxy: KubeProxyNames
@@ -101,6 +136,10 @@ def _read_only(labels: Labels) -> Labels:
     return MappingProxyType(labels)
 
 
+def _in_the_chart(name: str, labels: Labels) -> Labels:
+    return _read_only({**labels, "app.kubernetes.io/name": name, "app.kubernetes.io/part-of": "cilium"})
+
+
 TYPHOON = Names(
     endpoint=EndpointNames(address_config_map="in-cluster", kubeconfig_config_map="kubeconfig-in-cluster"),
     cilium=CiliumNames(
@@ -108,25 +147,47 @@ TYPHOON = Names(
         daemon_set="cilium",
         daemon_set_labels=_read_only({"k8s-app": "cilium"}),
         agent_account="cilium-agent",
+        agent_role="cilium-agent",
         agent_container="cilium-agent",
         agent_selector=_read_only({"k8s-app": "cilium-agent"}),
+        agent_labels=_read_only({"k8s-app": "cilium-agent"}),
         agent_health_port=9876,
         agent_metrics_port=9962,
         envoy_metrics_port=9964,
         operator="cilium-operator",
         operator_selector=_read_only({"name": "cilium-operator"}),
+        operator_labels=_read_only({"name": "cilium-operator"}),
         operator_health_port=9234,
         operator_metrics_port=9963,
+        metrics_port_name="metrics",
     ),
-    # Typhoon has no Relay. These are the names that Cilium's chart and the `hubble` command use.
+    # Typhoon has none of the next three, so they have the names that Cilium's chart and the `hubble` command use.
+    envoy=EnvoyNames(
+        name="cilium-envoy",
+        config_map="cilium-envoy-config",
+        selector=_read_only({"k8s-app": "cilium-envoy"}),
+        labels=_in_the_chart("cilium-envoy", {"k8s-app": "cilium-envoy", "name": "cilium-envoy"}),
+        service_labels=_in_the_chart("cilium-envoy", {"k8s-app": "cilium-envoy", "io.cilium/app": "proxy"}),
+        health_port=9878,
+    ),
+    policy_secrets=PolicySecretsNames(
+        namespace="cilium-secrets",
+        agent_role="cilium-tlsinterception-secrets",
+        operator_role="cilium-operator-tlsinterception-secrets",
+    ),
     hubble=HubbleNames(
         port=4244,
         metrics_port=9965,
+        metrics_service="hubble-metrics",
+        metrics_service_labels=_in_the_chart("hubble", {"k8s-app": "hubble"}),
+        authority_secret="cilium-ca",
         server_secret="hubble-server-certs",
         peer_service="hubble-peer",
+        peer_service_labels=_read_only({"k8s-app": "cilium-agent"}),
         peer_service_port=443,
         relay="hubble-relay",
         relay_selector=_read_only({"k8s-app": "hubble-relay"}),
+        relay_labels=_read_only({"k8s-app": "hubble-relay"}),
         relay_config_map="hubble-relay-config",
         relay_secret="hubble-relay-client-certs",
         relay_port=4245,
@@ -137,13 +198,19 @@ TYPHOON = Names(
         name="flannel", config_map="flannel-config", selector=_read_only({"k8s-app": "flannel"}), health_port=9876
     ),
     kube_proxy=KubeProxyNames(
-        name="kube-proxy", selector=_read_only({"k8s-app": "kube-proxy", "tier": "node"}), metrics_port=10249
+        name="kube-proxy",
+        binding="kube-proxy",
+        selector=_read_only({"k8s-app": "kube-proxy", "tier": "node"}),
+        metrics_port=10249,
     ),
     coredns=CoreDnsNames(
         name="coredns",
         cluster_role="system:coredns",
+        config_map="coredns",
         labels=_read_only({"k8s-app": "coredns", "kubernetes.io/name": "CoreDNS"}),
         selector=_read_only({"k8s-app": "coredns", "tier": "control-plane"}),
+        service="coredns",
+        service_labels=_read_only({"k8s-app": "coredns", "kubernetes.io/name": "CoreDNS"}),
         service_selector=_read_only({"k8s-app": "coredns"}),
         health_port=8080,
         ready_port=8181,
@@ -164,6 +231,47 @@ TYPHOON = Names(
     ),
     alert_rules="eyewall-monitors",
 )
+
+# Cilium's as in its Helm chart, and CoreDNS's and kube-proxy's as kubeadm installs them.
+UPSTREAM = TYPHOON._replace(
+    cilium=TYPHOON.cilium._replace(
+        config_map="cilium-config",
+        daemon_set_labels=_in_the_chart("cilium-agent", {"k8s-app": "cilium"}),
+        agent_account="cilium",
+        agent_role="cilium-config-agent",
+        agent_selector=_read_only({"k8s-app": "cilium"}),
+        agent_labels=_in_the_chart("cilium-agent", {"k8s-app": "cilium"}),
+        agent_health_port=9879,
+        operator_selector=_read_only({"io.cilium/app": "operator", "name": "cilium-operator"}),
+        operator_labels=_in_the_chart("cilium-operator", {"io.cilium/app": "operator", "name": "cilium-operator"}),
+        metrics_port_name="prometheus",
+    ),
+    hubble=TYPHOON.hubble._replace(
+        peer_service_labels=_in_the_chart("hubble-peer", {"k8s-app": "cilium"}),
+        relay_labels=_in_the_chart("hubble-relay", {"k8s-app": "hubble-relay"}),
+    ),
+    kube_proxy=TYPHOON.kube_proxy._replace(
+        binding="kubeadm:node-proxier", selector=_read_only({"k8s-app": "kube-proxy"})
+    ),
+    coredns=TYPHOON.coredns._replace(
+        # kubeadm's pods reload the ConfigMap `coredns`, so it must not change until the last of them is gone.
+        config_map="eyewall-coredns",
+        labels=_read_only({"k8s-app": "kube-dns"}),
+        selector=_read_only({"k8s-app": "kube-dns"}),
+        service="kube-dns",
+        service_labels=_read_only(
+            {"k8s-app": "kube-dns", "kubernetes.io/cluster-service": "true", "kubernetes.io/name": "CoreDNS"}
+        ),
+        service_selector=_read_only({"k8s-app": "kube-dns"}),
+    ),
+)
+
+NAMINGS: Mapping[Naming, Names] = MappingProxyType({"typhoon": TYPHOON, "upstream": UPSTREAM})
+
+
+@functools.cache
+def mixed(*, cilium: Naming, coredns: Naming, kube_proxy: Naming) -> Names:
+    return NAMINGS[cilium]._replace(coredns=NAMINGS[coredns].coredns, kube_proxy=NAMINGS[kube_proxy].kube_proxy)
 
 
 def selector_of(labels: Labels) -> str:

@@ -15,6 +15,7 @@ from eyewall.config.cilium import CiliumSettings, IpPool, L2Announcements, Servi
 from eyewall.config.cluster_config import ClusterConfig
 from eyewall.config.coredns import CoreDnsSettings, DnsCache
 from eyewall.config.dns_detector import DnsDetectorSettings, KarmadaSettings
+from eyewall.config.envoy import Envoy
 from eyewall.config.flannel import FlannelSettings
 from eyewall.config.hubble import Hubble, HubbleRelay
 from eyewall.config.images import Images
@@ -46,6 +47,8 @@ __all__ = [
     "DnsCacheDict",
     "DnsDetectorSettings",
     "DnsDetectorSettingsDict",
+    "Envoy",
+    "EnvoyDict",
     "FlannelSettings",
     "FlannelSettingsDict",
     "Hubble",
@@ -192,8 +195,14 @@ class HubbleDict(TypedDict, total=False):
     relay: HubbleRelay | HubbleRelayDict | None
 
 
+class EnvoyDict(TypedDict, total=False):
+    daemon_set: bool | None
+    daemonSet: bool | None
+
+
 class CiliumSettingsDict(TypedDict, total=False):
     version: str | Version | None
+    naming: Literal["typhoon", "upstream"] | None
     kube_proxy_replacement: Literal["hybrid", "full", "off", "true", "false", True, False] | None
     kubeProxyReplacement: Literal["hybrid", "full", "off", "true", "false", True, False] | None
     cluster_id: int | None
@@ -232,6 +241,11 @@ class CiliumSettingsDict(TypedDict, total=False):
     bgp_control_plane: bool | None
     bgpControlPlane: bool | None
     hubble: Hubble | HubbleDict | None
+    envoy: Envoy | EnvoyDict | None
+    policy_secrets: bool | None
+    policySecrets: bool | None
+    node_configs: bool | None
+    nodeConfigs: bool | None
     api_server_urls: list[str] | list[Server] | tuple[str | Server, ...] | None
     apiServerUrls: list[str] | list[Server] | tuple[str | Server, ...] | None
     api_client_qps: int | None
@@ -291,6 +305,7 @@ class AddonDict(TypedDict, total=False):
     nodeSelector: Mapping[str, str | None] | None
     enable: bool | None
     external: bool | None
+    naming: Literal["typhoon", "upstream"] | None
 
 
 class CoreDnsSettingsDict(TypedDict, total=False):
@@ -300,6 +315,7 @@ class CoreDnsSettingsDict(TypedDict, total=False):
     nodeSelector: Mapping[str, str | None] | None
     enable: bool | None
     external: bool | None
+    naming: Literal["typhoon", "upstream"] | None
     replicas: int | None
     autoscaled: bool | None
     service_name: str | None
@@ -321,6 +337,7 @@ class KubeProxySettingsDict(TypedDict, total=False):
     nodeSelector: Mapping[str, str | None] | None
     enable: bool | None
     external: bool | None
+    naming: Literal["typhoon", "upstream"] | None
     mode: Literal["iptables", "nftables", "ipvs"] | None
     conntrack_max_per_core: int | None
     conntrackMaxPerCore: int | None
@@ -456,6 +473,7 @@ class ClusterConfigDict(TypedDict, total=False):
     kubernetes_version: str | Version | None
     kubernetesVersion: str | Version | None
     distribution: Literal["typhoon", "kubeadm", "talos", "k3s"] | None
+    naming: Literal["typhoon", "upstream"] | None
     registry: str | None
     images: Images | ImagesDict | None
     image_pull_secrets: str | Sequence[str] | None

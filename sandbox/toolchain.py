@@ -34,10 +34,12 @@ TOOLS = (
     Tool(
         ("kubernetes-server", "kubernetes-client"),
         "1.34.3",
-        dict.fromkeys(_KUBERNETES_PROGRAMS, "--version") | {"kubectl": "version --client"},
+        dict.fromkeys(_KUBERNETES_PROGRAMS, "--version")
+        | {"kubectl": "version --client", "kubeadm": "version -o short"},
         oldest=(1, 34),
         newest=(1, 34),
     ),
+    Tool(("kubernetes-helm",), "4.2.0", {"helm": "version --short"}, oldest=(4, 0)),
     Tool(("etcd",), "3.4.16", {"etcd": "--version"}, oldest=(3, 4)),
     Tool(("coredns",), "1.8.4", {"coredns": "-version"}, oldest=(1, 8)),
     # conda-forge's Prometheus has no promtool.

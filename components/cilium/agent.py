@@ -60,6 +60,7 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
         config,
         config.names.cilium.daemon_set,
         labels=config.names.cilium.daemon_set_labels,
+        pod_labels=config.names.cilium.agent_labels,
         selector=config.names.cilium.agent_selector,
         annotations=annotations,
         spec=spec,
@@ -78,10 +79,11 @@ def _pod_security(config: ClusterConfig) -> core.PodSecurityContextArgs | None:
 
 
 def _agent(config: ClusterConfig) -> core.ContainerArgs:
+    envoy_metrics = pods.port("envoy-metrics", config.names.cilium.envoy_metrics_port)
     ports = [
         pods.port("peer-service", config.names.hubble.port),
-        pods.port("metrics", config.names.cilium.agent_metrics_port),
-        pods.port("envoy-metrics", config.names.cilium.envoy_metrics_port),
+        pods.port(config.names.cilium.metrics_port_name, config.names.cilium.agent_metrics_port),
+        *([] if config.runs_envoy_daemon_set else [envoy_metrics]),
         pods.port("hubble-metrics", config.names.hubble.metrics_port),
         pods.port("health", config.names.cilium.agent_health_port),
     ]

@@ -3,8 +3,7 @@
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import objects
-from eyewall.components.cilium import agent, announcements, operator, rights
-from eyewall.components.cilium.neighbour_rights import RulesOf, with_neighbours
+from eyewall.components.cilium import accounts, agent, announcements, operator
 from eyewall.components.declared import Declared
 from eyewall.components.inputs import Inputs, then
 from eyewall.config import ClusterConfig, constants
@@ -22,20 +21,9 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
         constants.CONFIG_HASH_ANNOTATION: then(options, objects.digest),
         constants.ENDPOINT_HASH_ANNOTATION: inputs.endpoint_hash(config, config.names.endpoint.address_config_map),
     }
-    operator_rights = _account(config, names.operator, rights.operator_cluster_rules, rights.operator_namespace_rules)
-    agent_rights = _account(config, names.agent_account, rights.agent_cluster_rules, rights.agent_namespace_rules)
+    operator_rights, agent_rights = accounts.of_operator(config), accounts.of_agents(config)
     # Agents and custom resources wait for CRDs that only an operator with the new settings registers.
     operators = Declared(operator.deployment(config, restart_on), after=[config_map, *operator_rights])
     agents = Declared(agent.daemon_set(config, restart_on), after=[operators, *agent_rights])
     custom = [Declared(each, after=[agents]) for each in announcements.custom_objects(config)]
     return [config_map, *operator_rights, *agent_rights, operators, agents, *custom]
-
-
-def _account(config: ClusterConfig, name: str, cluster_rules: RulesOf, namespace_rules: RulesOf) -> list[Declared]:
-    return [
-        Declared(objects.service_account(name)),
-        Declared(objects.cluster_role(name, with_neighbours(cluster_rules, config))),
-        Declared(objects.cluster_role_binding(name)),
-        Declared(objects.role(name, with_neighbours(namespace_rules, config))),
-        Declared(objects.role_binding(name)),
-    ]

@@ -25,6 +25,8 @@ def deployment(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str
     )
     return pods.deployment(
         config.names.cilium.operator,
+        labels=config.names.cilium.operator_labels,
+        pod_labels=config.names.cilium.operator_labels,
         selector=config.names.cilium.operator_selector,
         annotations={**annotations, **pods.scrape_annotations(config.names.cilium.operator_metrics_port)},
         spec=spec,
@@ -45,7 +47,7 @@ def _operator(config: ClusterConfig) -> core.ContainerArgs:
         args=[shared.CONFIG_FLAG, "--debug=$(CILIUM_DEBUG)"],
         env=[*shared.environment(config), pods.config_map_env("CILIUM_DEBUG", config.names.cilium.config_map, "debug")],
         ports=[
-            pods.port("metrics", config.names.cilium.operator_metrics_port),
+            pods.port(config.names.cilium.metrics_port_name, config.names.cilium.operator_metrics_port),
             pods.port("health", config.names.cilium.operator_health_port),
         ],
         liveness_probe=core.ProbeArgs(http_get=health, initial_delay_seconds=60, period_seconds=10, timeout_seconds=3),

@@ -13,7 +13,7 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
         Declared(objects.service_account(names.name)),
         Declared(deployment.cluster_role(config)),
         Declared(objects.cluster_role_binding(names.cluster_role, account=names.name)),
-        Declared(objects.config_map(names.name, {"Corefile": text})),
+        Declared(objects.config_map(names.config_map, {"Corefile": text})),
     ]
     return [
         *needs,

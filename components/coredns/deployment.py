@@ -30,7 +30,7 @@ def deployment(config: ClusterConfig, corefile: str) -> apps.DeploymentInitArgs:
         coredns,
         account=config.names.coredns.name,
         containers=[_coredns(config)],
-        volumes=[pods.config_map_volume("config", config.names.coredns.name)],
+        volumes=[pods.config_map_volume("config", config.names.coredns.config_map)],
         tolerations=pods.tolerate(*constants.CONTROL_PLANE_TAINTS),
         security_context=core.PodSecurityContextArgs(seccomp_profile=pods.default_seccomp(), sysctls=[low_ports]),
         topology_spread_constraints=[_spread(config)],

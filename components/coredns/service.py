@@ -16,7 +16,7 @@ def service(config: ClusterConfig) -> core.ServiceInitArgs:
     ]
     annotations = pods.scrape_annotations(config.names.coredns.metrics_port)
     return core.ServiceInitArgs(
-        metadata=objects.metadata(config.coredns.service_name, config.names.coredns.labels, annotations),
+        metadata=objects.metadata(config.coredns.service_name, config.names.coredns.service_labels, annotations),
         spec=core.ServiceSpecArgs(
             selector=config.names.coredns.service_selector,
             cluster_ip=str(addresses[0]),

@@ -11,7 +11,9 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     name = config.names.kube_proxy.name
     needs = [
         Declared(objects.service_account(name)),
-        Declared(objects.cluster_role_binding(name, role="system:node-proxier")),
+        Declared(
+            objects.cluster_role_binding(config.names.kube_proxy.binding, account=name, role="system:node-proxier")
+        ),
     ]
     endpoint_hash = inputs.endpoint_hash(config, config.names.endpoint.kubeconfig_config_map)
     return [*needs, Declared(daemon_set(config, endpoint_hash), after=needs)]

@@ -520,7 +520,11 @@ OPTIONS = (
     # What the pods' probes, ports, mounts and rights rely on.
     Option("agent-health-port", value=lambda c: c.names.cilium.agent_health_port, raw="refused"),
     Option("prometheus-serve-addr", value=lambda c: f":{c.names.cilium.agent_metrics_port}", raw="refused"),
-    Option("proxy-prometheus-port", value=lambda c: c.names.cilium.envoy_metrics_port, raw="refused"),
+    Option(
+        "proxy-prometheus-port",
+        value=lambda c: None if c.runs_envoy_daemon_set else c.names.cilium.envoy_metrics_port,
+        raw="refused",
+    ),
     Option("operator-api-serve-addr", value=_operator_health_address, raw="refused"),
     Option("operator-prometheus-serve-addr", value=lambda c: f":{c.names.cilium.operator_metrics_port}", raw="refused"),
     # The operator lifts a node's taint once it finds an agent there, and looks for the chart's label by default.
@@ -554,7 +558,7 @@ OPTIONS = (
     Option("enable-policy", value="default", chart={"policyEnforcementMode": "default"}),
     Option("enable-well-known-identities", value="false", chart={"wellKnownIdentities.enabled": False}),
     Option("enable-xt-socket-fallback", value="true", chart={"enableXTSocketFallback": True}),
-    Option("external-envoy-proxy", value="false"),
+    Option("external-envoy-proxy", value=lambda c: c.runs_envoy_daemon_set),
     Option("install-iptables-rules", value="true"),
     Option("monitor-aggregation", value="medium", chart={"bpf.monitorAggregation": "medium"}),
     Option("monitor-aggregation-flags", value="all", chart={"bpf.monitorFlags": "all"}),

@@ -57,6 +57,10 @@ OPTIONS = {
     "cilium.cgroupRoot": [None, "/run/cgroup2"],
 }
 NOT_VARIED = {
+    **dict.fromkeys(
+        ("cilium.naming", "cilium.envoy.daemonSet", "cilium.policySecrets", "cilium.nodeConfigs"),
+        "changes the pods, and not only their keys",
+    ),
     "cilium.version": "each minor gets rows of its own",
     "cilium.extraConfig": "it is not typed; test_refused_settings.py covers it",
     "cilium.agent": "the scheduler and kubelet read it, not Cilium",

@@ -10,23 +10,25 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from eyewall.changes import effective, effects, guarded
+from eyewall.changes.effects import kinds
 from eyewall.changes.statements import statements
 from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig, ConfigError, base
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import TYPHOON
 from sandbox import REPOSITORY
+from tests.unit.changes import addon_samples
 from tests.unit.support import DUAL_STACK, seeded
 
 WORKLOADS = {
-    TYPHOON.kube_proxy.name: effects.KUBE_PROXY,
-    TYPHOON.cilium.operator: effects.OPERATOR,
-    TYPHOON.cilium.daemon_set: effects.AGENTS,
-    TYPHOON.flannel.name: effects.FLANNEL,
-    TYPHOON.coredns.name: effects.COREDNS,
-    TYPHOON.hubble.relay: effects.RELAY,
-    TYPHOON.service_map.name: effects.SERVICE_MAP,
-    TYPHOON.dns_detector.name: effects.DNS_DETECTOR,
+    TYPHOON.kube_proxy.name: kinds.KUBE_PROXY,
+    TYPHOON.cilium.operator: kinds.OPERATOR,
+    TYPHOON.cilium.daemon_set: kinds.AGENTS,
+    TYPHOON.flannel.name: kinds.FLANNEL,
+    TYPHOON.coredns.name: kinds.COREDNS,
+    TYPHOON.hubble.relay: kinds.RELAY,
+    TYPHOON.service_map.name: kinds.SERVICE_MAP,
+    TYPHOON.dns_detector.name: kinds.DNS_DETECTOR,
 }
 CILIUM = {"apiserver.host": "api.example.com", "cilium.hubble.relay.enable": True}
 FLANNEL = {"apiserver.host": "api.example.com", "networking": "flannel"}
@@ -46,7 +48,7 @@ OF_EVERY_WORKLOAD = {
 }
 # A new value for each setting that is no switch or number, and the other settings with which it has an effect.
 SAMPLES = {
-    **{f"{workload}.{name}": (value, {}) for workload in effects.TITLES for name, value in OF_EVERY_WORKLOAD.items()},
+    **{f"{workload}.{name}": (value, {}) for workload in kinds.TITLES for name, value in OF_EVERY_WORKLOAD.items()},
     "clusterName": ("prod", KARMADA),
     "networking": ("none", {"cilium.hubble.relay.enable": False, "podCidr": ["10.20.0.0/14", "10.40.0.0/16"]}),
     "podCidr": ("10.40.0.0/14", {}),
@@ -58,11 +60,14 @@ SAMPLES = {
     "kubernetesVersion": ("1.29.1", {"cilium.privileged": False, "monitors.serviceMap.source": "socket"}),
     "cilium.loadKernelModules": (False, {"cilium.privileged": False}),
     "distribution": ("talos", {}),
+    "naming": ("upstream", {}),
+    "cilium.naming": ("upstream", {}),
+    **{f"cilium.{name}": (True, {}) for name in ("envoy.daemonSet", "policySecrets", "nodeConfigs")},
     "registry": ("mirror.example.com", {"images.coredns": "example.com/coredns:v1.13.1"}),
     "imagePullSecrets": ("pull", {}),
     "protect": ("all", {}),
     "allowChanges": ("podCidr", {}),
-    **{f"images.{name}": (f"example.com/image@sha256:{'a' * 64}", {}) for name in effects.IMAGES},
+    **{f"images.{name}": (f"example.com/image@sha256:{'a' * 64}", {}) for name in kinds.IMAGES},
     **{
         f"images.kube{name}": ("example.com/image:v1", BOOTSTRAP)
         for name in ("Apiserver", "ControllerManager", "Scheduler")
@@ -105,17 +110,7 @@ SAMPLES = {
     "cilium.cgroupRoot": ("/run/cgroup2", {}),
     **{f"{cni}.{name}": ("/srv/cni", {}) for cni in ("cilium", "flannel") for name in ("cniBinDir", "cniConfDir")},
     "flannel.mtu": (1400, {}),
-    "coredns.serviceName": ("dns", {}),
-    "coredns.serviceIp": ("10.3.0.53", {}),
-    "coredns.upstreams": (["192.0.2.53"], {}),
-    "coredns.stubZones": ({"corp.example": "192.0.2.53"}, {}),
-    "coredns.extraServerBlocks": ("lab.example:53 {\n  whoami\n}", {}),
-    "coredns.cache.capacity": (20000, {}),
-    "coredns.cache.prefetch": (5, {}),
-    "coredns.cache.serveStaleSeconds": (60, {}),
-    "kubeProxy.mode": ("nftables", {}),
-    "kubeProxy.strictArp": (True, {"kubeProxy.mode": "ipvs"}),
-    "kubeProxy.conntrackMaxPerCore": (0, {}),
+    **addon_samples.SAMPLES,
     "monitors.serviceMap.source": ("socket", {}),
     "monitors.serviceMap.services": ("default/web", {}),
     "monitors.dns.conditionType": ("DnsReady", {}),
@@ -189,7 +184,7 @@ def assert_restarts_agree(stated, restarted):
 
 
 def test_every_setting_has_a_statement():
-    assert sorted(LEAVES.keys() - effects.EFFECTS.keys()) == [], "Add them to EFFECTS in changes/effects.py."
+    assert sorted(LEAVES.keys() - effects.EFFECTS.keys()) == [], "Add them to EFFECTS in changes/effects/."
 
 
 def test_every_statement_is_about_a_setting():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from eyewall.changes import effective, effects
 from eyewall.changes.announcements import EARLIER_RELEASE, announcements
+from eyewall.changes.effects import kinds
 from eyewall.changes.snapshot import Snapshot, SnapshotError, Written, fingerprint
 from eyewall.changes.verdict import Findings
 from eyewall.components.guard import GuardProvider
@@ -110,9 +111,9 @@ def test_no_raw_key_changes_in_silence():
         shot(cilium(extraConfig=dict.fromkeys(keys, n))) for keys, n in (([], 0), (free, 7), (free, 8))
     )
     for old, new in ((unset, first), (first, second), (second, unset)):
-        found = {line.split(": ")[1].removeprefix(effects.RAW): line for line in lines(old, new)}
+        found = {line.split(": ")[1].removeprefix(kinds.RAW): line for line in lines(old, new)}
         assert found.keys() == set(free)
-        unjudged = [key for key in free if effects.effect_of(effects.RAW + key).harm is raw_keys.UNJUDGED]
+        unjudged = [key for key in free if effects.effect_of(kinds.RAW + key).harm is raw_keys.UNJUDGED]
         assert unjudged and all(found[key].startswith("warning") for key in unjudged)
 
 

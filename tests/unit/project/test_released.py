@@ -25,6 +25,7 @@ EVERYTHING = [
     },
     {"monitors": {"serviceMap": {"source": "socket"}}},
     {"networking": "flannel"},
+    {"naming": "upstream", "cilium": {"hubble": {"relay": {"enable": True}}}},
 ]
 
 
