@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from eyewall.config.model import ClusterSettings
+from eyewall.config.names import UPSTREAM
 from sandbox.cilium import programs
 from sandbox.nodes.archive import Image
 from sandbox.nodes.cluster import RealCluster
@@ -46,6 +47,16 @@ _STAND_INS = {
     "/init-container.sh": "#!/bin/sh\n",
     "/cni-uninstall.sh": "#!/bin/sh\n",
 }
+# Envoy is C++ that we cannot build. Like the real one, this stops if the file that `-c` names is missing.
+_ENVOY_STAND_IN = f"""\
+#!/bin/sh -e
+set -- $*
+while [ "$1" != -c ]; do shift; done
+test -s "$2"
+trap exit TERM INT
+httpd -f -p 127.0.0.1:{UPSTREAM.envoy.health_port} -h /www &
+wait $!
+"""
 
 
 def agent(version: str) -> Image:
@@ -68,7 +79,7 @@ def agent(version: str) -> Image:
         f"cilium-{version}",
         files,
         scripts={"/usr/bin/cilium-agent": _GUARDED_AGENT.format(prelude=prelude), **_STAND_INS},
-        links={"/usr/bin/cilium": "cilium-dbg", **IPTABLES_LINKS},
+        links={"/usr/bin/cilium": "cilium-dbg", "/bin/bash": "/usr/bin/bash", **IPTABLES_LINKS},
         folders=["/var/lib/cilium/bpf/include/bpf"],
         shell=True,
     )
@@ -77,6 +88,12 @@ def agent(version: str) -> Image:
 def operator(version: str) -> Image:
     files = {"/usr/bin/cilium-operator-generic": programs.build(version) / "operator"}
     return Image(f"cilium-operator-{version}", files, folders=["/home/gops"])
+
+
+def envoy() -> Image:
+    """It stays up and answers `/healthz`, and proxies nothing."""
+    scripts = {"/usr/bin/cilium-envoy-starter": _ENVOY_STAND_IN, "/www/healthz": "LIVE\n"}
+    return Image("cilium-envoy", scripts=scripts, shell=True)
 
 
 def hubble_relay(version: str) -> Image:
