@@ -1,13 +1,14 @@
-"""The ConfigMap keys that each Cilium minor reads, and the values that their types take.
+"""The ConfigMap keys that each Cilium minor reads, their defaults, and the values that their types take.
 
 `python -m sandbox.cilium add` writes the tables from the programs' own flags. 1.16 cannot be built, so its table is
-a written list without types.
+a written list without types, and with few defaults.
 """
 
 import functools
 import json
 import pathlib
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 TABLES = pathlib.Path(__file__).parent / "cilium_key_tables"
@@ -27,6 +28,10 @@ class Key(NamedTuple):
     types: tuple[str, ...]
     """The Go type of its flag in each program that has one."""
     deprecated: bool
+    programs: tuple[str, ...] = PROGRAMS
+    """Who reads it."""
+    defaults: Mapping[str, str] = {}
+    """What each program takes without it, as Go prints that. A program is missing where that is unknown."""
 
 
 @functools.cache
@@ -36,8 +41,12 @@ def keys_of(series: str) -> dict[str, Key]:
     lender = keys_of(_TYPES_BORROWED_FROM[series]) if series in _TYPES_BORROWED_FROM else {}
     keys = {}
     for name, entry in entries.items():
-        types = tuple(dict.fromkeys(entry[program] for program in PROGRAMS if program in entry))
-        keys[name] = Key(lender[name].types if name in lender else types, entry.get("deprecated", False))
+        readers = tuple(program for program in PROGRAMS if program in entry)
+        # The scripts that read the keys without a flag run in the agent's pod.
+        own = Key(tuple(dict.fromkeys(entry[program] for program in readers)), False, readers or ("agent",))
+        keys[name] = lender.get(name, own)._replace(
+            deprecated=entry.get("deprecated", False), defaults=entry.get("defaults", {})
+        )
     return keys
 
 
@@ -49,6 +58,15 @@ def unmet_type(key: Key, value: str) -> str | None:
 def whole_number(text: str) -> int | None:
     """No leading zeros, since Go would read those as octal."""
     return int(text, 0) if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,19}|0[xX][0-9a-fA-F]{1,16})", text) else None
+
+
+def nanoseconds(text: str) -> int | None:
+    """A bare number is no duration: some of Cilium's keys stop at it, and the others read nanoseconds."""
+    unsigned = re.sub("^[-+]", "", text)
+    if not re.fullmatch(f"({_DURATION_PART.pattern})+", unsigned):
+        return 0 if unsigned == "0" else None
+    total = sum(float(amount) * _NANOSECONDS[unit] for amount, _, unit in _DURATION_PART.findall(unsigned))
+    return round(-total if text.startswith("-") else total) if total < 2**63 else None
 
 
 def _unmet(go_type: str, text: str) -> str | None:
@@ -63,19 +81,11 @@ def _unmet(go_type: str, text: str) -> str | None:
         return "true or false"
     elif go_type.startswith("float") and not re.fullmatch(rf"[-+]?{_DECIMAL}([eE][-+]?[0-9])?", text):
         return 'a number, such as "0.25"'
-    elif go_type == "duration" and not _is_duration(text):
+    elif go_type == "duration" and nanoseconds(text) is None:
         return "a duration with its unit, such as 500ms, 90s, 15m or 24h"
     elif go_type == "stringToString" and not _is_mapping(text):
         return "a JSON object of strings, or key=value pairs joined by commas"
     return None
-
-
-def _is_duration(text: str) -> bool:
-    """A bare number is none: some of Cilium's keys stop at it, and the others read nanoseconds."""
-    unsigned = re.sub("^[-+]", "", text)
-    if not re.fullmatch(f"({_DURATION_PART.pattern})+", unsigned):
-        return unsigned == "0"
-    return sum(float(amount) * _NANOSECONDS[unit] for amount, _, unit in _DURATION_PART.findall(unsigned)) < 2**63
 
 
 def _is_mapping(text: str) -> bool:

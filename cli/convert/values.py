@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from eyewall.changes.adoption import secret_text
+
 KeyPath = tuple[str, ...]
 NO_SETTING = "Eyewall has no setting for it"
 
@@ -39,11 +41,6 @@ class Secret:
 # Jinja and Go templates, Flux and shell substitution, argocd-vault-plugin, vals.
 _EXPRESSION = re.compile(r"\{\{|\{%|\$\{[A-Za-z_]|\$\(|^\$[A-Za-z_]\w*$|^<path:|^ref\+\w+://")
 _JINJA_REFERENCE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-# SOPS, Ansible Vault, PEM (plain or in base64), a URL with a password, a credential among other options.
-_SECRET_TEXT = re.compile(
-    r"^ENC\[|\$ANSIBLE_VAULT|-----BEGIN |^LS0tLS1CRUdJTi|://[^/@:\s]*:[^/@\s]+@|(password|token)\"?\s*[=:]", re.I
-)
-_SECRET_NAME = re.compile(r"(password|passwd|token|secret|credentials?|private[-_]?key|access[-_]?key)$", re.I)
 _TRUE_WORDS = {"true", "yes", "on"}
 _FALSE_WORDS = {"false", "no", "off"}
 
@@ -51,7 +48,7 @@ _FALSE_WORDS = {"false", "no", "off"}
 def _classify(data: object) -> object:
     """Return the data, or the stand-in for a secret or an expression anywhere inside it."""
     if isinstance(data, str):
-        if _SECRET_TEXT.search(data):
+        if secret_text.holds_one(data):
             return Secret()
         if _EXPRESSION.search(data):
             reference = _JINJA_REFERENCE.fullmatch(data.strip())
@@ -195,7 +192,7 @@ class Ledger:
 
     def record(self, file: str, path: str, data: object) -> Value:
         data = _classify(data)
-        if isinstance(data, str) and data and _SECRET_NAME.search(path):
+        if isinstance(data, str) and data and secret_text.names_one(path):
             data = Secret()
         value = Value(data, file, path)
         self.values.append(value)

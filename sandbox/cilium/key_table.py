@@ -4,13 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from eyewall.config import cilium_keys
 from sandbox.cilium import programs
 from sandbox.processes import run
 
 # No program has a flag for these. The image's scripts read them, or a volume does.
-_READ_BY_SCRIPTS = ("clean-cilium-bpf-state", "clean-cilium-state", "cni-uninstall", "custom-cni-conf", "etcd-config")
+_READ_BY_SCRIPTS = {
+    **dict.fromkeys(("clean-cilium-bpf-state", "clean-cilium-state", "cni-uninstall", "custom-cni-conf"), "false"),
+    "etcd-config": "",
+}
 _OPTION_FILES = {"agent": "pkg/option/config.go", "operator": "operator/option/config.go"}
 _CLOUD_OPERATORS_ONLY = ("alibaba-cloud-", "aws-", "azure-", "ec2-", "eni-", "excess-ip-")
 
@@ -34,16 +38,18 @@ def flags(version: str, program: str) -> dict[str, dict[str, str]]:
 
 
 def generate(version: str) -> str:
-    keys: dict[str, dict[str, object]] = {name: {} for name in _READ_BY_SCRIPTS}
+    keys: dict[str, dict[str, Any]] = {name: {"defaults": {"agent": text}} for name, text in _READ_BY_SCRIPTS.items()}
     for program in cilium_keys.PROGRAMS:
         for name, flag in flags(version, program).items():
             entry = keys.setdefault(name, {})
             entry[program] = flag["type"]
+            entry.setdefault("defaults", {})[program] = flag["default"]
             if flag["deprecated"]:
                 entry["deprecated"] = True
     for program, file in _OPTION_FILES.items():
         for name, go_type in _read_directly(programs.source(version) / file):
-            keys.setdefault(name, {program: go_type})
+            # Without a flag, the getter gives its type's zero, as it does for an empty value.
+            keys.setdefault(name, {program: go_type, "defaults": {program: ""}})
     source = f"the flags of {version}"
     # One key a line, so that a new release is easy to review.
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(keys[name], sort_keys=True)}" for name in sorted(keys))

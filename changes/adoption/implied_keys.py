@@ -1,0 +1,75 @@
+"""What some keys of Cilium mean for others: they turn those on, choose their value, or leave them with no effect."""
+
+from collections.abc import Iterator, Mapping
+
+from eyewall.config.cilium import TUNNEL_PORTS
+from eyewall.config.versions import Version
+
+IDLE = "(no effect)"
+
+_PARTS_OF_REPLACEMENT = (
+    "bpf-lb-sock",
+    "enable-external-ips",
+    "enable-host-port",
+    "enable-node-port",
+    "enable-session-affinity",
+)
+_OF_NODE_PORTS = (
+    "bpf-lb-algorithm",
+    "bpf-lb-mode",
+    "enable-external-ips",
+    "enable-health-check-nodeport",
+    "enable-host-port",
+)
+
+
+def with_implications(values: Mapping[str, Mapping[str, str]], version: Version) -> dict[str, dict[str, str]]:
+    """`values` are by program, and in one spelling."""
+    known = {**values["operator"], **values["agent"]}
+    implied = dict(_implied(known))
+    idle = tuple(_idle(known | implied, version))
+    return {
+        program: {key: implied.get(key, value) for key, value in own.items()}
+        | {key: IDLE for key in own if key.startswith(idle)}
+        for program, own in values.items()
+    }
+
+
+def _implied(known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    if known.get("kube-proxy-replacement") == "true":
+        yield from dict.fromkeys(_PARTS_OF_REPLACEMENT, "true").items()
+    if known.get("tunnel-port") == "0" and (port := TUNNEL_PORTS.get(known.get("tunnel-protocol") or "vxlan")):
+        yield "tunnel-port", str(port)
+    if known.get("underlay-protocol") == "auto":
+        yield "underlay-protocol", "ipv6" if known.get("enable-ipv4") == "false" else "ipv4"
+    if known.get("ipam") in ("cluster-pool", "kubernetes"):
+        for family in (4, 6):
+            yield f"k8s-require-ipv{family}-pod-cidr", "true"
+
+
+def _idle(known: Mapping[str, str], version: Version) -> Iterator[str]:
+    """The starts of the names of the keys that have no effect."""
+
+    def is_off(key: str) -> bool:
+        return known.get(key) == "false"
+
+    for family in (4, 6):
+        if is_off(f"enable-ipv{family}"):
+            yield from (f"cluster-pool-ipv{family}-", f"enable-ipv{family}-masquerade")
+            yield from (f"ipv{family}-native-routing-cidr", f"k8s-require-ipv{family}-pod-cidr")
+    if all(is_off(f"enable-ipv{family}") or is_off(f"enable-ipv{family}-masquerade") for family in (4, 6)):
+        yield "enable-bpf-masquerade"
+    if known.get("ipam", "cluster-pool") != "cluster-pool":
+        yield "cluster-pool-"
+    if is_off("kube-proxy-replacement"):
+        yield "kube-proxy-replacement-healthz-bind-address"
+        if version >= (1, 18):
+            yield "enable-health-check-nodeport"
+        if known.get("enable-node-port") != "true":
+            yield from _OF_NODE_PORTS
+    if is_off("enable-hubble"):
+        yield from ("hubble-", "enable-hubble-")
+    elif known.get("hubble-metrics-server") == "":
+        yield from ("hubble-metrics", "enable-hubble-open-metrics")
+    if known.get("cluster-id") == "0":
+        yield "clustermesh-config"
