@@ -4,7 +4,7 @@ import ipaddress
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from eyewall.changes import guarded
+from eyewall.changes import guarded, naming
 from eyewall.changes.consequences import consequences
 from eyewall.changes.guarded import Refusal
 from eyewall.changes.outline import POD_NETWORK, Outline
@@ -34,6 +34,9 @@ def judge(
     also: Iterable[Refusal] = (),
 ) -> list[Problem]:
     """Return what forbids going from `old` to `new`, and what to expect of it. `also` adds preflight's refusals."""
+    if renamed := list(naming.changes(old, new)):
+        # Many names and keys follow from a naming, and their changes would bury the cause.
+        return renamed
     refusals = [*guarded.refusals(old, new), *also]
     for refusal in _against_unfinished(old, new, unfinished) if unfinished else ():
         if all(known.setting != refusal.setting for known in refusals):

@@ -6,6 +6,7 @@ A selector cannot be edited. A new one means a new workload, and the old one's p
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from eyewall.changes import naming
 from eyewall.changes.facts import Json, ObjectRef
 from eyewall.config.problems import Problem, error, warning
 
@@ -27,8 +28,18 @@ def inherited_labels(planned: Json, live: Json | None) -> dict[str, str]:
 def check(selection: Selection, live: Json | None) -> Iterator[Problem]:
     """`live` is None for a workload that does not exist yet."""
     workload, planned, selector, pod_labels = selection
+    is_as_planned = _terms(selector) == _terms(planned)
+    running = naming.of_selector(workload.name, _labels(live or {}))
+    if live and running and is_as_planned and _labels(live) != _labels(planned):
+        setting, value = running
+        yield error(
+            setting,
+            f"gives {workload} the selector {describe(planned)}, and it runs with {describe(live)}. A selector cannot "
+            f"change, so all its pods would be deleted at once. Set {setting} to {value}.",
+        )
+        return
     inherited = inherited_labels(planned, live)
-    keeps_inherited = bool(inherited) and _terms(selector) == _terms(planned)
+    keeps_inherited = bool(inherited) and is_as_planned
     if live is not None and _terms(selector) != _terms(live) and not keeps_inherited:
         yield error(
             "",

@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, Self
 
+from eyewall.changes import naming
 from eyewall.changes.guarded import Refusal
 from eyewall.changes.outline import Outline
 from eyewall.changes.rules import Unfinished, judge
@@ -86,9 +87,11 @@ def decide(
         old = attempted.only(name for name in attempted.values if name.startswith("bootstrap."))
     else:
         old = attempted
+    # Under another naming, preflight has looked for the wrong objects.
+    is_renamed = any(naming.changes(old, new.settings))
     problems = [
         *_against_the_last_run(last, new, parts, findings),
-        *findings.problems,
+        *(() if is_renamed else findings.problems),
         *judge(old, new.settings, parts, allow_changes, unfinished=unfinished, also=refusals),
     ]
     # Only after the guard can a renamed stack be told from one that lost the cluster to another.

@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     stack = files.load(args.file) if args.file else None
     config = stack.config if stack else ClusterConfig()
-    expected = Expected(plan(config).parts, config.names, is_from_a_file=stack is not None)
+    expected = Expected(
+        plan(config).parts, config.names, is_from_a_file=stack is not None, runs_envoy=config.runs_envoy_daemon_set
+    )
     with connection.connected(args, stack) as client:
         status = gather(client, expected, datetime.datetime.now(datetime.UTC))
     print(json.dumps(as_json(status), indent=2) if args.json else "\n".join(map(_printable, as_lines(status))))

@@ -6,7 +6,7 @@ import datetime
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from eyewall.changes import outline
+from eyewall.changes import naming, outline
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
 from eyewall.changes.outline import Outline
@@ -15,11 +15,11 @@ from eyewall.cluster import errors, status_agents
 from eyewall.cluster import status_reports as reports
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.rollout import record
+from eyewall.cluster.status_pods import OFF, PodsByNode, find_daemon_set, selects
 from eyewall.cluster.status_reports import DnsVerdict, Finding
 from eyewall.config import constants
-from eyewall.config.names import Names, selector_of
+from eyewall.config.names import NAMINGS, Names, selector_of
 
-OFF = Finding("off")
 _IF_ON_PURPOSE = "If it is off on purpose, pass the stack file."
 _CREATE_AGAIN = "`pulumi up` creates it."
 _IF_NONE_RUNS = "If no `pulumi up` is running, run `pulumi cancel --yes`, then `pulumi up`"
@@ -71,6 +71,7 @@ class Expected(NamedTuple):
     parts: Sequence[Outline]
     names: Names
     is_from_a_file: bool
+    runs_envoy: bool = False
 
     def runs(self, provides: str) -> bool:
         return any(part.provides == provides and part.runner == "ours" for part in self.parts)
@@ -85,7 +86,7 @@ def gather(client: Client, expected: Expected, now: datetime.datetime) -> Status
     agents = _Agents(client, expected, status)
     detector = _Detector(client, expected, status, now)
     second_agents = status_agents.SecondAgents(
-        client, expected.names, runs_a_cni=bool(agents.name) or expected.runs(outline.POD_NETWORK)
+        client, agents.names, runs_a_cni=bool(agents.name) or expected.runs(outline.POD_NETWORK)
     )
     status.problems += second_agents.problems
     status.warnings += second_agents.warnings
@@ -108,7 +109,7 @@ def gather(client: Client, expected: Expected, now: datetime.datetime) -> Status
 
 def _add_missing_proxy(client: Client, expected: Expected, status: Status) -> None:
     proxy = next(part for part in expected.parts if part.provides == outline.SERVICE_PROXY)
-    if proxy.runner != "ours" or _daemon_set(client, proxy.daemon_set):
+    if proxy.runner != "ours" or find_daemon_set(client, proxy.daemon_set):
         return
     if expected.is_from_a_file or _last_ran(client, proxy):
         status.problems.append(f"{constants.NAMESPACE} has no DaemonSet named {proxy.daemon_set}. {_CREATE_AGAIN}")
@@ -145,41 +146,42 @@ class _Agents:
         cnis = [part for part in expected.parts if part.provides == outline.POD_NETWORK]
         planned = [part.daemon_set for part in cnis if part.runner == "ours"]
         wanted = planned if expected.is_from_a_file else [part.daemon_set for part in cnis]
-        found = (_daemon_set(client, name) for name in wanted)
-        self._daemon_set = next(filter(None, found), None)
+        live = next(filter(None, (find_daemon_set(client, name) for name in wanted)), None)
         self._expected = bool(wanted)
-        self._pods: dict[str, Finding] = {}
-        self.name = self._daemon_set["metadata"]["name"] if self._daemon_set else ""
+        self._pods = PodsByNode(client, live, "CNI") if live else None
+        self._envoys = _envoys(client, expected, status)
+        self.name = live["metadata"]["name"] if live else ""
         self.are_as_planned = self.name in planned
-        if self._daemon_set:
-            selector = selector_of(self._daemon_set["spec"]["selector"].get("matchLabels") or {})
-            for pod in client.items(path_of("v1", "Pod", constants.NAMESPACE), labelSelector=selector):
-                self._add(pod)
-        elif self._expected:
+        running = naming.of_selector(self.name, dig(live, "spec", "selector", "matchLabels") or {})
+        self.names = NAMINGS[running[1]] if running else expected.names
+        if self._expected and not live:
             hint = _CREATE_AGAIN if expected.is_from_a_file else "If another CNI runs, pass the stack file."
             status.problems.append(f"{constants.NAMESPACE} has no DaemonSet named {' or '.join(wanted)}. {hint}")
 
     def on(self, node: Json) -> Finding:
-        if not self._expected or (self._daemon_set and not _selects(self._daemon_set, node)):
-            return OFF
-        return self._pods.get(node["metadata"]["name"]) or Finding("missing", "no CNI pod runs here")
+        if not self._pods:
+            return Finding("missing", "no CNI pod runs here") if self._expected else OFF
+        agent = self._pods.on(node)
+        # A node's Envoy does half of its agent's work: without it, whatever a layer 7 policy covers is dropped.
+        envoy = self._envoys.on(node) if self._envoys and agent.state == "ok" else OFF
+        return envoy if envoy.cause else agent
 
-    def _add(self, pod: Json) -> None:
-        node, state = pod["spec"].get("nodeName", ""), pod.get("status") or {}
-        if reports.condition(pod, "Ready").get("status") == "True" and not pod["metadata"].get("deletionTimestamp"):
-            self._pods[node] = Finding("ok")
-            return
-        containers = (*state.get("initContainerStatuses", ()), *state.get("containerStatuses", ()))
-        reasons = ((container.get("state") or {}).get("waiting", {}).get("reason") for container in containers)
-        reason = next(filter(None, reasons), None)
-        cause = f"{pod['metadata']['name']} is not ready" + (f" ({reason})" if reason else "")
-        self._pods.setdefault(node, Finding("not-ready", cause))
+
+def _envoys(client: Client, expected: Expected, status: Status) -> PodsByNode | None:
+    name = expected.names.envoy.name
+    if expected.is_from_a_file and not expected.runs_envoy:
+        return None
+    if live := find_daemon_set(client, name):
+        return PodsByNode(client, live, "Envoy")
+    if expected.runs_envoy:
+        status.problems.append(f"{constants.NAMESPACE} has no DaemonSet named {name}. {_CREATE_AGAIN}")
+    return None
 
 
 class _Detector:
     def __init__(self, client: Client, expected: Expected, status: Status, now: datetime.datetime) -> None:
         self._now = now
-        self._daemon_set = _daemon_set(client, expected.names.dns_detector.name)
+        self._daemon_set = find_daemon_set(client, expected.names.dns_detector.name)
         self._settings = reports.detector_settings(self._daemon_set) if self._daemon_set else None
         self._expected = expected.runs(outline.DNS_REPORTS)
         if self._settings:
@@ -194,7 +196,7 @@ class _Detector:
     def on(self, node: Json) -> Finding:
         if not self._daemon_set or not self._settings:
             return Finding("unknown", "no DNS detector runs here") if self._expected else OFF
-        return reports.dns_of(node, self._settings, self._now) if _selects(self._daemon_set, node) else OFF
+        return reports.dns_of(node, self._settings, self._now) if selects(self._daemon_set, node) else OFF
 
 
 def _add_notes(status: Status) -> None:
@@ -231,12 +233,3 @@ class _ServiceMap:
         agent = report.nodes[node]
         cause = "" if agent.state == "ok" else agent.cause or "the service-map monitor gives no cause"
         return Finding(agent.state, cause), agent.steps, report.kernel_checked
-
-
-def _daemon_set(client: Client, name: str) -> Json | None:
-    return client.find(path_of("apps/v1", "DaemonSet", constants.NAMESPACE, name))
-
-
-def _selects(daemon_set: Json, node: Json) -> bool:
-    wanted = daemon_set["spec"]["template"]["spec"].get("nodeSelector") or {}
-    return bool(wanted.items() <= (node["metadata"].get("labels") or {}).items())

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Addon(Workload):
     # The settings that still have an effect while `external` is true.
-    USED_WHILE_EXTERNAL: ClassVar[tuple[str, ...]] = ()
+    USED_WHILE_EXTERNAL: ClassVar[tuple[str, ...]] = ("naming",)
 
     enable: bool = Field(True, description="Run it. Turning it off is always valid.")
     external: bool = Field(False, description="Someone else runs it: declare nothing, and count it as running.")

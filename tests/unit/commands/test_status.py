@@ -40,10 +40,15 @@ def map_lease(b=None, **fields):
     return lease(constants.SERVICE_MAP_REPORT_ANNOTATION, **{"kernelChecked": True, "nodes": nodes} | fields)
 
 
-def daemon_set(name, **pod):
+def daemon_set(name, selector=None, **pod):
     containers = [{"env": [{"name": "SETTINGS", "value": json.dumps(SETTINGS)}]}]
     template = {"spec": {"containers": containers, **pod}}
-    return {"metadata": {"name": name}, "spec": {"selector": {"matchLabels": {"a": "b"}}, "template": template}}
+    spec = {"selector": {"matchLabels": selector or {"a": "b"}}, "template": template}
+    return {"metadata": {"name": name}, "spec": spec}
+
+
+def with_envoy(*pods):
+    return {"cilium-envoy": daemon_set("cilium-envoy", {"k8s-app": "cilium-envoy"}), "envoys": pods}
 
 
 def agent(on, ready="True", **status):
@@ -70,7 +75,8 @@ class Cluster:
 
     def find(self, path, **query):
         # The search for orphans needs a server that applies selectors, so the engine's tests cover it.
-        return [] if path == "/api/v1/pods" else self.objects.get(path.rpartition("/")[2])
+        name = "envoys" if query.get("labelSelector") == "k8s-app=cilium-envoy" else path.rpartition("/")[2]
+        return [] if path == "/api/v1/pods" else self.objects.get(name)
 
     items = find
 
@@ -123,6 +129,8 @@ KERNEL_DRIFT = {"state": "drift", "steps": ["agent-to-kernel"], "cause": "10.3.0
             lambda: {"pods": [agent("a"), agent("b", "False", **CRASHING)]},
             "not-ready ok ok cilium-b is not ready (Crash",
         ),
+        (lambda: with_envoy(agent("a")), "missing ok ok no Envoy pod runs here"),
+        (lambda: with_envoy(agent("a"), agent("b", "False", **CRASHING)), "not-ready ok ok cilium-b is not ready"),
         (lambda: {"leases": [map_lease(KERNEL_DRIFT)]}, "ok ok agent-to-kernel 10.3.0.10:53 lacks a backend"),
         (lambda: {"leases": [map_lease({"state": "unknown"})]}, "ok ok unknown the service-map monitor gives no"),
         (lambda: {"leases": [map_lease(KERNEL_DRIFT), map_lease(age=50)]}, "ok ok agent-to-kernel"),
@@ -230,3 +238,10 @@ def test_a_damaged_report_is_dropped_or_whole(damage):
     assert found is None or isinstance(found.nodes, int)
     for report in status_reports.service_map_reports([map_lease(**damage)], now):
         assert all(entry.state in ("ok", "drift", "unknown") for entry in report.nodes.values())
+
+
+def test_a_stack_file_says_whether_envoy_has_pods_of_its_own(status):
+    assert status(with_envoy(agent("a"), agent("b")), file={"naming": "upstream"})[0] == 0
+    assert status(with_envoy(), file={"naming": "typhoon"})[0] == 0
+    code, table = status({}, file={"naming": "upstream"})
+    assert (code, "has no DaemonSet named cilium-envoy" in table) == (1, True)
