@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, NamedTuple
 
-from eyewall.config import values
+from eyewall.config import envoy_tags, values
 from eyewall.config.problems import show
 
 
@@ -70,6 +70,10 @@ IMAGES: dict[ImageName, str] = {
 }
 
 _RELEASE = r"v?([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})"
+
+
+def default_image(name: ImageName, cilium: Version, kubernetes: Version) -> str:
+    return IMAGES[name].format(cilium=cilium, kubernetes=kubernetes, envoy=envoy_tags.tag_for(cilium))
 
 
 def parse_version(value: object) -> Version:

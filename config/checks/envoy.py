@@ -1,0 +1,96 @@
+"""Envoy's own pods: they must run beside every agent, with values that Envoy starts with."""
+
+from collections.abc import Iterator
+
+from eyewall.config import cilium_keys, constants, envoy_options
+from eyewall.config.model import ClusterSettings
+from eyewall.config.problems import Problem, error, show, warning
+from eyewall.config.workload import Toleration
+
+_SWITCH = ("cilium.envoy.daemonSet", "cilium.naming", "naming")
+_ALONE = "An agent with no Envoy beside it drops the traffic that layer 7 policies select."
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    if config.runs_envoy_daemon_set:
+        for problem in (*_placement(config), *_numbers(config), *_other_keys(config)):
+            yield problem._replace(related=(*problem.related, *_SWITCH))
+
+
+def _placement(config: ClusterSettings) -> Iterator[Problem]:
+    agent, envoy = config.cilium.agent, config.cilium.envoy
+    selected = {"kubernetes.io/os": "linux", **agent.node_selector}
+    if narrower := {key: value for key, value in envoy.node_selector.items() if selected.get(key) != value}:
+        yield error(
+            "cilium.envoy.nodeSelector",
+            f"asks for {show(narrower)}, which cilium.agent.nodeSelector does not. {_ALONE} Remove it, and Envoy "
+            "follows the agents.",
+            "cilium.agent.nodeSelector",
+        )
+    built_in = [Toleration(key=key) for key in (*constants.BOOTSTRAP_TAINTS, *config.daemonset_tolerations)]
+    for needed in (agent.tolerations or [Toleration(operator="Exists")]) if envoy.tolerations else ():
+        if not any(_covers(each, needed) for each in (*built_in, *envoy.tolerations)):
+            yield error(
+                "cilium.envoy.tolerations",
+                f"tolerates less than the agents, which tolerate {needed.key or 'every taint'}. {_ALONE} Remove it, "
+                "and Envoy follows the agents.",
+                "cilium.agent.tolerations",
+                "daemonsetTolerations",
+            )
+
+
+def _covers(wide: Toleration, narrow: Toleration) -> bool:
+    seconds = (wide.toleration_seconds, narrow.toleration_seconds)
+    return (
+        wide.key in (None, narrow.key)
+        and wide.effect in (None, narrow.effect)
+        and _value_of(wide) in (None, _value_of(narrow))
+        and (seconds[0] is None or (seconds[1] is not None and seconds[0] >= seconds[1]))
+    )
+
+
+def _value_of(toleration: Toleration) -> str | None:
+    """None for any value."""
+    return toleration.value or ("" if toleration.operator == "Equal" else None)
+
+
+def _numbers(config: ClusterSettings) -> Iterator[Problem]:
+    options, names = envoy_options.envoy_options(config), config.names
+    for name, number in envoy_options.NUMBERS.items():
+        if not number.least <= (value := getattr(options, name)) <= number.most:
+            yield error(
+                f"cilium.extraConfig.{number.key}",
+                f"is {value}, with which Envoy does not start. Use {number.least} to {number.most}.",
+            )
+    if options.admin_port in (names.envoy.health_port, names.cilium.envoy_metrics_port):
+        yield error(
+            "cilium.extraConfig.proxy-admin-port",
+            f"is {options.admin_port}, on which Envoy already listens, so it would not start. Use another, such as "
+            "9901.",
+        )
+
+
+def _other_keys(config: ClusterSettings) -> Iterator[Problem]:
+    raw = {key: value.strip() for key, value in config.cilium.extra_config.items()}
+    if raw.get("external-envoy-proxy") in cilium_keys.FALSE_WORDS:
+        yield error(
+            "cilium.extraConfig.external-envoy-proxy",
+            "is false, so each agent would start an Envoy beside the one of the DaemonSet, and the two would fight "
+            "over their sockets. Remove it, and set cilium.envoy.daemonSet to false.",
+        )
+    if (level := raw.get("envoy-default-log-level")) and level not in envoy_options.LOG_LEVELS:
+        yield error(
+            "cilium.extraConfig.envoy-default-log-level",
+            f"is {show(level)}, with which Envoy does not start. Use one of {', '.join(envoy_options.LOG_LEVELS)}.",
+        )
+    if raw.get("envoy-node-locality-enabled") in cilium_keys.TRUE_WORDS:
+        yield error(
+            "cilium.extraConfig.envoy-node-locality-enabled",
+            "is true, and Envoy's own pods are not told their zone, so they would ignore it. Remove it, or set "
+            "cilium.envoy.daemonSet to false.",
+        )
+    if raw.get("enable-l7-proxy") in cilium_keys.FALSE_WORDS:
+        yield warning(
+            "cilium.extraConfig.enable-l7-proxy",
+            "is false, so Envoy's pods get no work, and are slow to become ready. Set cilium.envoy.daemonSet to false.",
+        )
