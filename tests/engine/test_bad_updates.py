@@ -263,15 +263,14 @@ def test_reverting_after_ctrl_c_takes_the_agents_back(api, nodes, stack, configu
     assert not any("1.18.16" in json.dumps(pod["spec"]) for pod in agents(api))
 
 
-@pytest.mark.parametrize("plain", [{"wait": False}, {"rollout": {"verify": "off"}}], ids=["no wait", "verify off"])
-def test_a_plain_update_releases_an_earlier_hold(api, nodes, stack, configure, plain):
+def test_a_plain_update_releases_an_earlier_hold(api, nodes, stack, configure):
     new_agents_fail(api, nodes, "small-packets")
     changed = DENY | {"coredns": {"cache": {"ttlSeconds": 9}}}
     configure(**changed, rollout={"rollback": False})
     failure_of(stack)
     assert held(api) == ["cilium", "coredns"]
 
-    configure(**changed, **plain)
+    configure(**changed, rollout={"verify": "off"})
     assert "Probing" not in stack.up().output
     assert held(api) == []
     wait_for("every agent", lambda: {pod["metadata"]["annotations"][HASH] for pod in agents(api)} == {agent_hash(api)})

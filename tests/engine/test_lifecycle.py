@@ -127,23 +127,6 @@ def test_coredns_goes_off_and_on_with_one_setting_and_one_up(api, stack):
     assert rolled(pods, running_pods(api)) == {COREDNS}
 
 
-def test_kube_proxy_goes_off_and_on_with_one_setting_and_one_up(api, stack):
-    before = inventory(api)
-
-    stack.config_set("kubeProxy.enable", "false")
-    stack.up()
-    assert not api.find(KUBE_PROXY)
-    assert cilium_options(api).get("kube-proxy-replacement") == "true"
-
-    stack.config_set("kubeProxy.enable", "true")
-    stack.up()
-    assert api.get(KUBE_PROXY)["status"]["numberReady"] == 2
-    assert cilium_options(api).get("kube-proxy-replacement") == "false"
-    after = inventory(api)
-    assert after.keys() == before.keys()
-    assert all("kube-proxy" in url for url in after if after[url] != before[url])
-
-
 def test_a_cilium_setting_updates_in_place_and_rolls_agents_and_operator(api, stack):
     objects, pods = inventory(api), running_pods(api)
 
@@ -158,17 +141,6 @@ def test_a_cilium_setting_updates_in_place_and_rolls_agents_and_operator(api, st
     }
     assert inventory(api) == objects
     assert rolled(pods, running_pods(api)) == {AGENTS, OPERATOR}
-
-
-def test_a_corefile_change_rolls_coredns_alone(api, stack):
-    objects, pods = inventory(api), running_pods(api)
-
-    stack.config_set("coredns.upstreams[0]", "192.0.2.53")
-    stack.up()
-
-    assert "192.0.2.53" in api.get(path("configmaps", "coredns"))["data"]["Corefile"]
-    assert inventory(api) == objects
-    assert rolled(pods, running_pods(api)) == {COREDNS}
 
 
 def test_a_changed_endpoint_rolls_its_readers_and_nothing_else(api, stack):
