@@ -255,7 +255,7 @@ class ClusterSettings(Settings):
 
     def image(self, name: versions.ImageName) -> str:
         override: str | None = getattr(self.images, name)
-        default = versions.IMAGES[name].format(cilium=self.cilium.version, kubernetes=self.kubernetes_version)
+        default = versions.default_image(name, self.cilium.version, self.kubernetes_version)
         return override or self.mirrored(default)
 
     def mirrored(self, image: str) -> str:
