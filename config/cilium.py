@@ -146,7 +146,7 @@ class CiliumSettings(Settings):
     policy_secrets: bool | None = Field(
         None,
         description="Let network policies use Secrets, through the namespace `cilium-secrets`. Unset: on under "
-        "`upstream` naming.",
+        "`upstream` naming, from Cilium 1.17.",
     )
     node_configs: bool | None = Field(
         None,

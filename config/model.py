@@ -144,7 +144,9 @@ class ClusterSettings(Settings):
 
     @property
     def syncs_policy_secrets(self) -> bool:
-        return self._as_in_the_chart(self.cilium.policy_secrets)
+        # In 1.16 every agent would have to read every Secret, which the chart too allows only on request.
+        is_opt_in = self.cilium.version < (1, 17)
+        return self._as_in_the_chart(bool(self.cilium.policy_secrets) if is_opt_in else self.cilium.policy_secrets)
 
     @property
     def reads_node_configs(self) -> bool:
