@@ -28,9 +28,10 @@ def metadata(
     annotations: Mapping[str, pulumi.Input[str]] | None = None,
     *,
     namespaced: bool = True,
+    namespace: str = constants.NAMESPACE,
 ) -> meta.ObjectMetaArgs:
     return meta.ObjectMetaArgs(
-        name=name, namespace=constants.NAMESPACE if namespaced else None, labels=labels, annotations=annotations
+        name=name, namespace=namespace if namespaced else None, labels=labels, annotations=annotations
     )
 
 
@@ -61,8 +62,8 @@ def cluster_role(name: str, rules: Sequence[rbac.PolicyRuleArgs]) -> rbac.Cluste
     return rbac.ClusterRoleInitArgs(metadata=metadata(name, namespaced=False), rules=rules)
 
 
-def role(name: str, rules: Sequence[rbac.PolicyRuleArgs]) -> rbac.RoleInitArgs:
-    return rbac.RoleInitArgs(metadata=metadata(name), rules=rules)
+def role(name: str, rules: Sequence[rbac.PolicyRuleArgs], *, namespace: str = constants.NAMESPACE) -> rbac.RoleInitArgs:
+    return rbac.RoleInitArgs(metadata=metadata(name, namespace=namespace), rules=rules)
 
 
 def cluster_role_binding(
@@ -76,9 +77,13 @@ def cluster_role_binding(
     )
 
 
-def role_binding(name: str, *, account: str | None = None) -> rbac.RoleBindingInitArgs:
+def role_binding(
+    name: str, *, account: str | None = None, namespace: str = constants.NAMESPACE
+) -> rbac.RoleBindingInitArgs:
     return rbac.RoleBindingInitArgs(
-        metadata=metadata(name), role_ref=_role_ref("Role", name), subjects=[_subject(account or name)]
+        metadata=metadata(name, namespace=namespace),
+        role_ref=_role_ref("Role", name),
+        subjects=[_subject(account or name)],
     )
 
 

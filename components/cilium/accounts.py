@@ -1,15 +1,17 @@
 """The accounts of agent and operator, each with its roles and bindings."""
 
 from eyewall.components import objects
-from eyewall.components.cilium import rights
+from eyewall.components.cilium import policy_secrets, rights
 from eyewall.components.cilium.neighbour_rights import RulesOf, with_neighbours
 from eyewall.components.declared import Declared
 from eyewall.config import ClusterConfig
 
 
 def of_operator(config: ClusterConfig) -> list[Declared]:
+    """With the namespace of policies' Secrets and both its roles, since agents start after the operator."""
     name = config.names.cilium.operator
-    return _account(config, name, name, rights.operator_cluster_rules, rights.operator_namespace_rules)
+    account = _account(config, name, name, rights.operator_cluster_rules, rights.operator_namespace_rules)
+    return [*account, *policy_secrets.namespace_and_roles(config)]
 
 
 def of_agents(config: ClusterConfig) -> list[Declared]:
@@ -22,10 +24,13 @@ def of_agents(config: ClusterConfig) -> list[Declared]:
 def _account(
     config: ClusterConfig, name: str, role: str, cluster_rules: RulesOf, namespace_rules: RulesOf
 ) -> list[Declared]:
+    in_the_namespace = []
+    if rules := with_neighbours(namespace_rules, config):
+        in_the_namespace = [Declared(objects.role(role, rules)), Declared(objects.role_binding(role, account=name))]
     return [
         Declared(objects.service_account(name)),
-        Declared(objects.cluster_role(name, with_neighbours(cluster_rules, config))),
+        *in_the_namespace,
+        # An adopted install has some of the Role's rights in its ClusterRole, and its pods must never be without them.
+        Declared(objects.cluster_role(name, with_neighbours(cluster_rules, config)), after=in_the_namespace),
         Declared(objects.cluster_role_binding(name)),
-        Declared(objects.role(role, with_neighbours(namespace_rules, config))),
-        Declared(objects.role_binding(role, account=name)),
     ]

@@ -41,7 +41,7 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
         init_containers=init_containers,
         containers=[agent],
         volumes=[*host.volumes(config), _FIRST_SETTINGS.volume()],
-        tolerations=pods.tolerate_bootstrap(config) if workload.tolerations else everywhere,
+        tolerations=shared.tolerations(config) if workload.tolerations else everywhere,
         security_context=_pod_security(config),
         host_network=True,
         priority_class_name="system-node-critical",

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
-from eyewall.components.cilium import shared
+from eyewall.components.cilium import node_configs, shared
 from eyewall.config import ClusterConfig, constants
 
 _BPF = "/sys/fs/bpf"
+_ENVOY_SOCKETS = f"{constants.CILIUM_RUN_DIR}/envoy/sockets"
 _SYSCTL_GROUPS = ("net", "kernel")
 # Entering the namespaces of the host's first process.
 _NSENTER_CAPABILITIES = ("SYS_ADMIN", "SYS_CHROOT", "SYS_PTRACE")
@@ -33,7 +34,8 @@ def _capable(*capabilities: str) -> core.SecurityContextArgs:
 
 
 def init_containers(config: ClusterConfig) -> list[core.ContainerArgs]:
-    containers = [_install_cni(config)]
+    containers = [node_configs.init_container(config)] if config.reads_node_configs else []
+    containers.append(_install_cni(config))
     if config.cilium.mount_cgroup:
         containers.append(_mount_cgroup(config))
     if config.cilium.sysctl_fix:
@@ -67,9 +69,8 @@ def _init(
 def _install_cni(config: ClusterConfig) -> core.ContainerArgs:
     # The plugin folder does not belong to root on every node.
     security = privileges(config, "DAC_OVERRIDE")
-    return _init(
-        config, "install-cni", ["/install-plugin.sh"], security, [pods.mount("cni-bin-dir", "/host/opt/cni/bin")]
-    )
+    name = "install-cni-binaries" if config.cilium_naming == "upstream" else "install-cni"
+    return _init(config, name, ["/install-plugin.sh"], security, [pods.mount("cni-bin-dir", "/host/opt/cni/bin")])
 
 
 def _mount_cgroup(config: ClusterConfig) -> core.ContainerArgs:
@@ -129,10 +130,12 @@ def agent_mounts(config: ClusterConfig) -> list[core.VolumeMountArgs]:
         pods.mount("sys-fs-bpf", _BPF, propagation="Bidirectional" if privileged else "HostToContainer"),
         # The agent enters pods' namespaces to close UDP sockets that are tied to a deleted backend.
         pods.mount("cilium-netns", f"{constants.CILIUM_RUN_DIR}/netns", propagation="HostToContainer"),
-        shared.config_mount(),
+        node_configs.mount() if config.reads_node_configs else shared.config_mount(),
         pods.mount("cni-conf-dir", constants.CILIUM_CNI_CONF_MOUNT),
         pods.mount("hubble-tls", constants.HUBBLE_TLS_DIR, read_only=True),
     ]
+    if config.runs_envoy_daemon_set:
+        mounts.append(pods.mount("envoy-sockets", _ENVOY_SOCKETS))
     if not config.cilium.cgroup_root.startswith(("/run/cilium/", f"{constants.CILIUM_RUN_DIR}/")):
         mounts.append(pods.mount("cilium-cgroup", config.cilium.cgroup_root))
     if not privileged:
@@ -153,6 +156,8 @@ def volumes(config: ClusterConfig) -> list[core.VolumeArgs]:
         "cni-bin-dir": cilium.cni_bin_dir,
         "cni-conf-dir": cilium.cni_conf_dir,
     }
+    if config.runs_envoy_daemon_set:
+        folders["envoy-sockets"] = _ENVOY_SOCKETS
     sysctls = () if cilium.privileged else _SYSCTL_GROUPS
     enters_the_host = cilium.mount_cgroup or cilium.sysctl_fix
     return [
@@ -162,6 +167,7 @@ def volumes(config: ClusterConfig) -> list[core.VolumeArgs]:
         *([pods.host_volume("hostproc", "/proc", "Directory")] if enters_the_host else []),
         *(pods.host_volume(f"proc-sys-{group}", f"/proc/sys/{group}", "Directory") for group in sysctls),
         shared.config_volume(config),
+        *([node_configs.volume()] if config.reads_node_configs else []),
         _hubble_certificates(config),
     ]
 

@@ -19,7 +19,7 @@ def deployment(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str
         containers=[_operator(config)],
         volumes=[shared.config_volume(config)],
         # Agents wait for the operator, so it must start on a node that has no network yet.
-        tolerations=pods.tolerate_bootstrap(config),
+        tolerations=shared.tolerations(config),
         host_network=True,
         priority_class_name="system-cluster-critical",
     )

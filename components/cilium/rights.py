@@ -1,11 +1,17 @@
 """What each minor release of agent and operator needs to do. A feature's rights come with the feature."""
 
+from eyewall.components.cilium import policy_secrets
 from eyewall.components.cilium.neighbour_rights import Rule
 from eyewall.config import ClusterConfig
+from eyewall.config.cilium_options.config_map import is_on, value_of
 
 _CILIUM = "cilium.io"
 _READ = "get list watch"
 _OWN = f"{_READ} create update patch delete"
+_LEADER_ELECTION = (
+    Rule("coordination.k8s.io", "leases", "create"),
+    Rule("coordination.k8s.io", "leases", "get update", ("cilium-operator-resource-lock",)),
+)
 
 # Each kind's plural without its `cilium` prefix, with the first and last minor that has it.
 _KINDS = {
@@ -67,7 +73,19 @@ def agent_cluster_rules(config: ClusterConfig, minor: int) -> list[Rule]:
         _custom(minor, "nodes", "create get update"),
         _custom(minor, "nodes/status", "get update"),
         _custom(minor, "endpoints/status l2announcementpolicies/status bgpnodeconfigs/status", "patch"),
+        *policy_secrets.agent_cluster_rules(config, minor),
+        *_of_the_agents_raw_keys(config),
     ]
+
+
+def _of_the_agents_raw_keys(config: ClusterConfig) -> list[Rule]:
+    """The chart grants these along with their keys, and its pods run under our roles in a takeover."""
+    wanted = {
+        "annotate-k8s-node": Rule("", "nodes/status", "patch"),
+        "hubble-drop-events": Rule("", "events", "create patch"),
+        "enable-k8s-cluster-network-policy": Rule("policy.networking.k8s.io", "clusternetworkpolicies", _READ),
+    }
+    return [rule for key, rule in wanted.items() if _has_the_charts_roles(config) and is_on(config, key)]
 
 
 def agent_namespace_rules(config: ClusterConfig, minor: int) -> list[Rule]:
@@ -110,16 +128,20 @@ def operator_cluster_rules(config: ClusterConfig, minor: int) -> list[Rule]:
     if minor >= 20:
         rules.append(_custom(minor, "cidrgroups", _OWN))
         rules.append(Rule("apiextensions.k8s.io", "customresourcedefinitions/status", "update", definitions))
-    return rules
+    if _has_the_charts_roles(config):
+        # The chart has no Role for it, and an operator that loses its lease exits.
+        rules += _LEADER_ELECTION
+        if value_of(config, "identity-management-mode") in ("operator", "both"):
+            rules.append(_custom(minor, "identities", "create"))
+    return rules + policy_secrets.operator_cluster_rules(config, minor)
 
 
 def operator_namespace_rules(config: ClusterConfig, minor: int) -> list[Rule]:
-    leases = "coordination.k8s.io"
-    return [
-        Rule(leases, "leases", "create"),
-        Rule(leases, "leases", "get update", ("cilium-operator-resource-lock",)),
-        *_bgp_passwords(config),
-    ]
+    return [*(() if _has_the_charts_roles(config) else _LEADER_ELECTION), *_bgp_passwords(config)]
+
+
+def _has_the_charts_roles(config: ClusterConfig) -> bool:
+    return config.cilium_naming == "upstream"
 
 
 def _bgp_passwords(config: ClusterConfig) -> list[Rule]:

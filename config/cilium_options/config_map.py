@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from eyewall.config import cilium_keys
 from eyewall.config.cilium_options.option import Option
-from eyewall.config.cilium_options.table import OPTIONS
+from eyewall.config.cilium_options.table import BY_KEY, OPTIONS
 
 if TYPE_CHECKING:
     from eyewall.config.model import ClusterSettings
@@ -13,6 +14,16 @@ def cilium_options(config: "ClusterSettings", *, serve_node_health: bool = True)
     """Return the ConfigMap's data. `serve_node_health=False` leaves the health ports to a running kube-proxy."""
     written = {option.key: text for option in OPTIONS if (text := text_of(option, config, serve_node_health))}
     return dict(sorted({**written, **config.cilium.extra_config}.items()))
+
+
+def value_of(config: "ClusterSettings", key: str) -> str:
+    """One key of the ConfigMap, as Cilium reads it. Empty: the key is left out."""
+    written = text_of(BY_KEY[key], config) if key in BY_KEY else ""
+    return config.cilium.extra_config.get(key, written).strip()
+
+
+def is_on(config: "ClusterSettings", key: str) -> bool:
+    return value_of(config, key) in cilium_keys.TRUE_WORDS
 
 
 def text_of(option: Option, config: "ClusterSettings", serve_node_health: bool = True) -> str:

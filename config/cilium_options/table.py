@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from ipaddress import IPv4Network, IPv6Network
 from typing import TYPE_CHECKING
 
-from eyewall.config import constants
+from eyewall.config import cilium_keys, constants
 from eyewall.config.cilium_options.option import Needs, Option, Refused, Warned
 from eyewall.config.names import selector_of
 
@@ -78,7 +78,25 @@ def _operator_health_address(c: "ClusterSettings") -> str:
     return f"{host}:{c.names.cilium.operator_health_port}"
 
 
-def _own_config_map(c: "ClusterSettings") -> str:
+def _is_upstream(c: "ClusterSettings") -> bool:
+    return c.cilium_naming == "upstream"
+
+
+def _proxies_dns_transparently(c: "ClusterSettings") -> bool | None:
+    is_chained = c.cilium.extra_config.get("cni-chaining-mode", "").strip() not in ("", "none")
+    return _with_wireguard(c) or (_is_upstream(c) and not is_chained) or None
+
+
+def _taints_nodes_without_an_agent(c: "ClusterSettings") -> bool | None:
+    """Only an operator that also lifts the taint may set it."""
+    lifts = c.cilium.extra_config.get("remove-cilium-node-taints", "true").strip() in cilium_keys.TRUE_WORDS
+    return (_is_upstream(c) and lifts) or None
+
+
+def _own_config_map(c: "ClusterSettings") -> str | None:
+    if c.reads_node_configs:
+        # `cilium-dbg build-config` then writes the key, with each node's own sources.
+        return None
     source = {"kind": "config-map", "namespace": constants.NAMESPACE, "name": c.names.cilium.config_map}
     return json.dumps([source], separators=(",", ":"))
 
@@ -304,7 +322,11 @@ OPTIONS = (
         raw="must-agree",
     ),
     # Otherwise DNS that passes the proxy leaves from the node's address, and is not encrypted.
-    Option("dnsproxy-enable-transparent-mode", value=_with_wireguard, chart={"dnsProxy.enableTransparentMode": True}),
+    Option(
+        "dnsproxy-enable-transparent-mode",
+        value=_proxies_dns_transparently,
+        chart={"dnsProxy.enableTransparentMode": True},
+    ),
     Option("enable-ipsec", agent_default="false", change=Warned(_ENCRYPTION)),
     # From 1.17 this is off unless it is written, and a pod could then send from any address.
     Option(
@@ -335,7 +357,7 @@ OPTIONS = (
     Option("enable-ipv6-big-tcp", chart={"enableIPv6BIGTCP": False}, agent_default="false", change=_NEW_PODS),
     Option(
         "enable-bpf-clock-probe",
-        value="true",
+        value=lambda c: not _is_upstream(c),
         chart={"bpfClockProbe": False},
         agent_default="false",
         change=Warned("Agents misread the age of tracked connections, and can drop them."),
@@ -495,6 +517,14 @@ OPTIONS = (
     ),
     Option("hubble-prefer-ipv6", value=_hubble_over_ipv6, until=(1, 19), chart={"hubble.preferIpv6": False}),
     Option("prefer-ipv6", value=_hubble_over_ipv6, since=(1, 20), chart={"preferIpv6": False}),
+    # Policies' Secrets. The rights follow these keys, also where `extraConfig` sets them.
+    Option("enable-policy-secrets-sync", value=lambda c: c.syncs_policy_secrets or None, since=(1, 17)),
+    Option("policy-secrets-only-from-secrets-namespace", value=lambda c: c.syncs_policy_secrets or None, since=(1, 17)),
+    Option(
+        "policy-secrets-namespace",
+        value=lambda c: c.names.policy_secrets.namespace if c.syncs_policy_secrets else None,
+        since=(1, 17),
+    ),
     # The node.
     Option(
         "cni-exclusive",
@@ -537,8 +567,16 @@ OPTIONS = (
     Option("k8s-namespace", raw="refused"),
     Option("socket-path", raw="refused"),
     Option("state-dir", raw="refused"),
-    # Typhoon's choices, written out so that a new default in Cilium does not change a running cluster.
-    Option("bpf-lb-external-clusterip", value="true", chart={"bpf.lbExternalClusterIP": False}),
+    # Typhoon and the chart disagree on these, so they follow the naming.
+    Option("bpf-lb-external-clusterip", value=lambda c: not _is_upstream(c), chart={"bpf.lbExternalClusterIP": False}),
+    Option(
+        "enable-l2-neigh-discovery",
+        value=lambda c: not _is_upstream(c) or c.cilium.version < (1, 18),
+        chart={"l2NeighDiscovery.enabled": None},
+    ),
+    Option("envoy-xds-mode", value=lambda c: "ads" if _is_upstream(c) else None, since=(1, 20)),
+    Option("set-cilium-node-taints", value=_taints_nodes_without_an_agent, chart={"operator.setNodeTaints": True}),
+    # The choices of both, written out so that a new default in Cilium does not change a running cluster.
     Option("bpf-lb-map-max", value="65536", chart={"bpf.lbMapMax": 65536}),
     Option("bpf-map-dynamic-size-ratio", value="0.0025", chart={"bpf.mapDynamicSizeRatio": 0.0025}),
     Option("bpf-policy-map-max", value="16384", chart={"bpf.policyMapMax": 16384}),
@@ -552,7 +590,6 @@ OPTIONS = (
     Option("enable-endpoint-health-checking", value="true", chart={"endpointHealthChecking.enabled": True}),
     Option("enable-health-checking", value="true", chart={"healthChecking": True}),
     Option("enable-k8s-networkpolicy", value="true", chart={"k8sNetworkPolicy.enabled": True}),
-    Option("enable-l2-neigh-discovery", value="true", chart={"l2NeighDiscovery.enabled": None}),
     Option("enable-l7-proxy", value="true", chart={"l7Proxy": True}),
     Option("enable-metrics", value="true"),
     Option("enable-policy", value="default", chart={"policyEnforcementMode": "default"}),
@@ -738,7 +775,6 @@ OPTIONS = (
     Option("pprof-address", chart={"pprof.address": "localhost"}),
     Option("pprof-port", chart={"pprof.port": 6060}),
     Option("service-no-backend-response", chart={"serviceNoBackendResponse": "reject"}),
-    Option("set-cilium-node-taints", chart={"operator.setNodeTaints": True}),
     Option("skip-crd-creation", chart={"operator.skipCRDCreation": False}),
     Option("synchronize-k8s-nodes", chart={"synchronizeK8sNodes": True}),
     Option("tofqdns-dns-reject-response-code", chart={"dnsProxy.dnsRejectResponseCode": "refused"}),
