@@ -60,7 +60,7 @@ def apply_allowances(refusals: Iterable[Refusal], entries: Collection[str], new:
             yield warning(setting, f"{change} allowChanges lets it through. {harm}")
         else:
             yield error(setting, f"{change} {harm} {safe_way} {allowances.how_to_allow(setting, value)}")
-    judged_elsewhere = [*allowances.KEY_NAMES, allowances.PROBE]
+    judged_elsewhere = [*allowances.KEY_NAMES, allowances.PROBE, allowances.HUBBLE_CA]
     if new.values.get("bootstrap.enable") == "true":
         # Turning the assets off takes two runs, and the first has the entry but no change yet.
         judged_elsewhere.append("bootstrap.enable")

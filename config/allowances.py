@@ -14,6 +14,8 @@ CLUSTER = "cluster"
 OTHER_CNI = "otherCni"
 LEAVE_NODES = "leaveNodes"
 PROBE = "probe"
+# Lets a takeover give Hubble a new CA where the running one cannot be kept.
+HUBBLE_CA = "hubbleCa"
 # These are judged by each key's own Pulumi resource, not by the guard.
 KEY_NAMES = ("kubernetesCa", "etcdCa", "aggregationCa", "serviceAccountKey")
 # The guarded settings that are no key of Cilium's ConfigMap. `changes/guarded.py` has their harms.
@@ -31,7 +33,7 @@ GUARDED = (
 )
 # An entry that was written for a raw key stays valid once the key has a typed setting.
 _GUARDED_OPTIONS = {option.raw_name: option.name for option in OPTIONS if isinstance(option.change, Refused)}
-_NO_SETTINGS = (CLUSTER, OTHER_CNI, LEAVE_NODES, PROBE, *KEY_NAMES)
+_NO_SETTINGS = (CLUSTER, OTHER_CNI, LEAVE_NODES, PROBE, HUBBLE_CA, *KEY_NAMES)
 NAMES = (*GUARDED, *_GUARDED_OPTIONS.values(), CILIUM_VERSION, "images.ciliumAgent", *_NO_SETTINGS)
 
 
