@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 
+from eyewall.changes import naming
 from eyewall.changes.effects import kinds
 from eyewall.changes.snapshot import DEFAULT, Snapshot, fingerprint, joined
 from eyewall.changes.written import written_settings
@@ -11,6 +12,7 @@ from eyewall.config.addon import Addon
 from eyewall.config.cilium import TUNNEL_PORTS
 from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.cilium_options.table import OPTIONS
+from eyewall.config.envoy_options import envoy_options
 from eyewall.config.model import ClusterSettings
 
 _MASKS = {4: ("cilium.nodeMaskSize", "24"), 6: ("cilium.nodeMaskSizeIpv6", "112")}
@@ -25,6 +27,7 @@ def snapshot_of(config: ClusterSettings) -> Snapshot:
         "coredns.serviceIp": joined(config.dns_service_ips),
         "apiserver.configMaps": config.apiserver.config_maps_runner,
         "protect": config.protect,
+        **naming.recorded(config),
         "bootstrap.enable": str(config.bootstrap.enable).lower(),
     }
     origins = {} if config.coredns.service_ip else {"coredns.serviceIp": "serviceCidr"}
@@ -72,6 +75,7 @@ def _workloads(config: ClusterSettings) -> tuple[str, ...]:
         kinds.KUBE_PROXY: config.kube_proxy.declared,
         kinds.OPERATOR: config.uses_cilium,
         kinds.AGENTS: config.uses_cilium,
+        kinds.ENVOY: config.runs_envoy_daemon_set,
         kinds.FLANNEL: config.networking == "flannel",
         kinds.COREDNS: config.coredns.declared,
         kinds.RELAY: config.runs_hubble_relay,
@@ -88,6 +92,10 @@ def _sources(config: ClusterSettings, options: Mapping[str, str]) -> Iterator[tu
         yield kinds.ENDPOINT, config.endpoint.url if config.endpoint else str(config.apiserver.port)
     # Kubernetes 1.30 moved the profile from an annotation to a field.
     yield kinds.APP_ARMOR, str(not config.cilium.privileged and config.kubernetes_version < (1, 30))
+    yield kinds.ENVOY_APP_ARMOR, str(config.kubernetes_version < (1, 30))
+    yield kinds.ENVOY_SETTINGS, json.dumps([envoy_options(config), sorted(config.families)])
+    placed = config.cilium.envoy.beside(config.cilium.agent)
+    yield kinds.ENVOY_PLACEMENT, json.dumps(placed.model_dump(include={"tolerations", "node_selector"}), sort_keys=True)
     for image in versions.IMAGES:
         if source := kinds.IMAGES.get(base.camel(image)):
             yield source, config.image(image)

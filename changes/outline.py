@@ -37,6 +37,8 @@ class Outline:
     """The lowest level of `protect` that keeps Pulumi from deleting it."""
     daemon_set: str = ""
     """The name of its DaemonSet, where `eyewall status` or a wait needs it."""
+    companion: str = ""
+    """The name of a second DaemonSet that it can have, whose pods serve those of the first and restart with them."""
     serves_services: bool = False
     outage: str = "it would be missing for a while"
     """What happens if one of its objects has to be deleted and created again."""
@@ -49,6 +51,9 @@ class Outline:
     def carries_traffic(self) -> bool:
         """Whether an update of its pods can cut the network, and so is staged."""
         return self.provides in (SERVICE_PROXY, POD_NETWORK, DNS)
+
+    def is_companion(self, ref: ObjectRef) -> bool:
+        return (ref.kind, ref.name) == ("DaemonSet", self.companion)
 
     def is_protected_at(self, level: str) -> bool:
         return self.protected_from is not None and level in (self.protected_from, "all")

@@ -26,6 +26,7 @@ _PASSING = {
 }
 _SETTINGS = {
     TYPHOON.cilium.daemon_set: "cilium.agent",
+    TYPHOON.envoy.name: "cilium.envoy",
     TYPHOON.flannel.name: "flannel",
     TYPHOON.kube_proxy.name: "kubeProxy",
 }

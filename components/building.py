@@ -52,7 +52,8 @@ def _annotate(part: Part, each: Declared, config: ClusterConfig, inputs: Inputs)
         "pulumi.com/patchForce": "true",
     }
     # A Service is ready when its pods are, and the run already waits for those through their workload.
-    if each.ref.kind == "Service" or (each.ref.is_workload and not config.wait):
+    # A companion's pods need those of the DaemonSet that is written after it.
+    if each.ref.kind == "Service" or (each.ref.is_workload and not config.wait) or part.is_companion(each.ref):
         annotations |= _SKIP_AWAIT
     if each.ref.is_workload:
         # The default, foreground, lasts until every pod is gone, and those on an unreachable node never go.

@@ -67,6 +67,8 @@ class EnvoyOptions(NamedTuple):
     binds_low_ports: bool
     has_one_stream: bool
     """Whether the agent serves every kind of resource over one aggregated stream."""
+    minor: int
+    """Each of Cilium's minor releases applies more of the limits."""
 
 
 def envoy_options(config: "ClusterSettings") -> EnvoyOptions:
@@ -78,6 +80,7 @@ def envoy_options(config: "ClusterSettings") -> EnvoyOptions:
         log_path=raw.get("envoy-log", ""),
         binds_low_ports=raw.get("envoy-keep-cap-netbindservice") in cilium_keys.TRUE_WORDS,
         has_one_stream=raw.get("envoy-xds-mode") in ("ads", "strict-ads"),
+        minor=config.cilium.version.minor,
     )
 
 

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 class Images(Settings):
     cilium_agent: ImageReference | None = Field(None, description="Cilium's agent. Its tag must fit `cilium.version`.")
     cilium_operator: ImageReference | None = Field(None, description="Cilium's generic operator, likewise.")
+    cilium_envoy: ImageReference | None = Field(
+        None, description="Envoy, for its DaemonSet. Unset: the build that `cilium.version` is made for."
+    )
     hubble_relay: ImageReference | None = Field(None, description="Hubble Relay, likewise.")
     coredns: ImageReference | None = Field(None, description="CoreDNS.")
     flannel: ImageReference | None = Field(None, description="flanneld. Its tag decides on its readiness probe.")

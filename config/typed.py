@@ -118,6 +118,8 @@ class ImagesDict(TypedDict, total=False):
     ciliumAgent: str | None
     cilium_operator: str | None
     ciliumOperator: str | None
+    cilium_envoy: str | None
+    ciliumEnvoy: str | None
     hubble_relay: str | None
     hubbleRelay: str | None
     coredns: str | None
@@ -196,6 +198,10 @@ class HubbleDict(TypedDict, total=False):
 
 
 class EnvoyDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
     daemon_set: bool | None
     daemonSet: bool | None
 

@@ -44,6 +44,7 @@ OLDEST_KUBERNETES = (1, 27)
 ImageName = Literal[
     "cilium_agent",
     "cilium_operator",
+    "cilium_envoy",
     "hubble_relay",
     "coredns",
     "flannel",
@@ -58,6 +59,7 @@ ImageName = Literal[
 IMAGES: dict[ImageName, str] = {
     "cilium_agent": "quay.io/cilium/cilium:v{cilium}",
     "cilium_operator": "quay.io/cilium/operator-generic:v{cilium}",
+    "cilium_envoy": "quay.io/cilium/cilium-envoy:{envoy}",
     "hubble_relay": "quay.io/cilium/hubble-relay:v{cilium}",
     "coredns": "registry.k8s.io/coredns/coredns:v1.13.1",
     "flannel": "docker.io/flannel/flannel:v0.28.5",

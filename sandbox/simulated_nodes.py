@@ -1,8 +1,8 @@
 """Nodes that run no container, but report pods as a kubelet would, and in the same order.
 
 A node is not ready until a CNI agent is ready on it. Until then it starts host-network pods only. Cilium's agent
-waits for the operator, and any pod waits for the ConfigMaps and Secrets that it needs. So an install that would
-deadlock on real nodes deadlocks here.
+waits for the operator, Envoy for its agent, and any pod for the ConfigMaps and Secrets that it needs. So an install
+that would deadlock on real nodes deadlocks here.
 """
 
 import datetime
@@ -172,8 +172,14 @@ class SimulatedNodes:
             return False
         if workload_of(pod) == "cilium" and not self._operator_ran:
             return False
+        if workload_of(pod) == "cilium-envoy" and "cilium" not in map(workload_of, self._ready_beside(pod)):
+            return False
         namespace = pod["metadata"]["namespace"]
         return all(self.api.find(path(plural, name, namespace)) for plural, name in set(_required(pod["spec"])))
+
+    def _ready_beside(self, pod: Json) -> list[Json]:
+        node = pod["spec"]["nodeName"]
+        return [each for each in self._pods.values() if each["spec"].get("nodeName") == node and _is_ready(each)]
 
     def _start(self, pod: Json) -> None:
         node, spec = pod["spec"]["nodeName"], pod["spec"]
@@ -204,7 +210,7 @@ class SimulatedNodes:
             "containerStatuses": _statuses(spec, ready=True, started=True, state={"running": {"startedAt": _now()}}),
         }
         if simulated_probes.is_short_lived(pod):
-            beside = [each for each in self._pods.values() if each["spec"].get("nodeName") == node and _is_ready(each)]
+            beside = self._ready_beside(pod)
             ending = simulated_probes.ending(pod, (step for step, when in self._harms if when(node, beside)))
             status |= {"phase": "Failed" if ending["exitCode"] else "Succeeded", "conditions": []}
             status["containerStatuses"] = _statuses(spec, ready=False, state={"terminated": ending})

@@ -11,6 +11,10 @@ from eyewall.changes.effects.kinds import (
     COREDNS,
     DNS_DETECTOR,
     ENDPOINT,
+    ENVOY,
+    ENVOY_APP_ARMOR,
+    ENVOY_PLACEMENT,
+    ENVOY_SETTINGS,
     FLANNEL,
     IMAGES,
     IN_CILIUM_CONFIG,
@@ -25,6 +29,7 @@ from eyewall.changes.effects.kinds import (
     is_on,
     runs,
 )
+from eyewall.config import envoy_options
 from eyewall.config.cilium_options import raw_keys
 from eyewall.config.cilium_options.option import Refused, Warned
 from eyewall.config.cilium_options.table import BY_KEY, CGROUP, CONNECTIONS, MTU, OPTIONS
@@ -48,10 +53,14 @@ def _of_workload(workload: str) -> dict[str, Effect]:
         untolerated = _UNTOLERATED._replace(when="changed") if workload == AGENTS else _UNTOLERATED
         found["tolerations"] = restart._replace(harm=untolerated)
         found["nodeSelector"] = restart._replace(harm=_UNSELECTED)
+    for name in ("tolerations", "nodeSelector") if workload in (AGENTS, ENVOY) else ():
+        # Envoy has the agents' placement, unless it has its own.
+        found[name] = found[name]._replace(restarts=(AGENTS,) if workload == AGENTS else (), through=(ENVOY_PLACEMENT,))
     return {f"{workload}.{name}": effect for name, effect in found.items()}
 
 
 _NOTHING = Effect()
+_OF_A_CILIUM_RELEASE = ("ciliumAgent", "ciliumOperator", "ciliumEnvoy", "hubbleRelay")
 _OPTION_HARMS = {option.name: option.change for option in OPTIONS if isinstance(option.change, Warned)}
 # The service-map monitor is told which Services the agents should hold.
 _MONITORED_KEYS = (
@@ -88,14 +97,14 @@ EFFECTS: dict[str, Effect] = {
     # The cluster.
     "clusterName": Effect((RELAY,), (CILIUM_CONFIG,), may_restart=(DNS_DETECTOR,)),
     "networking": Effect(may_restart=(KUBE_PROXY,), note="The old CNI's objects are deleted, and the new one's made."),
-    "podCidr": Effect(through=(CILIUM_CONFIG,), may_restart=(KUBE_PROXY, FLANNEL, SERVICE_MAP)),
+    "podCidr": Effect(through=(CILIUM_CONFIG, ENVOY_SETTINGS), may_restart=(KUBE_PROXY, FLANNEL, SERVICE_MAP)),
     "serviceCidr": Effect(may_restart=(DNS_DETECTOR,), note="The DNS Service follows it."),
     "clusterDomainSuffix": Effect((COREDNS, RELAY, DNS_DETECTOR)),
     **each("", "nodeCidrs maxNodes", _NOTHING),
     "daemonsetTolerations": Effect(
-        (KUBE_PROXY, OPERATOR, AGENTS, FLANNEL), may_restart=(SERVICE_MAP,), harm=_UNTOLERATED
+        (KUBE_PROXY, OPERATOR, AGENTS, ENVOY, FLANNEL), may_restart=(SERVICE_MAP,), harm=_UNTOLERATED
     ),
-    "kubernetesVersion": Effect(through=(IMAGES["kubeProxy"], APP_ARMOR)),
+    "kubernetesVersion": Effect(through=(IMAGES["kubeProxy"], APP_ARMOR, ENVOY_APP_ARMOR)),
     "distribution": Effect(
         harm=Warned(
             "The defaults for ranges, paths, privileges and who runs CoreDNS and kube-proxy follow it, and break nodes "
@@ -122,7 +131,7 @@ EFFECTS: dict[str, Effect] = {
     "apiserver.configMaps": Effect(may_restart=ENDPOINT.readers, note="Pods use the endpoint that they then hold."),
     # Cilium.
     "cilium.version": Effect(
-        through=(CILIUM_CONFIG, IMAGES["ciliumAgent"], IMAGES["ciliumOperator"], IMAGES["hubbleRelay"]),
+        through=(CILIUM_CONFIG, ENVOY_SETTINGS, *(IMAGES[name] for name in _OF_A_CILIUM_RELEASE)),
         may_restart=(AGENTS, SERVICE_MAP),
         harm=Warned("Connections through Cilium's L7 proxy drop as agents restart."),
     ),
@@ -139,7 +148,11 @@ EFFECTS: dict[str, Effect] = {
         (AGENTS,),
         harm=Warned("Where systemd turns on rp_filter for new devices, pods' traffic is dropped.", when="turned-off"),
     ),
-    "cilium.envoy.daemonSet": IN_CILIUM_CONFIG,
+    "cilium.envoy.daemonSet": IN_CILIUM_CONFIG._replace(
+        harm=Warned(
+            "Connections through Cilium's L7 proxy drop, node by node, as it passes to or from the agent's pod."
+        )
+    ),
     "cilium.policySecrets": IN_CILIUM_CONFIG._replace(
         harm=Warned("A network policy that uses a Secret stops letting its traffic through.", "turned-off")
     ),
@@ -225,6 +238,7 @@ def effect_of(setting: str) -> Effect:
     key = setting.removeprefix(RAW)
     rule = BY_KEY[key].change if key in BY_KEY else None
     return IN_CILIUM_CONFIG._replace(
+        through=(CILIUM_CONFIG, ENVOY_SETTINGS) if key in envoy_options.KEYS else (CILIUM_CONFIG,),
         may_restart=(SERVICE_MAP,) if key in _MONITORED_KEYS else (),
         harm=None if isinstance(rule, Refused) else rule or raw_keys.harm_of(key),
     )

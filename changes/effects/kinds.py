@@ -10,6 +10,7 @@ from eyewall.config.cilium_options.option import Warned
 KUBE_PROXY = "kubeProxy"
 OPERATOR = "cilium.operator"
 AGENTS = "cilium.agent"
+ENVOY = "cilium.envoy"
 FLANNEL = "flannel"
 COREDNS = "coredns"
 RELAY = "cilium.hubble.relay"
@@ -19,6 +20,7 @@ TITLES = {
     KUBE_PROXY: "kube-proxy",
     OPERATOR: "Cilium's operator",
     AGENTS: "Cilium's agents",
+    ENVOY: "Envoy",
     FLANNEL: "flannel",
     COREDNS: "CoreDNS",
     RELAY: "Hubble Relay",
@@ -38,11 +40,15 @@ class Source(NamedTuple):
 CILIUM_CONFIG = Source("Cilium's ConfigMap", (OPERATOR, AGENTS))
 ENDPOINT = Source("the API server's endpoint", (KUBE_PROXY, OPERATOR, AGENTS, FLANNEL, DNS_DETECTOR))
 APP_ARMOR = Source("the agents' AppArmor profile", (AGENTS,))
+ENVOY_APP_ARMOR = Source("Envoy's AppArmor profile", (ENVOY,))
+ENVOY_SETTINGS = Source("Envoy's bootstrap and arguments", (ENVOY,))
+ENVOY_PLACEMENT = Source("Envoy's placement", (ENVOY,))
 IMAGES = {
     name: Source(f"images.{name}", readers)
     for name, readers in {
         "ciliumAgent": (AGENTS,),
         "ciliumOperator": (OPERATOR,),
+        "ciliumEnvoy": (ENVOY,),
         "hubbleRelay": (RELAY,),
         "coredns": (COREDNS,),
         "flannel": (FLANNEL,),
@@ -51,7 +57,7 @@ IMAGES = {
         "python": (SERVICE_MAP, DNS_DETECTOR),
     }.items()
 }
-SOURCES = (CILIUM_CONFIG, ENDPOINT, APP_ARMOR, *IMAGES.values())
+SOURCES = (CILIUM_CONFIG, ENDPOINT, APP_ARMOR, ENVOY_APP_ARMOR, ENVOY_SETTINGS, ENVOY_PLACEMENT, *IMAGES.values())
 
 
 class Effect(NamedTuple):

@@ -210,6 +210,15 @@ class Update:
     def roll_out(self, ref: ObjectRef, skipped: Collection[str], *, waits_for_all: bool) -> None:
         """`skipped` are the unreachable nodes. `waits_for_all` holds even with `wait: false`, and excuses no pod."""
         part = self._parts[ref]
+        if part.is_companion(ref):
+            # It is written first, and its pods cannot become ready without the others.
+            return
+        self._roll_out(ref, skipped, waits_for_all=waits_for_all)
+        if ref.name == part.daemon_set and (companion := ref._replace(name=part.companion)) in self._parts:
+            self._roll_out(companion, skipped, waits_for_all=False)
+
+    def _roll_out(self, ref: ObjectRef, skipped: Collection[str], *, waits_for_all: bool) -> None:
+        part = self._parts[ref]
         staging = self._staging if part.carries_traffic else None
         with self._explained():
             try:

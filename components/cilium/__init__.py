@@ -1,4 +1,4 @@
-"""Cilium: agents, operator, ConfigMap, rights and custom resources."""
+"""Cilium: agents, operator, Envoy, ConfigMap, rights and custom resources."""
 
 from eyewall.changes import outline
 from eyewall.components.part import NODE_HEALTH, OpenPort, Part
@@ -21,6 +21,7 @@ def part(config: ClusterConfig) -> Part:
         how_to_leave="set networking to none",
         ports=_ports(config),
         daemon_set=config.names.cilium.daemon_set,
+        companion=config.names.envoy.name,
         serves_services=True,
     )
 

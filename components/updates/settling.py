@@ -7,7 +7,7 @@ deleted there. With `--target` it also skips objects that the program has change
 import asyncio
 import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pulumi
@@ -19,10 +19,11 @@ from eyewall.cluster import errors
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.comparison import Comparison, compare
 from eyewall.cluster.survey import Survey
-from eyewall.components.updates import background, left_out, replacing
+from eyewall.components.updates import background, left_out, replacing, trees
 from eyewall.components.updates.final import FinalObject, FinalObjects
 from eyewall.components.updates.outputs import is_older, state_of
 from eyewall.components.updates.reading import Reading
+from eyewall.components.updates.transformed import HOLD
 from eyewall.config import ClusterConfig, constants
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ _RECORD = ObjectRef("v1", "ConfigMap", constants.NAMESPACE, constants.ROLLOUT)
 _CONTENT = ("metadata", "spec", "data", "rules", "subjects")
 # Before any pod started. The tokens of a service account end with it, so all its pods need new ones.
 _EVER = ""
+_STRATEGY = ("spec", "update_strategy", "type")
 _NO_DRY_RUN = "checkedInTheUpdate"
 
 
@@ -61,9 +63,20 @@ class Settling:
     def _adjusted(self, found: FinalObject) -> dict[str, Any]:
         survey, props = self._reading.survey_so_far, replacing.guarded(found, self._reading)
         self._prepare_if_missing(found)
+        if HOLD in found.ignored:
+            props = trees.changed(props, _STRATEGY, lambda own: survey.apply(self._unless_taken_over(found.ref, own)))
         if found.ref.kind in ("DaemonSet", "Deployment", "Service") and pulumi.runtime.is_dry_run():
             props[_NO_DRY_RUN] = survey.apply(functools.partial(_unknown_if_dry_run_fails, found))
         return props
+
+    def _unless_taken_over(self, ref: ObjectRef, strategy: object) -> Callable[[Survey], Awaitable[object]]:
+        """Pulumi takes an object over by creating it, and ignores nothing then. Writing this field would end a hold."""
+
+        async def chosen(survey: Survey) -> object:
+            exists = bool(survey.facts and ref in survey.facts.objects)
+            return None if exists and not await self._reading.is_held(ref) else strategy
+
+        return chosen
 
     def _is_missing(self, ref: ObjectRef) -> bool:
         """A cluster with none of our objects is a new one, or the wrong one."""

@@ -26,7 +26,7 @@ from eyewall.config.problems import Problem, errors_in
 _SELECTOR = ("spec", "selector")
 _POD_LABELS = ("spec", "template", "metadata", "labels")
 # A staged rollout sets this to OnDelete before Pulumi writes, and Pulumi must leave it so.
-_HOLD = "spec.updateStrategy.type"
+HOLD = "spec.updateStrategy.type"
 
 # Told of each workload's spec as the engine's transforms leave it. It returns what forbids writing that.
 Notice = Callable[[ObjectRef, Json], Awaitable[Sequence[Problem]]]
@@ -69,7 +69,7 @@ class TransformedWorkloads:
             self._transformed.append((planned, args.props, props))
             opts = copy.copy(args.opts)
             is_users_own = trees.at(args.props, ("spec", "update_strategy", "type")) == "OnDelete"
-            hold = [_HOLD] if planned.may_be_held and not is_users_own else []
+            hold = [HOLD] if planned.may_be_held and not is_users_own else []
             opts.ignore_changes = [*(opts.ignore_changes or ()), ".".join(_SELECTOR), *hold]
             return pulumi.ResourceTransformationResult(props, opts)
 
@@ -104,7 +104,7 @@ class TransformedWorkloads:
                 self.refused_in_transforms += refused
                 args.opts.ignore_changes = ["metadata", "spec"]
             elif dig(spec, "updateStrategy", "type") == "OnDelete":
-                args.opts.ignore_changes = [path for path in args.opts.ignore_changes or () if path != _HOLD]
+                args.opts.ignore_changes = [path for path in args.opts.ignore_changes or () if path != HOLD]
             else:
                 return None
             return pulumi.ResourceTransformResult(args.props, args.opts)

@@ -28,7 +28,7 @@ _NEEDS = {
     "enable-policy-secrets-sync": "rights and a namespace for its secrets",
     "enable-standalone-dns-proxy": "the DNS proxy's DaemonSet",
     "enable-ztunnel": "ztunnel's DaemonSet and rights",
-    "external-envoy-proxy": "Envoy's DaemonSet",
+    "external-envoy-proxy": "Envoy's DaemonSet, which cilium.envoy.daemonSet gives you",
     "mesh-auth-mutual-enabled": "a SPIRE server",
     "skip-crd-creation": "Cilium's CRDs",
 }
@@ -41,7 +41,8 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         problems = list(_against_settings(BY_KEY[key], value, config)) if key in BY_KEY else []
         problems = problems or list(_check_key(key, value, config.cilium.version))
         yield from problems
-        if not errors_in(problems):
+        is_provided = key == "external-envoy-proxy" and config.runs_envoy_daemon_set
+        if not errors_in(problems) and not is_provided:
             yield from _check_effect(key, value.strip(), config.cilium.extra_config)
     yield from _bbr(config)
 

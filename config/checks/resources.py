@@ -22,10 +22,11 @@ class _Request(NamedTuple):
     hint: str
 
 
-# For the Go programs, `memory_to_start` errs low, so that no limit that works is refused.
+# For the compiled programs, `memory_to_start` errs low, so that no limit that works is refused.
 _PROGRAMS = {
     "cilium.agent": _Program("the agent", "56Mi", "200Mi", "100m"),
     "cilium.operator": _Program("the operator", "28Mi", "64Mi"),
+    "cilium.envoy": _Program("Envoy", "16Mi", "64Mi"),
     "cilium.hubble.relay": _Program("Relay", "12Mi", "32Mi"),
     "flannel": _Program("flannel", "10Mi", "50Mi"),
     "kubeProxy": _Program("kube-proxy", "14Mi", "50Mi"),

@@ -16,6 +16,7 @@ _FEW_CONNECTIONS = _LEAST_CONNECTIONS // 256
 _IMAGE_USERS = {
     "ciliumAgent": "cilium.agent",
     "ciliumOperator": "cilium.operator",
+    "ciliumEnvoy": "cilium.envoy",
     "hubbleRelay": "cilium.hubble.relay",
     "coredns": "coredns",
     "flannel": "flannel",
@@ -103,6 +104,9 @@ def _within_cilium(config: ClusterSettings) -> Iterator[Problem]:
         if option.needs and not option.needs.is_met(config) and not config.setting(option.name).is_default:
             group, _, key = option.name.rpartition(".")
             yield from _idle(group, [key], option.needs.otherwise, "networking", *option.needs.related)
+    if not config.runs_envoy_daemon_set:
+        own = _changed(config, "cilium.envoy", but=("daemonSet",))
+        yield from _idle("cilium.envoy", own, "Envoy has no pods of its own", "naming", "cilium.naming")
     if not cilium.hubble.enable and cilium.hubble.metrics:
         yield from _idle("cilium.hubble", _changed(config, "cilium.hubble", only=("metrics",)), "Hubble is off")
     if not (cilium.l2_announcements.enable and cilium.l2_announcements.policy):

@@ -24,13 +24,14 @@ WORKLOADS = {
     TYPHOON.kube_proxy.name: kinds.KUBE_PROXY,
     TYPHOON.cilium.operator: kinds.OPERATOR,
     TYPHOON.cilium.daemon_set: kinds.AGENTS,
+    TYPHOON.envoy.name: kinds.ENVOY,
     TYPHOON.flannel.name: kinds.FLANNEL,
     TYPHOON.coredns.name: kinds.COREDNS,
     TYPHOON.hubble.relay: kinds.RELAY,
     TYPHOON.service_map.name: kinds.SERVICE_MAP,
     TYPHOON.dns_detector.name: kinds.DNS_DETECTOR,
 }
-CILIUM = {"apiserver.host": "api.example.com", "cilium.hubble.relay.enable": True}
+CILIUM = {"apiserver.host": "api.example.com", "cilium.hubble.relay.enable": True, "cilium.envoy.daemonSet": True}
 FLANNEL = {"apiserver.host": "api.example.com", "networking": "flannel"}
 FULL = {"cilium.kubeProxyReplacement": "full"}
 NATIVE = {"cilium.routingMode": "native", "cilium.nativeRoutingCidr": "10.0.0.0/8"}
@@ -62,7 +63,10 @@ SAMPLES = {
     "distribution": ("talos", {}),
     "naming": ("upstream", {}),
     "cilium.naming": ("upstream", {}),
-    **{f"cilium.{name}": (True, {}) for name in ("envoy.daemonSet", "policySecrets", "nodeConfigs")},
+    "cilium.envoy.daemonSet": (False, {}),
+    **{f"cilium.{name}": (True, {}) for name in ("policySecrets", "nodeConfigs")},
+    "cilium.envoy.tolerations": ([{"operator": "Exists"}], {}),
+    "cilium.envoy.nodeSelector": ({"pool": "a"}, {"cilium.agent.nodeSelector": {"pool": "a", "zone": "b"}}),
     "registry": ("mirror.example.com", {"images.coredns": "example.com/coredns:v1.13.1"}),
     "imagePullSecrets": ("pull", {}),
     "protect": ("all", {}),
