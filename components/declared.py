@@ -23,6 +23,7 @@ class Declared:
     """`args` is an SDK `InitArgs` or a `CustomObject`.
 
     It is copied whole, so that no two objects, and no two fields, share a value that a transformation could change.
+    `is_written_last` is for a ConfigMap that another installer's pods watch: see `updates/originals.py`.
     """
 
     def __init__(
@@ -32,11 +33,13 @@ class Declared:
         after: Iterable["Declared"] = (),
         is_left_to_others: bool = False,
         is_hidden_in_diffs: bool = False,
+        is_written_last: bool = False,
     ) -> None:
         self.args = _unshared(args)
         self.after = list(after)
         self.is_left_to_others = is_left_to_others
         self.is_hidden_in_diffs = is_hidden_in_diffs
+        self.is_written_last = is_written_last
         self.ref = ObjectRef(*_kind_of(args), args.metadata.namespace, args.metadata.name)
 
 

@@ -1,6 +1,6 @@
 """The cluster's DNS."""
 
-from typing import TYPE_CHECKING, Annotated, Unpack
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from pydantic import Field
 
@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from eyewall.config import typed
 
 MEMORY_LIMIT = "170Mi"
+# How long a stopping pod keeps answering, while nodes learn that it is gone. Well inside the grace period.
+LAMEDUCK_SECONDS = 5
+DEFAULT_CAPACITY = 9984
+# The release whose cache learnt to leave zones out. An older one does not start on that option.
+CACHE_DISABLE_SINCE = (1, 9, 4)
 
 ServerBlock = Annotated[str, values.Parsed(corefile.parse_server_block, {"type": "string"})]
 # Zones such as Active Directory's _msdcs have underscores, and people copy them with a final dot.
@@ -42,14 +47,27 @@ class DnsCache(Settings):
         None,
         description="Serve an expired answer for this long while it is refreshed. Not for the cluster's own names.",
     )
+    cluster_names: bool = Field(
+        True, description="Keep answers from the cluster's domain too. False needs CoreDNS 1.9.4 or later."
+    )
 
     if TYPE_CHECKING:
 
         def __init__(self, **settings: Unpack[typed.DnsCacheDict]) -> None: ...
 
 
+class DnsForwarder(Settings):
+    max_concurrent: Annotated[int, values.whole_number(1, 2**31 - 1)] | None = Field(
+        None, description="The most queries that a pod has open with them. Further ones are refused. Unset: no limit."
+    )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.DnsForwarderDict]) -> None: ...
+
+
 class CoreDnsSettings(Addon):
-    USED_WHILE_EXTERNAL = ("serviceName", "serviceIp")
+    USED_WHILE_EXTERNAL = ("serviceName", "serviceIp", "naming")
 
     replicas: values.Replicas = Field(2, description="CoreDNS pods, spread over the nodes.")
     autoscaled: bool = Field(False, description="Leave the number of replicas to an autoscaler.")
@@ -63,8 +81,20 @@ class CoreDnsSettings(Addon):
     upstreams: addresses.Resolvers | None = Field(
         None, description="Resolvers for outside names, each `IP[:port]`. Unset: the node's. An empty list: none."
     )
+    forward: DnsForwarder = section("How queries are sent to `upstreams`.")
     stub_zones: dict[StubZone, addresses.Resolvers] = Field(
         {}, description="Resolvers by zone. A resolver may be another Service's address."
+    )
+    record_ttl_seconds: Annotated[int, values.whole_number(0, 3600)] | None = Field(
+        None, description="How long a client may keep a Service's or pod's record. Unset: CoreDNS's 5."
+    )
+    pod_records: Literal["insecure", "verified", "disabled"] = Field(
+        "insecure",
+        description="Names such as `10-0-0-1.default.pod.cluster.local`: for any address, only for a pod of that "
+        "namespace, or not at all. `verified` makes CoreDNS watch every pod, which takes memory.",
+    )
+    query_log: Literal["errors", "all", "none"] = Field(
+        "errors", description="Which queries are logged, apart from those for zones of your own."
     )
     cache: DnsCache = section("The cache of answers.")
     extra_server_blocks: Annotated[tuple[ServerBlock, ...], values.OneOrMany()] = Field(

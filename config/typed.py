@@ -13,7 +13,7 @@ from eyewall.config.apiserver import ApiServer, LoadBalancer, LocalProxy
 from eyewall.config.bootstrap import Bootstrap, KeyGenerations
 from eyewall.config.cilium import CiliumSettings, IpPool, L2Announcements, ServiceLoadBalancer
 from eyewall.config.cluster_config import ClusterConfig
-from eyewall.config.coredns import CoreDnsSettings, DnsCache
+from eyewall.config.coredns import CoreDnsSettings, DnsCache, DnsForwarder
 from eyewall.config.dns_detector import DnsDetectorSettings, KarmadaSettings
 from eyewall.config.envoy import Envoy
 from eyewall.config.flannel import FlannelSettings
@@ -47,6 +47,8 @@ __all__ = [
     "DnsCacheDict",
     "DnsDetectorSettings",
     "DnsDetectorSettingsDict",
+    "DnsForwarder",
+    "DnsForwarderDict",
     "Envoy",
     "EnvoyDict",
     "FlannelSettings",
@@ -295,6 +297,11 @@ class FlannelSettingsDict(TypedDict, total=False):
     cniConfDir: str | None
 
 
+class DnsForwarderDict(TypedDict, total=False):
+    max_concurrent: int | None
+    maxConcurrent: int | None
+
+
 class DnsCacheDict(TypedDict, total=False):
     ttl_seconds: int | None
     ttlSeconds: int | None
@@ -302,6 +309,8 @@ class DnsCacheDict(TypedDict, total=False):
     prefetch: int | None
     serve_stale_seconds: int | None
     serveStaleSeconds: int | None
+    cluster_names: bool | None
+    clusterNames: bool | None
 
 
 class AddonDict(TypedDict, total=False):
@@ -329,8 +338,15 @@ class CoreDnsSettingsDict(TypedDict, total=False):
     service_ip: str | IPv4Address | IPv6Address | Sequence[str | IPv4Address | IPv6Address] | None
     serviceIp: str | IPv4Address | IPv6Address | Sequence[str | IPv4Address | IPv6Address] | None
     upstreams: str | Resolver | Sequence[str | Resolver] | None
+    forward: DnsForwarder | DnsForwarderDict | None
     stub_zones: Mapping[str, str | Resolver | Sequence[str | Resolver] | None] | None
     stubZones: Mapping[str, str | Resolver | Sequence[str | Resolver] | None] | None
+    record_ttl_seconds: int | None
+    recordTtlSeconds: int | None
+    pod_records: Literal["insecure", "verified", "disabled"] | None
+    podRecords: Literal["insecure", "verified", "disabled"] | None
+    query_log: Literal["errors", "all", "none"] | None
+    queryLog: Literal["errors", "all", "none"] | None
     cache: DnsCache | DnsCacheDict | None
     extra_server_blocks: str | Sequence[str] | None
     extraServerBlocks: str | Sequence[str] | None
@@ -347,8 +363,34 @@ class KubeProxySettingsDict(TypedDict, total=False):
     mode: Literal["iptables", "nftables", "ipvs"] | None
     conntrack_max_per_core: int | None
     conntrackMaxPerCore: int | None
+    conntrack_min: int | None
+    conntrackMin: int | None
     strict_arp: bool | None
     strictArp: bool | None
+    ipvs_scheduler: (
+        Literal["rr", "wrr", "lc", "wlc", "lblc", "lblcr", "dh", "sh", "sed", "nq", "mh", "fo", "ovf", "twos"] | None
+    )
+    ipvsScheduler: (
+        Literal["rr", "wrr", "lc", "wlc", "lblc", "lblcr", "dh", "sh", "sed", "nq", "mh", "fo", "ovf", "twos"] | None
+    )
+    metrics_address: str | Server | None
+    metricsAddress: str | Server | None
+    health_address: str | Server | None
+    healthAddress: str | Server | None
+    node_port_addresses: str | Sequence[str] | None
+    nodePortAddresses: str | Sequence[str] | None
+    cluster_cidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    clusterCidr: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    masquerade_all: bool | None
+    masqueradeAll: bool | None
+    sync_period: str | None
+    syncPeriod: str | None
+    min_sync_period: str | None
+    minSyncPeriod: str | None
+    feature_gates: Mapping[str, bool | None] | None
+    featureGates: Mapping[str, bool | None] | None
+    extra_flags: Mapping[str, str | bool | int | None] | None
+    extraFlags: Mapping[str, str | bool | int | None] | None
 
 
 class ServiceMapSettingsDict(TypedDict, total=False):

@@ -10,10 +10,21 @@ from eyewall.changes.effects.kinds import (
     each,
     runs,
 )
+from eyewall.changes.snapshot import Snapshot
 from eyewall.config.cilium_options.option import Warned
 from eyewall.config.cilium_options.table import CONNECTIONS
 
+_SOURCE_ADDRESS = "It decides whether backends and their network policies see a client's address or the node's."
 _WHO_RUNS_IT = "Its objects are created, deleted or handed over."
+
+
+def _caches(snapshot: Snapshot) -> bool:
+    return snapshot.unless_default("coredns.cache.ttlSeconds") != "0"
+
+
+def _uses_ipvs(snapshot: Snapshot) -> bool:
+    return snapshot.values.get("kubeProxy.mode") == "ipvs"
+
 
 EFFECTS: dict[str, Effect] = {
     # CoreDNS.
@@ -37,11 +48,25 @@ EFFECTS: dict[str, Effect] = {
     "coredns.extraServerBlocks": Effect(
         (COREDNS,), harm=Warned("Names in these blocks' zones can get other answers, or none.")
     ),
+    "coredns.forward.maxConcurrent": Effect(
+        (COREDNS,),
+        needs=lambda snapshot: snapshot.unless_default("coredns.upstreams") != "",
+        note="A pod that has this many queries open with its resolvers refuses further ones.",
+    ),
+    "coredns.recordTtlSeconds": Effect(
+        may_restart=(COREDNS,), note="Clients can name a pod that is gone for as long as they keep its record."
+    ),
+    "coredns.podRecords": Effect(
+        (COREDNS,), note="It decides which names under `pod` in the cluster's domain resolve."
+    ),
+    "coredns.queryLog": Effect((COREDNS,)),
     "coredns.cache.ttlSeconds": Effect((COREDNS,)),
+    # A cache that serves stale leaves those names out anyway.
+    "coredns.cache.clusterNames": Effect(may_restart=(COREDNS,), needs=_caches),
     **each(
         "coredns.cache.",
         "capacity prefetch serveStaleSeconds",
-        Effect((COREDNS,), needs=lambda snapshot: snapshot.unless_default("coredns.cache.ttlSeconds") != "0"),
+        Effect((COREDNS,), needs=_caches),
     ),
     # kube-proxy.
     "kubeProxy.naming": Effect((KUBE_PROXY,)),
@@ -52,10 +77,30 @@ EFFECTS: dict[str, Effect] = {
     ),
     "kubeProxy.strictArp": Effect(
         (KUBE_PROXY,),
-        needs=lambda snapshot: snapshot.values.get("kubeProxy.mode") == "ipvs",
+        needs=_uses_ipvs,
         note="Once on, it keeps a node from answering ARP for Service addresses until the node reboots.",
     ),
-    "kubeProxy.conntrackMaxPerCore": Effect(
-        (KUBE_PROXY,), note="A node that tracks as many connections as its limit drops new ones."
+    **each(
+        "kubeProxy.",
+        "conntrackMaxPerCore conntrackMin",
+        Effect((KUBE_PROXY,), note="A node that tracks as many connections as its limit drops new ones."),
     ),
+    "kubeProxy.ipvsScheduler": Effect((KUBE_PROXY,), needs=_uses_ipvs, note="Each node needs its kernel module."),
+    # These three default to other settings, so writing one out need not change the pods.
+    "kubeProxy.metricsAddress": Effect(
+        may_restart=(KUBE_PROXY,), note="Metrics need no login, so whoever reaches that address can read them."
+    ),
+    "kubeProxy.healthAddress": Effect(
+        may_restart=(KUBE_PROXY,),
+        harm=Warned("A load balancer that still asks at the old address takes each node out of service."),
+    ),
+    "kubeProxy.clusterCidr": Effect(may_restart=(KUBE_PROXY,), note=_SOURCE_ADDRESS),
+    "kubeProxy.masqueradeAll": Effect((KUBE_PROXY,), note=_SOURCE_ADDRESS),
+    "kubeProxy.nodePortAddresses": Effect(
+        (KUBE_PROXY,), harm=Warned("NodePorts stop answering on a node's addresses that it does not cover.")
+    ),
+    **each("kubeProxy.", "syncPeriod minSyncPeriod", Effect((KUBE_PROXY,))),
+    "kubeProxy.featureGates": Effect((KUBE_PROXY,), note="kube-proxy exits on a gate that its release does not have."),
+    # A flag of another mode is not passed on.
+    "kubeProxy.extraFlags": Effect(may_restart=(KUBE_PROXY,), note="Eyewall does not judge what these flags do."),
 }

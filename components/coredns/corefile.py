@@ -1,15 +1,10 @@
 """The Corefile. It has no `reload`: every replica would restart at once, so changes arrive by a rolling update."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from eyewall.config import ClusterConfig, addresses, constants, reverse_zones
-from eyewall.config.coredns import DnsCache
+from eyewall.config.coredns import CACHE_DISABLE_SINCE, DEFAULT_CAPACITY, LAMEDUCK_SECONDS, DnsCache
 
-# How long a stopping pod keeps answering, while nodes learn that it is gone. Well inside the grace period.
-_LAMEDUCK = "5s"
-# The release whose cache learnt to leave zones out. An older one does not start on that option.
-_DISABLE_SINCE = (1, 9, 4)
-_DEFAULT_CAPACITY = 9984
 _CACHES = ("success", "denial")
 
 
@@ -28,20 +23,23 @@ def _block(head: str, lines: Iterable[str]) -> list[str]:
 
 
 def _root(config: ClusterConfig) -> list[str]:
-    upstreams = config.coredns.upstreams
-    forwards = upstreams != ()
+    coredns = config.coredns
+    forwards = coredns.upstreams != ()
     reverse = "in-addr.arpa ip6.arpa"
-    cluster = ["pods insecure", f"fallthrough {reverse}"] if forwards else ["pods insecure"]
-    cluster_options, cache_options = _never_stale_in_the_cluster(config)
+    record_ttl, cache_options = _cluster_names_in_the_cache(config)
+    cluster = [f"pods {coredns.pod_records}"]
+    cluster += [f"fallthrough {reverse}"] if forwards else []
+    cluster += [] if record_ttl is None else [f"ttl {record_ttl}"]
+    forwarder = [f"max_concurrent {coredns.forward.max_concurrent}"] if coredns.forward.max_concurrent else []
     return [
         "errors",
-        *_block(f"health :{config.names.coredns.health_port}", [f"lameduck {_LAMEDUCK}"]),
+        *_block(f"health :{config.names.coredns.health_port}", [f"lameduck {LAMEDUCK_SECONDS}s"]),
         f"ready :{config.names.coredns.ready_port}",
-        *_block("log .", ["class error"]),
-        *_block(f"kubernetes {config.cluster_domain_suffix} {reverse}", [*cluster, *cluster_options]),
+        *{"errors": _block("log .", ["class error"]), "all": ["log"], "none": []}[coredns.query_log],
+        *_block(f"kubernetes {config.cluster_domain_suffix} {reverse}", cluster),
         _metrics(config),
-        *(_forward(upstreams) if forwards else ()),
-        *_cache(config.coredns.cache, cache_options),
+        *(_forward(coredns.upstreams, forwarder) if forwards else ()),
+        *_cache(coredns.cache, cache_options),
         "loadbalance",
     ]
 
@@ -50,25 +48,27 @@ def _metrics(config: ClusterConfig) -> str:
     return f"prometheus :{config.names.coredns.metrics_port}"
 
 
-def _forward(resolvers: Iterable[addresses.Resolver] | None) -> list[str]:
+def _forward(resolvers: Iterable[addresses.Resolver] | None, options: Sequence[str] = ()) -> list[str]:
     targets = " ".join(addresses.join_host_port(*resolver) for resolver in resolvers or ())
-    return [f"forward . {targets or '/etc/resolv.conf'}", "loop"]
+    head = f"forward . {targets or '/etc/resolv.conf'}"
+    return [*(_block(head, options) if options else [head]), "loop"]
 
 
-def _never_stale_in_the_cluster(config: ClusterConfig) -> tuple[list[str], list[str]]:
-    """Options for `kubernetes` and for `cache` that keep the cluster's records out of a cache that serves stale.
+def _cluster_names_in_the_cache(config: ClusterConfig) -> tuple[int | None, list[str]]:
+    """The records' TTL and the cache's options. A cache that serves stale never gets the cluster's records.
 
     Such a cache answers first and refreshes afterwards, so a headless Service would name pods that are long gone.
     """
-    cache, release = config.coredns.cache, config.coredns_release
-    if not (cache.ttl_seconds and cache.serve_stale_seconds):
-        return [], _capacities(cache)
-    if release and release >= _DISABLE_SINCE:
-        reverse = sorted({reverse_zones.holding(network) for network in (*config.pod_cidr, *config.service_cidr)})
-        zones = " ".join([config.cluster_domain_suffix, *reverse])
-        return [], [*_capacities(cache), *(f"disable {kind} {zones}" for kind in _CACHES)]
-    # Every release skips a record that lives 0 seconds, once the least time to keep one, the last number, is 0 too.
-    return ["ttl 0"], [f"{kind} {cache.capacity or _DEFAULT_CAPACITY} {cache.ttl_seconds} 0" for kind in _CACHES]
+    cache, release, record_ttl = config.coredns.cache, config.coredns_release, config.coredns.record_ttl_seconds
+    zones = [config.cluster_domain_suffix]
+    if not cache.ttl_seconds or (cache.cluster_names and not cache.serve_stale_seconds):
+        return record_ttl, _capacities(cache)
+    if cache.cluster_names and not (release and release >= CACHE_DISABLE_SINCE):
+        # Every release skips a record that lives 0 seconds, once the least time to keep one, the last number, is 0.
+        return 0, [f"{kind} {cache.capacity or DEFAULT_CAPACITY} {cache.ttl_seconds} 0" for kind in _CACHES]
+    if cache.serve_stale_seconds:
+        zones += sorted({reverse_zones.holding(network) for network in (*config.pod_cidr, *config.service_cidr)})
+    return record_ttl, [*_capacities(cache), *(f"disable {kind} {' '.join(zones)}" for kind in _CACHES)]
 
 
 def _capacities(cache: DnsCache) -> list[str]:

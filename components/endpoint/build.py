@@ -19,7 +19,7 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
         constants.IN_CLUSTER_HOST_KEY: then(endpoint, lambda at: at.host),
         constants.IN_CLUSTER_PORT_KEY: then(endpoint, lambda at: str(at.port)),
     }
-    kubeconfig = {constants.KUBECONFIG_KEY: then(endpoint, _kubeconfig)}
+    kubeconfig = {constants.KUBECONFIG_KEY: then(endpoint, lambda at: kubeconfig_for(at.url))}
     return [
         Declared(objects.config_map(names.address_config_map, address)),
         # If it was ours before, it is handed over and not deleted.
@@ -30,7 +30,7 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     ]
 
 
-def _kubeconfig(endpoint: Endpoint) -> str:
+def kubeconfig_for(server: str) -> str:
     """A kubeconfig that signs in with the pod's own service account."""
     return f"""\
 apiVersion: v1
@@ -39,7 +39,7 @@ current-context: local
 clusters:
 - name: local
   cluster:
-    server: {json.dumps(endpoint.url)}
+    server: {json.dumps(server)}
     certificate-authority: {_ACCOUNT_DIR}/ca.crt
 users:
 - name: service-account

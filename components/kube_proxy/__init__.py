@@ -2,7 +2,7 @@
 
 from eyewall.changes import outline
 from eyewall.components.part import NODE_HEALTH, Part
-from eyewall.config import ClusterConfig
+from eyewall.config import ClusterConfig, addresses, proxy_options
 
 
 def part(config: ClusterConfig) -> Part:
@@ -11,6 +11,7 @@ def part(config: ClusterConfig) -> Part:
         "It goes once Cilium serves Services on every node." if is_replaced else "Nothing takes over all its work."
     )
     order = "It starts on every node before Cilium changes. " if config.uses_cilium else ""
+    health_host, health_port = proxy_options.health_listener(config)
     return Part(
         key="kubeProxy",
         title="kube-proxy",
@@ -19,7 +20,7 @@ def part(config: ClusterConfig) -> Part:
         component="KubeProxy",
         provides=outline.SERVICE_PROXY,
         protected_from="all",
-        ports=[NODE_HEALTH],
+        ports=[] if addresses.is_loopback(health_host) else [NODE_HEALTH._replace(port=health_port)],
         daemon_set=config.names.kube_proxy.name,
         serves_services=True,
         outage="every node would stop following Services at once",

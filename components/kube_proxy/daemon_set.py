@@ -5,7 +5,7 @@ from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
-from eyewall.config import ClusterConfig, addresses, constants
+from eyewall.config import ClusterConfig, addresses, constants, proxy_options
 
 _KUBECONFIG_DIR = "/etc/kubernetes"
 # Read-only host folders. On some systems the certificates in /etc/ssl/certs are links into /etc/pki.
@@ -24,7 +24,7 @@ def daemon_set(config: ClusterConfig, endpoint_hash: pulumi.Input[str]) -> apps.
         account=config.names.kube_proxy.name,
         containers=[_kube_proxy(config)],
         volumes=volumes,
-        tolerations=pods.tolerate_bootstrap(config),
+        tolerations=pods.tolerate_all() if config.kube_proxy_naming == "upstream" else pods.tolerate_bootstrap(config),
         host_network=True,
         priority_class_name="system-node-critical",
     )
@@ -41,9 +41,10 @@ def daemon_set(config: ClusterConfig, endpoint_hash: pulumi.Input[str]) -> apps.
 def _kube_proxy(config: ClusterConfig) -> core.ContainerArgs:
     # /healthz also fails on a node that is being deleted, to drain it from load balancers.
     liveness_path = "/livez" if config.kubernetes_version >= (1, 28) else "/healthz"
-    health = core.HTTPGetActionArgs(path=liveness_path, port=constants.NODE_HEALTH_PORT)
+    health_listener, metrics_listener = proxy_options.health_listener(config), proxy_options.metrics_listener(config)
+    health = _asking(liveness_path, *health_listener)
     # While the health port passes from Cilium to kube-proxy, Cilium answers on it. The metrics port is ours alone.
-    started = core.HTTPGetActionArgs(path="/healthz", port=config.names.kube_proxy.metrics_port)
+    started = _asking("/healthz", *metrics_listener)
     return core.ContainerArgs(
         name=config.names.kube_proxy.name,
         image=config.image("kube_proxy"),
@@ -53,8 +54,8 @@ def _kube_proxy(config: ClusterConfig) -> core.ContainerArgs:
             pods.field_env("KEPT_ENDPOINT", f"metadata.annotations['{constants.KEPT_ENDPOINT_ANNOTATION}']"),
         ],
         ports=[
-            pods.port("metrics", config.names.kube_proxy.metrics_port),
-            pods.port("health", constants.NODE_HEALTH_PORT),
+            pods.port("metrics", metrics_listener[1]),
+            pods.port("health", health_listener[1]),
         ],
         startup_probe=core.ProbeArgs(http_get=started, period_seconds=2, failure_threshold=150),
         liveness_probe=core.ProbeArgs(http_get=health, initial_delay_seconds=15, timeout_seconds=15),
@@ -71,28 +72,20 @@ def _kube_proxy(config: ClusterConfig) -> core.ContainerArgs:
     )
 
 
+def _asking(path: str, host: str, port: int) -> core.HTTPGetActionArgs:
+    """Without a host, the kubelet asks at the node's address."""
+    return core.HTTPGetActionArgs(path=path, port=port, host=host if addresses.is_loopback(host) else None)
+
+
 def _flags(config: ClusterConfig) -> list[str]:
-    any_address = "0.0.0.0" if config.families[0] == 4 else "::"
-    flags = [
-        *_pod_traffic(config),
-        "--hostname-override=$(NODE_NAME)",
-        f"--kubeconfig={_KUBECONFIG_DIR}/{constants.KUBECONFIG_KEY}",
+    """Flags rather than `--config`: kube-proxy exits when that file changes, on all nodes at once."""
+    flags = {
+        **proxy_options.pod_traffic(config),
+        "hostname-override": "$(NODE_NAME)",
+        "kubeconfig": f"{_KUBECONFIG_DIR}/{constants.KUBECONFIG_KEY}",
         # Empty, unless a staged rollout has set it on a pod that it has yet to reach.
-        "--master=$(KEPT_ENDPOINT)",
-        f"--bind-address={any_address}",
-        f"--healthz-bind-address={addresses.join_host_port(any_address, constants.NODE_HEALTH_PORT)}",
-        f"--metrics-bind-address={addresses.join_host_port(any_address, config.names.kube_proxy.metrics_port)}",
-        f"--proxy-mode={config.kube_proxy.mode}",
-    ]
-    if config.kube_proxy.conntrack_max_per_core is not None:
-        flags.append(f"--conntrack-max-per-core={config.kube_proxy.conntrack_max_per_core}")
-    if config.kube_proxy.strict_arp and config.kube_proxy.mode == "ipvs":
-        flags.append("--ipvs-strict-arp=true")
-    return flags
-
-
-def _pod_traffic(config: ClusterConfig) -> list[str]:
-    """How kube-proxy tells pods' traffic from the rest, which it masquerades. It takes one range per IP family."""
-    if len(config.pod_cidr) == len(config.families):
-        return [f"--cluster-cidr={','.join(map(str, config.pod_cidr))}"]
-    return ["--detect-local-mode=InterfaceNamePrefix", "--pod-interface-name-prefix=lxc"] if config.uses_cilium else []
+        "master": "$(KEPT_ENDPOINT)",
+        "bind-address": proxy_options.any_address(config),
+        **proxy_options.options(config),
+    }
+    return [f"--{name}={text}" for name, text in flags.items()]

@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterator
 
 from eyewall.config import addresses, constants, corefile, values
-from eyewall.config.coredns import MEMORY_LIMIT
+from eyewall.config.coredns import CACHE_DISABLE_SINCE, MEMORY_LIMIT
 from eyewall.config.model import DNS_ADDRESS_INDEX, ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.spans import SpanIndex
@@ -50,6 +50,9 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
     yield from _zones(config)
     yield from _plugins(config)
     yield from _cache(config)
+    yield from _cluster_names_in_the_cache(config)
+    if coredns.upstreams == () and coredns.forward.max_concurrent:
+        yield warning("coredns.forward.maxConcurrent", "has no effect, since upstreams is empty. Remove it.", "coredns")
 
 
 def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
@@ -173,4 +176,26 @@ def _cache(config: ClusterSettings) -> Iterator[Problem]:
             "coredns.cache.serveStaleSeconds",
             "has no effect, since it is for answers from other resolvers and there is none. Remove it.",
             "coredns",
+        )
+
+
+def _cluster_names_in_the_cache(config: ClusterSettings) -> Iterator[Problem]:
+    coredns, release = config.coredns, config.coredns_release
+    if not coredns.cache.ttl_seconds or (release and release >= CACHE_DISABLE_SINCE):
+        return
+    newer = f"set images.coredns to a tag of {'.'.join(map(str, CACHE_DISABLE_SINCE))} or later"
+    if release and not coredns.cache.cluster_names:
+        yield error(
+            "coredns.cache.clusterNames",
+            f"is false, but CoreDNS {release} cannot leave a zone out of its cache, and would refuse to start. "
+            f"Remove it, or {newer}.",
+            "images.coredns",
+        )
+    elif coredns.cache.cluster_names and coredns.cache.serve_stale_seconds and coredns.record_ttl_seconds:
+        yield error(
+            "coredns.recordTtlSeconds",
+            f"is {coredns.record_ttl_seconds}, but with this image only 0 is known to keep the cluster's names from "
+            f"being served stale. Remove it or cache.serveStaleSeconds, or {newer}.",
+            "coredns.cache",
+            "images.coredns",
         )

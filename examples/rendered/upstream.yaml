@@ -704,6 +704,24 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  name: kube-proxy
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ''
+  resourceNames:
+  - kube-proxy
+  resources:
+  - configmaps
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
   name: service-name-resolution-detector
   namespace: kube-system
 rules:
@@ -805,6 +823,23 @@ subjects:
 - kind: ServiceAccount
   name: cilium
   namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: kube-proxy
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: kube-proxy
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:bootstrappers:kubeadm:default-node-token
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -1418,6 +1453,36 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  name: coredns
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  Corefile: |
+    .:53 {
+        errors
+        health :8080 {
+            lameduck 5s
+        }
+        ready :8181
+        log . {
+            class error
+        }
+        kubernetes cluster.local in-addr.arpa ip6.arpa {
+            pods insecure
+            fallthrough in-addr.arpa ip6.arpa
+        }
+        prometheus :9153
+        forward . /etc/resolv.conf
+        loop
+        cache 30
+        loadbalance
+    }
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
   name: eyewall-coredns
   namespace: kube-system
 ---
@@ -1602,6 +1667,46 @@ metadata:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   name: in-cluster
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  config.conf: |
+    apiVersion: kubeproxy.config.k8s.io/v1alpha1
+    bindAddress: 0.0.0.0
+    clientConnection:
+      kubeconfig: /var/lib/kube-proxy/kubeconfig.conf
+    clusterCIDR: 10.244.0.0/16
+    healthzBindAddress: 0.0.0.0:10256
+    kind: KubeProxyConfiguration
+    metricsBindAddress: 127.0.0.1:10249
+    mode: iptables
+  kubeconfig.conf: |
+    apiVersion: v1
+    kind: Config
+    current-context: local
+    clusters:
+    - name: local
+      cluster:
+        server: "https://api.example.com:6443"
+        certificate-authority: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
+    users:
+    - name: service-account
+      user:
+        tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+    contexts:
+    - name: local
+      context:
+        cluster: local
+        user: service-account
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app: kube-proxy
+  name: kube-proxy
   namespace: kube-system
 ---
 apiVersion: v1
@@ -2952,7 +3057,7 @@ spec:
         - --master=$(KEPT_ENDPOINT)
         - --bind-address=0.0.0.0
         - --healthz-bind-address=0.0.0.0:10256
-        - --metrics-bind-address=0.0.0.0:10249
+        - --metrics-bind-address=127.0.0.1:10249
         - --proxy-mode=iptables
         env:
         - name: NODE_NAME
@@ -2995,6 +3100,7 @@ spec:
         startupProbe:
           failureThreshold: 150
           httpGet:
+            host: 127.0.0.1
             path: /healthz
             port: 10249
           periodSeconds: 2
@@ -3024,24 +3130,7 @@ spec:
           type: RuntimeDefault
       serviceAccountName: kube-proxy
       tolerations:
-      - key: node-role.kubernetes.io/controller
-        operator: Exists
-      - key: node-role.kubernetes.io/control-plane
-        operator: Exists
-      - key: node-role.kubernetes.io/master
-        operator: Exists
-      - key: CriticalAddonsOnly
-        operator: Exists
-      - key: node.kubernetes.io/not-ready
-        operator: Exists
-      - key: node.kubernetes.io/network-unavailable
-        operator: Exists
-      - key: node.cloudprovider.kubernetes.io/uninitialized
-        operator: Exists
-      - key: node.cluster.x-k8s.io/uninitialized
-        operator: Exists
-      - key: node.cilium.io/agent-not-ready
-        operator: Exists
+      - operator: Exists
       volumes:
       - configMap:
           name: kubeconfig-in-cluster
