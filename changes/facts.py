@@ -129,6 +129,16 @@ class DnsService(NamedTuple):
     owner: Owner = Owner()
 
 
+class NodeConfig(NamedTuple):
+    """A `CiliumNodeConfig` that can select a node."""
+
+    name: str
+    keys: Mapping[str, str]
+
+    def __str__(self) -> str:
+        return f"CiliumNodeConfig {constants.NAMESPACE}/{self.name}"
+
+
 Fact = Literal[
     "objects",
     "undeclared",
@@ -149,6 +159,7 @@ Fact = Literal[
     "prometheus_kinds",
     "blocks_in_use",
     "cilium_versions",
+    "node_configs",
 ]
 
 
@@ -178,6 +189,8 @@ class Facts:
     # The objects that exist, among those that the settings declare and those that they leave to someone else.
     objects: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
     undeclared: Mapping[ObjectRef, Owner] = dataclasses.field(default_factory=dict)
+    # Declared namespaces that Pulumi left in place when it last let go of them. They are not among `objects`.
+    retained: Sequence[ObjectRef] = ()
     # With `apiserver.configMaps: existing`: the data of each endpoint ConfigMap that is there.
     endpoint_config_maps: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
     # Each declared object that exists, apart from Secrets.
@@ -199,6 +212,7 @@ class Facts:
     blocks_in_use: Sequence[str] = ()
     # The agents' versions, read only while their rollout is under way.
     cilium_versions: Sequence[str] = ()
+    node_configs: Sequence[NodeConfig] = ()
     # The field of a fact that is named here is empty or partial, so a check must ask `knows` before it finds a lack.
     unread: Sequence[Unread] = ()
 

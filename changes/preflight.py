@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from eyewall.changes import coverage, node_ranges, unread
+from eyewall.changes import coverage, node_configs, node_ranges, unread
 from eyewall.changes.facts import Facts
 from eyewall.changes.snapshot import joined
 from eyewall.config import addresses, constants, versions
@@ -21,6 +21,7 @@ def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from _service_range(config, facts)
     yield from _existing_config_maps(config, facts)
     yield from coverage.check(config, facts)
+    yield from node_configs.check(config, facts)
     yield from _version_skew(config, facts)
     lacks_crds = facts.knows("prometheus_kinds") and not {"PodMonitor", "PrometheusRule"} <= set(facts.custom_kinds)
     if config.monitors.prometheus.enable and lacks_crds:

@@ -6,7 +6,7 @@ read often only warns.
 
 from collections.abc import Iterator
 
-from eyewall.changes import effective, node_ranges
+from eyewall.changes import effective, node_configs, node_ranges
 from eyewall.changes.facts import Fact, Facts, Unread, listed
 from eyewall.changes.snapshot import EXTERNAL, OFF, OURS
 from eyewall.config.allowances import CILIUM_VERSION
@@ -28,6 +28,7 @@ _UNCHECKED: dict[Fact, str] = {
     "kube_proxy_pods": "whether a pod of kube-proxy runs",
     "prometheus_kinds": "whether the Prometheus operator's CRDs are installed",
     "cilium_versions": "which versions an unfinished rollout left running",
+    "node_configs": "whether a CiliumNodeConfig overrides keys on some nodes",
 }
 _ALWAYS_NEEDED: dict[Fact, str] = {
     "objects": "Eyewall cannot tell its own objects from someone else's, or see what an update would restart",
@@ -79,6 +80,8 @@ class _Run:
                 return "what an unfinished update left behind would be neither finished nor undone"
             case "cilium_versions" if self._changes(CILIUM_VERSION) and (may_pass or self._facts.unfinished):
                 return "the new version could skip a minor release on the nodes that an unfinished rollout reached"
+            case "node_configs" if node_configs.would_be_dropped(self._config, self._facts):
+                return "nodes could lose the keys that they take from one, since cilium.nodeConfigs is false"
             case "nodes":
                 return self._harm_without_nodes(may_pass)
         return None

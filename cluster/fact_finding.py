@@ -2,12 +2,24 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from eyewall.changes import placement
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.effective import cilium_values
-from eyewall.changes.facts import DaemonSet, DnsService, Fact, Facts, Json, Node, ObjectRef, Orphan, Owner, UnreadNodes
+from eyewall.changes.facts import (
+    DaemonSet,
+    DnsService,
+    Fact,
+    Facts,
+    Json,
+    Node,
+    NodeConfig,
+    ObjectRef,
+    Orphan,
+    Owner,
+    UnreadNodes,
+)
 from eyewall.changes.outline import Inventory
 from eyewall.changes.snapshot import NewerFormatError, Snapshot, SnapshotError, split
 from eyewall.cluster import agents, errors, ownership
@@ -44,8 +56,12 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         unfinished = _find(reads, "unfinished", _UNFINISHED, metadata_only=True)
         blocks_in_use = reads.start("blocks_in_use", "Cilium's pod blocks", _blocks_at_risk, config)
         rolling = reads.start("cilium_versions", "the versions of Cilium's agents", _rolling_agents, config)
+        node_configs = reads.start("node_configs", "the CiliumNodeConfigs", _node_configs, config)
         objects = _objects(reads, inventory)
     existing = {ref: live for ref, answer in objects.items() if (live := answer.result())}
+    retained = [ref for ref, live in existing.items() if ref in declared and _is_retained(ref, live, existing)]
+    for ref in retained:
+        del existing[ref]
     (daemonsets, orphans), found_nodes = per_node.result(), nodes.result()
     known_nodes = UnreadNodes() if found_nodes is None else _with_their_pods(reads, found_nodes, daemonsets)
     reachable = {node.name for node in known_nodes if node.reachable}
@@ -66,6 +82,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         dns_services=dns_services.result() or [],
         objects={ref: _owner(live) for ref, live in existing.items() if ref in declared},
         undeclared={ref: _owner(live) for ref, live in existing.items() if ref not in declared},
+        retained=retained,
         live={ref: live for ref, live in existing.items() if ref in declared and ref.kind != "Secret"},
         workloads={
             ref: live
@@ -85,6 +102,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         finished=finished.result(),
         blocks_in_use=blocks_in_use.result() or [],
         cilium_versions=sorted({str(found) for node, found in rolling.result() or () if found and may_run_on(node)}),
+        node_configs=node_configs.result() or [],
         unread=reads.unread,
     )
 
@@ -101,6 +119,11 @@ def _objects(reads: Reads, inventory: Inventory) -> dict[ObjectRef, Answer[Json]
         for ref in (ref for ref in refs if ref not in declared):
             answers[ref] = _find(reads, "undeclared", ref, metadata_only=True, part=part)
     return answers
+
+
+def _is_retained(ref: ObjectRef, live: Json, existing: Collection[ObjectRef]) -> bool:
+    """A namespace of ours is never deleted, but our objects in it are."""
+    return ref.kind == "Namespace" and _owner(live).is_managed and all(each.namespace != ref.name for each in existing)
 
 
 def _owner(live: Json) -> Owner:
@@ -237,3 +260,15 @@ def _rolling_agents(client: Client, config: ClusterSettings) -> list[tuple[str, 
         return []
     specs = (pod["spec"] for pod in client.items(_PODS, labelSelector=selector_of(config.names.cilium.agent_selector)))
     return [(spec.get("nodeName", ""), versions.version_in_tag(spec["containers"][0]["image"])) for spec in specs]
+
+
+def _node_configs(client: Client, config: ClusterSettings) -> list[NodeConfig]:
+    """Each version that is served shows the same objects. One without a selector selects no node."""
+    for version in reversed(constants.CILIUM_API_VERSIONS) if config.uses_cilium else ():
+        with contextlib.suppress(errors.NotFoundError):
+            return [
+                NodeConfig(live["metadata"]["name"], keys)
+                for live in client.items(path_of(version, "CiliumNodeConfig", constants.NAMESPACE))
+                if (keys := dig(live, "spec", "defaults")) and dig(live, "spec", "nodeSelector") is not None
+            ]
+    return []

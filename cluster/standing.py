@@ -64,7 +64,9 @@ def remains_of(stack: ThisStack, client: Client, standing: Standing, facts: Fact
     recorded = stack.recorded()
     lost = {ref: live for ref, live in existing.items() if live["metadata"]["uid"] not in (recorded or {}).get(ref, ())}
     wanted = {*inventory.part_that_declares(), *handover.candidates(inventory)}
-    unwanted = [ref for ref, live in lost.items() if ref not in wanted and ownership.is_ours(live)]
+    # Users may already keep Secrets in a namespace.
+    deletable = {ref: live for ref, live in lost.items() if ref.kind != "Namespace"}
+    unwanted = [ref for ref, live in deletable.items() if ref not in wanted and ownership.is_ours(live)]
     # Nothing is deleted on a guess.
     return Remains([ref for ref in lost if ref in facts.objects], [] if recorded is None else unwanted)
 

@@ -45,9 +45,7 @@ def agent_cluster_rules(config: ClusterConfig, minor: int) -> list[Rule]:
 
 def operator_cluster_rules(config: ClusterConfig, minor: int) -> list[Rule]:
     copies = config.syncs_policy_secrets and minor >= _SINCE and _is_on(config, "enable-policy-secrets-sync")
-    # Under 1.16's settings this is only a neighbour's right, which nobody gets unasked.
-    is_wanted = config.cilium.version.minor >= _SINCE or config.cilium.policy_secrets
-    return [Rule("", "secrets", _READ)] if copies and is_wanted else []
+    return [Rule("", "secrets", _READ)] if copies else []
 
 
 def _is_on(config: ClusterConfig, key: str) -> bool:

@@ -58,6 +58,9 @@ class Owning:
                 except errors.ClusterError as failure:
                     raise pulumi.RunError(f"Cannot see what the last run left: {failure} Try again.") from None
                 self._announce_the_remains()
+            if survey.facts and (retained := listed(list(map(str, survey.facts.retained)))):
+                message = f"This update takes back {retained}, which was kept for its Secrets. {AFTER_AN_UPSERT}"
+                pulumi.log.warn(message, self._network)
             return self._upserts(survey)
 
         self._takes_over: pulumi.Output[bool] = surveyed.apply(look)
@@ -168,4 +171,4 @@ class Owning:
         return claim.may_take(found, ours, holds)
 
     def _upserts(self, survey: Survey) -> bool:
-        return survey.is_adopting or bool(self._remains.declared)
+        return survey.is_adopting or bool(self._remains.declared or (survey.facts and survey.facts.retained))
