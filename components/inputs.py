@@ -42,6 +42,8 @@ class Inputs:
     karmada_files: pulumi.Input[Mapping[str, str]] | None = None
     keys: Mapping[str, pulumi.Input[str]] = dataclasses.field(default_factory=dict)
     """The PEM texts of the part's `authority` and its certificates, by name. Offline there are none."""
+    adopted_keys: pulumi.Input[Mapping[str, str]] = dataclasses.field(default_factory=dict)
+    """Likewise, those that an adopted install has and keeps. Empty in any later run."""
     slow_value: Callable[[Callable[[], str]], pulumi.Input[str]] = operator.call
     """Calls a function that takes a while. Under Pulumi it runs in a thread, while the run waits for the guard."""
 

@@ -13,6 +13,7 @@ from eyewall.components import provider, standalone
 from eyewall.components.building import inventory_of
 from eyewall.components.guard import Guard
 from eyewall.components.inputs import Inputs, endpoint_from, in_a_thread, karmada_files_from, then
+from eyewall.components.keys.live import adopted_keys
 from eyewall.components.plan import Plan, plan
 from eyewall.components.registrar import PartComponent, Registrar, awaited, type_token
 from eyewall.components.updates.steps import Steps
@@ -104,6 +105,7 @@ class ClusterNetwork(pulumi.ComponentResource):
             slow_value=in_a_thread,
             bootstrap_token=assets.token_secret if assets else "",
             karmada_files=karmada_files_from(config, karmada_kubeconfig),
+            adopted_keys=adopted_keys(planned, steps.survey_so_far, self),
         )
         guard = Guard(
             name,
@@ -112,7 +114,8 @@ class ClusterNetwork(pulumi.ComponentResource):
             config.allow_changes,
             steps.findings() if target else None,
             pulumi.ResourceOptions(
-                parent=self, depends_on=steps.wait_for_checks(inputs.endpoint, inputs.karmada_files)
+                parent=self,
+                depends_on=steps.wait_for_checks(inputs.endpoint, inputs.karmada_files, inputs.adopted_keys),
             ),
             steps.cluster_as_planned() if target else None,
         )

@@ -26,16 +26,19 @@ class Certificate(NamedTuple):
 
 
 class Authority(NamedTuple):
-    """A CA that never leaves Pulumi's state, and the certificates that it signs for one part."""
+    """A CA in Pulumi's state, and the certificates that it signs for one part."""
 
     name: str
     setting: str
     common_name: str
     title: str
     how_to_replace: str
+    """With {resource} for the CA's Pulumi name."""
     certificates: Sequence[Certificate]
     days: int
     renew_before_days: int
+    secret: str | None = None
+    """The Secret that also holds the CA and its key. An adoption takes them from there."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

@@ -11,7 +11,7 @@ from eyewall.changes.facts import ObjectRef
 from eyewall.changes.handover import Handover
 from eyewall.components.building import objects_of
 from eyewall.components.declared import Declared, sdk_class
-from eyewall.components.inputs import Inputs
+from eyewall.components.inputs import Inputs, then
 from eyewall.components.objects import CustomObject
 from eyewall.components.part import Authority, Part
 from eyewall.components.updates.steps import Steps
@@ -88,6 +88,8 @@ class Registrar:
             resource = _custom_resource(name, each.args, opts)
         else:
             opts.protect = part.is_protected_at(self.config.protect) or None
+            # Deleting a namespace deletes what users keep in it, and `pulumi destroy` runs no check of ours.
+            opts.retain_on_delete = each.ref.kind == "Namespace" or None
             if each.ref.is_workload:
                 is_staged = self.steps.is_of_a_network and self.config.stages_updates and part.carries_traffic
                 self.steps.workloads.expect(name, each, carries_traffic=part.carries_traffic, is_staged=is_staged)
@@ -115,8 +117,12 @@ class Registrar:
     def _keys(self, authority: Authority, opts: pulumi.ResourceOptions) -> dict[str, pulumi.Input[str]]:
         from eyewall.components.keys import resources as keys
 
-        root = keys.root(f"{self.name}-{authority.name}", keys.Root(authority.setting, authority.common_name), opts)
-        root.warn_before_expiry(authority.title, authority.how_to_replace)
+        def adopted(name: str) -> pulumi.Input[str]:
+            return then(self.inputs.adopted_keys, lambda texts: texts.get(name, ""))
+
+        resource, spec = f"{self.name}-{authority.name}", keys.Root(authority.setting, authority.common_name)
+        root = keys.root(resource, spec, opts, adopted=adopted(authority.name))
+        root.warn_before_expiry(authority.title, authority.how_to_replace.format(resource=resource))
         texts: dict[str, pulumi.Input[str]] = {authority.name: root.text}
         for name, host, usage in authority.certificates:
             texts[name] = keys.certificate(
@@ -126,6 +132,7 @@ class Registrar:
                 opts,
                 days=authority.days,
                 renew_before_days=authority.renew_before_days,
+                adopted=adopted(name),
             ).text
         return texts
 

@@ -1,25 +1,31 @@
-"""A Secret each for the agents and for Relay."""
+"""A Secret each for the agents and for Relay and, as in the chart, one for the CA."""
 
+import pulumi
 from pulumi_kubernetes.core import v1 as core
 
-from eyewall.components import objects
+from eyewall.components import hubble_certificates, objects
 from eyewall.components.declared import Declared
-from eyewall.components.hubble_certificates import AUTHORITY
 from eyewall.components.inputs import Inputs, then
 from eyewall.components.keys import pem
 from eyewall.config import ClusterConfig
 
 
 def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
-    names = config.names.hubble
-    return [Declared(_tls_secret(name, inputs)) for name in (names.server_secret, names.relay_secret)]
+    authority = hubble_certificates.authority(config)
+    root = inputs.keys.get(authority.name, "")
+    leaves = [_tls_secret(each.name, root, inputs.keys.get(each.name, "")) for each in authority.certificates]
+    return list(map(Declared, [*leaves, _authority_secret(authority.secret, root)] if authority.secret else leaves))
 
 
-def _tls_secret(name: str, inputs: Inputs) -> core.SecretInitArgs:
-    authority, leaf = inputs.keys.get(AUTHORITY, ""), inputs.keys.get(name, "")
+def _tls_secret(name: str, root: pulumi.Input[str], leaf: pulumi.Input[str]) -> core.SecretInitArgs:
     files = {
-        "ca.crt": then(authority, pem.certificate),
-        "tls.crt": then(leaf, pem.certificate),
-        "tls.key": then(leaf, pem.private_key),
+        "ca.crt": then(root, pem.certificate_file),
+        "tls.crt": then(leaf, pem.certificate_file),
+        "tls.key": then(leaf, pem.key_file),
     }
     return core.SecretInitArgs(metadata=objects.metadata(name), type="kubernetes.io/tls", string_data=files)
+
+
+def _authority_secret(name: str, root: pulumi.Input[str]) -> core.SecretInitArgs:
+    files = {"ca.crt": then(root, pem.certificate_file), "ca.key": then(root, pem.key_file)}
+    return core.SecretInitArgs(metadata=objects.metadata(name), type="Opaque", string_data=files)

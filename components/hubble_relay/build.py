@@ -8,55 +8,56 @@ from pulumi_kubernetes.meta import v1 as meta
 
 from eyewall.components import objects, pods
 from eyewall.components.declared import Declared
+from eyewall.components.hubble_services.build import family_policy, peer_service
 from eyewall.components.inputs import Inputs
 from eyewall.config import ClusterConfig, constants
 
 _CONFIG_DIR = "/etc/hubble-relay"
 _TLS_DIR = "/var/lib/hubble-relay/tls"
+# By their keys in the Secret. A pod of the chart's that restarts during a takeover reads our options with these files.
+_CHART_FILES = {"tls.crt": "client.crt", "tls.key": "client.key", "ca.crt": "hubble-server-ca.crt"}
 _USER = 65532
 
 
 def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     config_map = objects.config_map(config.names.hubble.relay_config_map, config_files(config))
-    needs = [Declared(config_map), Declared(peer_service(config))]
+    # With the chart's names, the peer Service is there without Relay, so it is another part's.
+    other = _account(config) if _is_as_in_the_chart(config) else peer_service(config)
+    needs = [Declared(config_map), Declared(other)]
     return [*needs, Declared(deployment(config), after=needs), Declared(service(config))]
 
 
-def peer_service(config: ClusterConfig) -> core.ServiceInitArgs:
-    """Relay asks the agent on its own node for the list of all agents."""
-    port = core.ServicePortArgs(
-        name="peer-service",
-        port=config.names.hubble.peer_service_port,
-        target_port=config.names.hubble.port,
-        protocol="TCP",
-    )
-    return core.ServiceInitArgs(
-        metadata=objects.metadata(config.names.hubble.peer_service, config.names.cilium.agent_selector),
-        spec=core.ServiceSpecArgs(
-            selector=config.names.cilium.agent_selector,
-            ports=[port],
-            internal_traffic_policy="Local",
-            ip_family_policy=_family_policy(config),
-        ),
-    )
+def _is_as_in_the_chart(config: ClusterConfig) -> bool:
+    return config.cilium_naming == "upstream"
+
+
+def _account(config: ClusterConfig) -> core.ServiceAccountInitArgs:
+    """It has no rights. Network policies can select Relay by it."""
+    metadata = objects.metadata(config.names.hubble.relay)
+    return core.ServiceAccountInitArgs(metadata=metadata, automount_service_account_token=False)
 
 
 def service(config: ClusterConfig) -> core.ServiceInitArgs:
     port = core.ServicePortArgs(port=80, target_port="grpc", protocol="TCP")
     return core.ServiceInitArgs(
-        metadata=objects.metadata(config.names.hubble.relay, config.names.hubble.relay_selector),
+        metadata=objects.metadata(config.names.hubble.relay, config.names.hubble.relay_labels),
         spec=core.ServiceSpecArgs(
-            selector=config.names.hubble.relay_selector, ports=[port], ip_family_policy=_family_policy(config)
+            selector=config.names.hubble.relay_selector, ports=[port], ip_family_policy=family_policy(config)
         ),
     )
 
 
-def _family_policy(config: ClusterConfig) -> str:
-    """By default a Service has only the API server's first IP family, and an agent's node may list only the other.
+def _tls_file(config: ClusterConfig, key: str) -> str:
+    return f"{_TLS_DIR}/{_CHART_FILES[key] if _is_as_in_the_chart(config) else key}"
 
-    The families are not named, since the first one of a live Service cannot change.
-    """
-    return "PreferDualStack" if len(config.families) > 1 else "SingleStack"
+
+def _tls_volume(config: ClusterConfig) -> core.VolumeArgs:
+    name = config.names.hubble.relay_secret
+    if not _is_as_in_the_chart(config):
+        return core.VolumeArgs(name="tls", secret=core.SecretVolumeSourceArgs(secret_name=name, default_mode=0o440))
+    items = [core.KeyToPathArgs(key=key, path=path) for key, path in _CHART_FILES.items()]
+    source = core.VolumeProjectionArgs(secret=core.SecretProjectionArgs(name=name, items=items))
+    return core.VolumeArgs(name="tls", projected=core.ProjectedVolumeSourceArgs(default_mode=0o400, sources=[source]))
 
 
 def config_files(config: ClusterConfig) -> dict[str, str]:
@@ -67,9 +68,9 @@ def config_files(config: ClusterConfig) -> dict[str, str]:
         "listen-address": f":{config.names.hubble.relay_port}",
         # Go's debugging agent needs a writable folder, and stops Relay without one.
         "gops": False,
-        "tls-hubble-client-cert-file": f"{_TLS_DIR}/tls.crt",
-        "tls-hubble-client-key-file": f"{_TLS_DIR}/tls.key",
-        "tls-hubble-server-ca-files": f"{_TLS_DIR}/ca.crt",
+        "tls-hubble-client-cert-file": _tls_file(config, "tls.crt"),
+        "tls-hubble-client-key-file": _tls_file(config, "tls.key"),
+        "tls-hubble-server-ca-files": _tls_file(config, "ca.crt"),
         "disable-server-tls": True,
     }
     return {"config.yaml": "".join(f"{key}: {json.dumps(value)}\n" for key, value in options.items())}
@@ -81,7 +82,6 @@ def deployment(config: ClusterConfig) -> apps.DeploymentInitArgs:
         topology_key="kubernetes.io/hostname",
         label_selector=meta.LabelSelectorArgs(match_labels=config.names.cilium.agent_selector),
     )
-    certificates = core.SecretVolumeSourceArgs(secret_name=config.names.hubble.relay_secret, default_mode=0o440)
     spec = pods.pod_spec(
         config,
         relay,
@@ -95,14 +95,18 @@ def deployment(config: ClusterConfig) -> apps.DeploymentInitArgs:
         termination_grace_period_seconds=1,
         volumes=[
             pods.config_map_volume("config", config.names.hubble.relay_config_map),
-            core.VolumeArgs(name="tls", secret=certificates),
+            _tls_volume(config),
         ],
     )
+    if _is_as_in_the_chart(config):
+        spec.service_account_name = config.names.hubble.relay
     # Relay reloads its certificates by itself, so they are no part of the hash.
     annotations = {constants.CONFIG_HASH_ANNOTATION: objects.digest(config_files(config))}
     return pods.deployment(
         config.names.hubble.relay,
         selector=config.names.hubble.relay_selector,
+        labels=config.names.hubble.relay_labels,
+        pod_labels=config.names.hubble.relay_labels,
         annotations=annotations,
         spec=spec,
         replicas=relay.replicas,

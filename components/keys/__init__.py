@@ -1,1 +1,1 @@
-"""Keys and certificates that live in Pulumi state. Only the provider's process loads `cryptography`."""
+"""Keys and certificates that live in Pulumi state. Only the provider's process and a takeover load `cryptography`."""

@@ -39,6 +39,8 @@ def root(held: Fields, wanted: Fields, now: datetime) -> Fields:
         if held and pki.identity(supplied) != pki.identity(held["material"]):
             _require_allowance(wanted, setting, pki.identity(supplied), "Supply the one in use, or none")
         material = supplied
+    elif wanted.get("adopted"):
+        material = wanted["adopted"]
     elif held and not asks_for_new:
         material = held["material"]
     else:
@@ -59,7 +61,17 @@ def certificate(held: Fields, wanted: Fields, now: datetime) -> Fields:
     # A certificate stops working when its CA expires, so it never lasts longer, and is not renewed to try to.
     expires = min(now + timedelta(days=wanted["days"]), pki.expiry(authority))
     renew_if_before = min(now + timedelta(days=wanted["renewBeforeDays"]), expires)
-    if material is None or request != held["request"] or pki.expiry(material) < renew_if_before:
+    # Keys that earlier releases stored have no such field.
+    kept_until = held.get("keptUntil", "")
+    is_spared = now.date().isoformat() < kept_until
+    if wanted.get("adopted"):
+        material, kept_until = wanted["adopted"], _kept_until(wanted, now)
+    elif (
+        material is None
+        or request != held["request"]
+        or pki.expiry(material) < (min(now, expires) if is_spared else renew_if_before)
+    ):
+        kept_until = ""
         material = pki.issue(
             authority,
             common_name=request["commonName"],
@@ -70,7 +82,19 @@ def certificate(held: Fields, wanted: Fields, now: datetime) -> Fields:
             expires=expires,
             key_of=material,
         )
-    return {"material": material, "request": request, "signedBy": signed_by, "expires": _date(material)}
+    return {
+        "material": material,
+        "request": request,
+        "signedBy": signed_by,
+        "expires": _date(material),
+        "keptUntil": kept_until,
+    }
+
+
+def _kept_until(wanted: Fields, now: datetime) -> str:
+    """An adopted leaf counts as issued today, for the time that it has left. So the next update does not renew it."""
+    share: float = 1 - wanted["renewBeforeDays"] / wanted["days"]
+    return (now + max((pki.expiry(wanted["adopted"]) - now) * share, timedelta(days=1))).date().isoformat()
 
 
 def token(held: Fields, wanted: Fields, _now: datetime) -> Fields:

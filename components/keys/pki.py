@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
@@ -73,23 +73,33 @@ def issue(
 
 def read_authority(text: str, now: datetime) -> str:
     """A user's CA in our own form, if it can sign today."""
-    certificate, key = _certificate(text), _private_key(text)
-    try:
-        matches = certificate.public_key() == key.public_key()
-        extensions = [extension.value for extension in certificate.extensions]
-    except (ValueError, UnsupportedAlgorithm, x509.DuplicateExtension):
-        raise UnusableKeyError("its certificate cannot be read") from None
-    if not matches:
-        raise UnusableKeyError("its private key does not belong to its certificate")
+    certificate, key, extensions = _pair(text)
     if not any(isinstance(value, x509.BasicConstraints) and value.ca for value in extensions):
         raise UnusableKeyError("its certificate is not a CA's (it lacks CA:TRUE)")
     if any(isinstance(value, x509.KeyUsage) and not value.key_cert_sign for value in extensions):
         raise UnusableKeyError("its certificate may not sign others (it lacks keyCertSign)")
-    if certificate.not_valid_after_utc <= now:
-        raise UnusableKeyError(f"its certificate expired on {certificate.not_valid_after_utc:%Y-%m-%d}")
-    if certificate.not_valid_before_utc > now + _CLOCK_SKEW:
-        raise UnusableKeyError(f"its certificate is not valid before {certificate.not_valid_before_utc:%Y-%m-%d}")
+    _require_valid(certificate, now)
     return _with_key(certificate, key)
+
+
+def check_certificate(text: str, authority: str, *, host: str, usage: str, now: datetime) -> None:
+    """Raises unless one who trusts `authority` would accept it today, for this host and usage."""
+    certificate, _, extensions = _pair(text)
+    try:
+        certificate.verify_directly_issued_by(_certificate(authority))
+    except (ValueError, TypeError, InvalidSignature, UnsupportedAlgorithm):
+        raise UnusableKeyError("its certificate is not signed by that CA") from None
+    _require_valid(certificate, now)
+    if any(isinstance(value, x509.ExtendedKeyUsage) and _USAGES[usage] not in value for value in extensions):
+        raise UnusableKeyError(f"its certificate is not one for a {usage}")
+    if usage == "server" and host not in hosts(text):
+        raise UnusableKeyError(f"its certificate is not valid for {host}")
+
+
+def hosts(text: str) -> list[str]:
+    """The names and addresses that a certificate is valid for."""
+    values = (extension.value for extension in _certificate(text).extensions)
+    return [str(name.value) for value in values if isinstance(value, x509.SubjectAlternativeName) for name in value]
 
 
 def read_signing_key(text: str) -> str:
@@ -109,6 +119,25 @@ def identity(text: str) -> str:
     """What those who trust a key rely on: the key and, for a CA, its name. A CA with new dates keeps its identity."""
     subject = _certificate(text).subject.public_bytes() if pem.certificate(text) else b""
     return _short_hash(_public_bytes(_private_key(text)) + subject)
+
+
+def _pair(text: str) -> tuple[x509.Certificate, PrivateKey, list[x509.ExtensionType]]:
+    certificate, key = _certificate(text), _private_key(text)
+    try:
+        matches = certificate.public_key() == key.public_key()
+        extensions = [extension.value for extension in certificate.extensions]
+    except (ValueError, UnsupportedAlgorithm, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
+        raise UnusableKeyError("its certificate cannot be read") from None
+    if not matches:
+        raise UnusableKeyError("its private key does not belong to its certificate")
+    return certificate, key, extensions
+
+
+def _require_valid(certificate: x509.Certificate, now: datetime) -> None:
+    if certificate.not_valid_after_utc <= now:
+        raise UnusableKeyError(f"its certificate expired on {certificate.not_valid_after_utc:%Y-%m-%d}")
+    if certificate.not_valid_before_utc > now + _CLOCK_SKEW:
+        raise UnusableKeyError(f"its certificate is not valid before {certificate.not_valid_before_utc:%Y-%m-%d}")
 
 
 def _certificate(text: str) -> x509.Certificate:

@@ -47,11 +47,11 @@ _STAND_INS = {
     "/init-container.sh": "#!/bin/sh\n",
     "/cni-uninstall.sh": "#!/bin/sh\n",
 }
-# Envoy is C++ that we cannot build. Like the real one, this stops if the file that `-c` names is missing.
+# Envoy is C++ that we cannot build. Like the real one, this stops without its bootstrap file.
 _ENVOY_STAND_IN = f"""\
 #!/bin/sh -e
 set -- $*
-while [ "$1" != -c ]; do shift; done
+while [ "$1" != -c ] && [ "$1" != --config-path ]; do shift; done
 test -s "$2"
 trap exit TERM INT
 httpd -f -p 127.0.0.1:{UPSTREAM.envoy.health_port} -h /www &

@@ -60,3 +60,31 @@ def test_the_certificates_come_before_the_agents_and_relay_after_agents_and_dns(
     assert {agents, dns} <= needs("kubernetes:apps/v1:Deployment::network-hubble-relay")
     keys = sorted(name.rpartition("::")[2] for name in recorded if "eyewall:Key" in name)
     assert keys == ["network-hubble-ca", "network-hubble-relay-client-certs", "network-hubble-server-certs"]
+
+
+def hubble_objects(**hubble):
+    rendered = objects(naming="upstream", cilium={"hubble": hubble})
+    return {name: found for name, found in rendered.items() if "hubble" in name or name == "Secret/cilium-ca"}
+
+
+def test_with_the_charts_names_agents_serve_hubble_without_relay():
+    always = {"Secret/cilium-ca", "Secret/hubble-server-certs", "Service/hubble-peer"}
+    assert hubble_objects(metrics=[]).keys() == always
+    assert hubble_objects().keys() == always | {"Service/hubble-metrics"}
+    assert hubble_objects(enable=False) == {}
+    agent = containers(pod(objects(naming="upstream")["DaemonSet/cilium"]))["cilium-agent"]
+    metrics = hubble_objects()["Service/hubble-metrics"]["spec"]
+    assert metrics["ports"][0]["targetPort"] in [port["name"] for port in agent["ports"]]
+    assert metrics["selector"] == {"k8s-app": "cilium"}
+
+
+def test_with_the_charts_names_relay_has_its_account_labels_and_files():
+    rendered = hubble_objects(relay={"enable": True})
+    template = rendered["Deployment/hubble-relay"]["spec"]["template"]
+    assert template["metadata"]["labels"]["app.kubernetes.io/name"] == "hubble-relay"
+    assert f"ServiceAccount/{template['spec']['serviceAccountName']}" in rendered
+    assert template["spec"]["automountServiceAccountToken"] is False
+    options = yaml.safe_load(rendered["ConfigMap/hubble-relay-config"]["data"]["config.yaml"])
+    read = {path.rpartition("/")[2] for key, path in options.items() if key.startswith("tls-")}
+    mounted = {item["path"] for item in template["spec"]["volumes"][1]["projected"]["sources"][0]["secret"]["items"]}
+    assert read == mounted == {"client.crt", "client.key", "hubble-server-ca.crt"}

@@ -1,0 +1,52 @@
+"""`hubble-peer` and `hubble-metrics`."""
+
+from pulumi_kubernetes.core import v1 as core
+
+from eyewall.components import objects, pods
+from eyewall.components.declared import Declared
+from eyewall.components.inputs import Inputs
+from eyewall.config import ClusterConfig
+
+
+def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
+    metrics = [Declared(metrics_service(config))] if config.cilium.hubble.metrics else []
+    return [Declared(peer_service(config)), *metrics]
+
+
+def peer_service(config: ClusterConfig) -> core.ServiceInitArgs:
+    """Relay asks the agent on its own node for the list of all agents."""
+    names = config.names.hubble
+    port = core.ServicePortArgs(
+        name="peer-service", port=names.peer_service_port, target_port=names.port, protocol="TCP"
+    )
+    return core.ServiceInitArgs(
+        metadata=objects.metadata(names.peer_service, names.peer_service_labels),
+        spec=core.ServiceSpecArgs(
+            selector=config.names.cilium.agent_selector,
+            ports=[port],
+            internal_traffic_policy="Local",
+            ip_family_policy=family_policy(config),
+        ),
+    )
+
+
+def metrics_service(config: ClusterConfig) -> core.ServiceInitArgs:
+    """It has no address: Prometheus finds each agent through it."""
+    names = config.names.hubble
+    port = core.ServicePortArgs(
+        name="hubble-metrics", port=names.metrics_port, target_port="hubble-metrics", protocol="TCP"
+    )
+    return core.ServiceInitArgs(
+        metadata=objects.metadata(
+            names.metrics_service, names.metrics_service_labels, pods.scrape_annotations(names.metrics_port)
+        ),
+        spec=core.ServiceSpecArgs(cluster_ip="None", selector=config.names.cilium.agent_selector, ports=[port]),
+    )
+
+
+def family_policy(config: ClusterConfig) -> str:
+    """By default a Service has only the API server's first IP family, and an agent's node may list only the other.
+
+    The families are not named, since the first one of a live Service cannot change.
+    """
+    return "PreferDualStack" if len(config.families) > 1 else "SingleStack"
