@@ -15,6 +15,7 @@ SYSTEMS = (
     "endpoint",
     "kube_proxy",
     "hubble_certificates",
+    "hubble_services",
     "cilium",
     "flannel",
     "coredns",

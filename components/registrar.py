@@ -14,6 +14,7 @@ from eyewall.components.declared import Declared, sdk_class
 from eyewall.components.inputs import Inputs, then
 from eyewall.components.objects import CustomObject
 from eyewall.components.part import Authority, Part
+from eyewall.components.updates.originals import Originals
 from eyewall.components.updates.steps import Steps
 from eyewall.config import ClusterConfig, constants
 
@@ -37,6 +38,7 @@ class Registrar:
     config: ClusterConfig
     inputs: Inputs
     steps: Steps
+    originals: Originals = dataclasses.field(default_factory=Originals)
 
     def register(self, part: Part, opts: pulumi.ResourceOptions) -> Resources:
         """Register a part's objects. `opts` holds their parent, and what each of them comes after."""
@@ -78,6 +80,7 @@ class Registrar:
         return f"{self.name}-{name}".replace(":", "-")
 
     def _object(self, part: Part, each: Declared, opts: pulumi.ResourceOptions) -> pulumi.CustomResource:
+        opts = opts.merge(self.originals.options_for(each, self.steps, self.config.rollout.timeout))
         name = self._resource_name(each.ref.name)
         final = None
         if self.steps.is_of_a_network and opts.parent:
@@ -100,6 +103,7 @@ class Registrar:
                 each.args.data = {key: pulumi.Output.secret(text) for key, text in each.args.data.items()}
                 opts.additional_secret_outputs = ["data"]
             resource = sdk_class(each.ref)(name, each.args, opts)
+        self.originals.follow(part, each, resource)
         self.steps.follow(part, each, final, resource)
         return resource
 

@@ -2,7 +2,7 @@
 
 from eyewall.changes import outline
 from eyewall.components.part import Authority, Certificate, Part
-from eyewall.config import ClusterConfig
+from eyewall.config import ClusterConfig, allowances
 
 
 def part(config: ClusterConfig) -> Part:
@@ -24,7 +24,7 @@ def authority(config: ClusterConfig) -> Authority:
     relay = Certificate(names.relay_secret, "*.hubble-relay.cilium.io", "client")
     return Authority(
         name="hubble-ca",
-        setting="hubbleCa",
+        setting=allowances.HUBBLE_CA,
         common_name="Hubble CA",
         title="Hubble's CA",
         how_to_replace="For a new one, run `pulumi up --replace '**::{resource}'`."

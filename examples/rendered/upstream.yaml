@@ -46,6 +46,16 @@ metadata:
   namespace: kube-system
 ---
 apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: hubble-relay
+  namespace: kube-system
+---
+apiVersion: v1
 kind: ServiceAccount
 metadata:
   annotations:
@@ -864,6 +874,19 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  name: cilium-ca
+  namespace: kube-system
+stringData:
+  ca.crt: '[secret]'
+  ca.key: '[secret]'
+type: Opaque
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
   name: hubble-relay-client-certs
   namespace: kube-system
 stringData:
@@ -1645,9 +1668,9 @@ data:
     peer-service: "hubble-peer.kube-system.svc.cluster.local.:443"
     listen-address: ":4245"
     gops: false
-    tls-hubble-client-cert-file: "/var/lib/hubble-relay/tls/tls.crt"
-    tls-hubble-client-key-file: "/var/lib/hubble-relay/tls/tls.key"
-    tls-hubble-server-ca-files: "/var/lib/hubble-relay/tls/ca.crt"
+    tls-hubble-client-cert-file: "/var/lib/hubble-relay/tls/client.crt"
+    tls-hubble-client-key-file: "/var/lib/hubble-relay/tls/client.key"
+    tls-hubble-server-ca-files: "/var/lib/hubble-relay/tls/hubble-server-ca.crt"
     disable-server-tls: true
 kind: ConfigMap
 metadata:
@@ -1820,10 +1843,37 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    prometheus.io/port: '9965'
+    prometheus.io/scrape: 'true'
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
     pulumi.com/skipAwait: 'true'
   labels:
+    app.kubernetes.io/name: hubble
+    app.kubernetes.io/part-of: cilium
+    k8s-app: hubble
+  name: hubble-metrics
+  namespace: kube-system
+spec:
+  clusterIP: None
+  ports:
+  - name: hubble-metrics
+    port: 9965
+    protocol: TCP
+    targetPort: hubble-metrics
+  selector:
+    k8s-app: cilium
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    app.kubernetes.io/name: hubble-peer
+    app.kubernetes.io/part-of: cilium
     k8s-app: cilium
   name: hubble-peer
   namespace: kube-system
@@ -1846,6 +1896,8 @@ metadata:
     pulumi.com/patchForce: 'true'
     pulumi.com/skipAwait: 'true'
   labels:
+    app.kubernetes.io/name: hubble-relay
+    app.kubernetes.io/part-of: cilium
     k8s-app: hubble-relay
   name: hubble-relay
   namespace: kube-system
@@ -2291,6 +2343,8 @@ metadata:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   labels:
+    app.kubernetes.io/name: hubble-relay
+    app.kubernetes.io/part-of: cilium
     k8s-app: hubble-relay
   name: hubble-relay
   namespace: kube-system
@@ -2307,8 +2361,10 @@ spec:
   template:
     metadata:
       annotations:
-        eyewall.io/config-hash: e898421cfd2afdca
+        eyewall.io/config-hash: dddb8f930ec94a3f
       labels:
+        app.kubernetes.io/name: hubble-relay
+        app.kubernetes.io/part-of: cilium
         k8s-app: hubble-relay
     spec:
       affinity:
@@ -2374,15 +2430,25 @@ spec:
         fsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
+      serviceAccountName: hubble-relay
       terminationGracePeriodSeconds: 1
       volumes:
       - configMap:
           name: hubble-relay-config
         name: config
       - name: tls
-        secret:
-          defaultMode: 288
-          secretName: hubble-relay-client-certs
+        projected:
+          defaultMode: 256
+          sources:
+          - secret:
+              items:
+              - key: tls.crt
+                path: client.crt
+              - key: tls.key
+                path: client.key
+              - key: ca.crt
+                path: hubble-server-ca.crt
+              name: hubble-relay-client-certs
 ---
 apiVersion: apps/v1
 kind: DaemonSet

@@ -102,7 +102,8 @@ def hubble_relay(version: str) -> Image:
 
 
 def load(cluster: RealCluster, version: str) -> None:
-    """Load the agent and the operator under the names that `cilium.version` selects."""
+    """Load the agent, the operator and Envoy under the names that `cilium.version` selects."""
     settings = ClusterSettings.model_validate(cluster.settings(networking="cilium", cilium={"version": version}))
     cluster.load(agent(version), settings.image("cilium_agent"))
     cluster.load(operator(version), settings.image("cilium_operator"))
+    cluster.load(envoy(), settings.image("cilium_envoy"))

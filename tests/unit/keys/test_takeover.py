@@ -178,7 +178,7 @@ def test_a_new_ca_is_announced_where_the_old_one_has_expired_or_is_in_no_secret(
     assert judged({}) == takeover.Takeover()
 
 
-@seeded
+@seeded(10)
 @given(
     st.sampled_from([(name, key) for name in FILES for key in FILES[name]]), st.integers(0, 1700), st.binary(max_size=9)
 )
