@@ -17,6 +17,8 @@ Fields = Mapping[str, Any]
 
 _TOKEN_ALPHABET = string.ascii_lowercase + string.digits
 _TOKEN_LENGTH = 16
+# In the stored request of an adopted leaf: the first day on which it may be renewed.
+_KEPT_UNTIL = "keptUntil"
 
 
 class RefusedError(Exception):
@@ -61,17 +63,17 @@ def certificate(held: Fields, wanted: Fields, now: datetime) -> Fields:
     # A certificate stops working when its CA expires, so it never lasts longer, and is not renewed to try to.
     expires = min(now + timedelta(days=wanted["days"]), pki.expiry(authority))
     renew_if_before = min(now + timedelta(days=wanted["renewBeforeDays"]), expires)
-    # Keys that earlier releases stored have no such field.
-    kept_until = held.get("keptUntil", "")
-    is_spared = now.date().isoformat() < kept_until
-    if wanted.get("adopted"):
-        material, kept_until = wanted["adopted"], _kept_until(wanted, now)
+    asked_before = dict(held.get("request", {}))
+    is_spared = now.date().isoformat() < asked_before.pop(_KEPT_UNTIL, "")
+    if (adopted := wanted.get("adopted")) and not (adopted == material and is_spared):
+        material, request = adopted, {**request, _KEPT_UNTIL: _kept_until(wanted, now)}
     elif (
-        material is None
-        or request != held["request"]
-        or pki.expiry(material) < (min(now, expires) if is_spared else renew_if_before)
+        material
+        and request == asked_before
+        and pki.expiry(material) >= (min(now, expires) if is_spared else renew_if_before)
     ):
-        kept_until = ""
+        request = held["request"]
+    else:
         material = pki.issue(
             authority,
             common_name=request["commonName"],
@@ -82,13 +84,7 @@ def certificate(held: Fields, wanted: Fields, now: datetime) -> Fields:
             expires=expires,
             key_of=material,
         )
-    return {
-        "material": material,
-        "request": request,
-        "signedBy": signed_by,
-        "expires": _date(material),
-        "keptUntil": kept_until,
-    }
+    return {"material": material, "request": request, "signedBy": signed_by, "expires": _date(material)}
 
 
 def _kept_until(wanted: Fields, now: datetime) -> str:

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.components import hubble_certificates
-from eyewall.components.keys import lifecycle, pem, pki, resources, takeover
+from eyewall.components.keys import lifecycle, pem, pki, takeover
 from tests.support import certificate
 from tests.unit.keys.test_lifecycle import NOW, OTHER_CA, key_text, root
 from tests.unit.support import config, seeded
@@ -114,12 +114,12 @@ def test_a_ca_that_expires_soon_is_kept_with_a_warning_and_signs_nothing_that_ou
     assert server_leaf(renewed, found.texts, day=199) == renewed
 
 
-def test_a_key_from_an_earlier_release_is_kept_and_every_stored_field_can_be_unknown():
-    texts = {"hubble-ca": OTHER_CA}
-    held = server_leaf({}, texts)
-    assert server_leaf({key: held[key] for key in ("material", "request", "signedBy", "expires")}, texts) == held
-    # A saved plan refuses a field that its preview lacked.
-    assert set(held) == set(resources._FIELDS["certificate"])
+def test_a_takeover_that_is_tried_again_keeps_the_certificate_however_late():
+    texts = judged(FILES).texts
+    held = server_leaf({}, texts, is_adopting=True)
+    assert server_leaf(held, texts, day=9, is_adopting=True) == held
+    late = server_leaf(held, texts, day=100, is_adopting=True)
+    assert server_leaf(late, texts, day=100)["material"] == held["material"]
 
 
 @pytest.mark.parametrize(
