@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from eyewall.config import cilium_keys
+from eyewall.config.cilium_options import config_map
 
 if TYPE_CHECKING:
     from eyewall.config.model import ClusterSettings
@@ -72,7 +73,7 @@ class EnvoyOptions(NamedTuple):
 
 
 def envoy_options(config: "ClusterSettings") -> EnvoyOptions:
-    raw = {key: value.strip() for key, value in config.cilium.extra_config.items()}
+    raw = {key: value for key in KEYS if (value := config_map.value_of(config, key))}
     given = {name: cilium_keys.whole_number(raw.get(number.key, "")) for name, number in NUMBERS.items()}
     return EnvoyOptions(
         **{name: NUMBERS[name].default if value is None else value for name, value in given.items()},

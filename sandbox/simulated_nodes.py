@@ -43,6 +43,7 @@ class SimulatedNodes:
         self._held: set[str] = set()
         self._harms: list[simulated_probes.Harm] = []
         self._missing_images: set[str] = set()
+        self._crashes: list[tuple[str, str | None]] = []
         self._pods: dict[str, Json] = {}
         self._pod_numbers: dict[str, int] = {}
         self._operator_ran = False
@@ -77,11 +78,17 @@ class SimulatedNodes:
         with self._lock:
             self._missing_images.add(image)
 
+    def crash_image(self, image: str, node: str | None = None) -> None:
+        """Have a workload's new pods of this image crash over and over, on one node or on all."""
+        with self._lock:
+            self._crashes.append((image, node))
+
     def release(self) -> None:
-        """End every hold, failing step and missing image."""
+        """End every hold, failing step, crash and missing image."""
         with self._lock:
             self._held.clear()
             self._harms.clear()
+            self._crashes.clear()
             self._missing_images.clear()
 
     def set_reachable(self, name: str, reachable: bool) -> None:
@@ -187,6 +194,12 @@ class SimulatedNodes:
             if not pod["status"].get("containerStatuses"):
                 waiting = {"state": {"waiting": {"reason": "ErrImagePull", "message": "simulated: not found"}}}
                 self._report(pod, {"containerStatuses": _statuses(spec, ready=False, imageID="", **waiting)})
+            return
+        crashes = any((each["image"], where) in self._crashes for each in spec["containers"] for where in (node, None))
+        if crashes and not simulated_probes.is_short_lived(pod):
+            if not pod["status"].get("containerStatuses"):
+                ended = {"terminated": {"exitCode": 1, "message": simulated_probes.CAUSE}}
+                self._report(pod, {"containerStatuses": _statuses(spec, ready=False, restartCount=3, state=ended)})
             return
         if workload_of(pod) == "cilium-operator" and not self._operator_ran:
             register_cilium_crds(self.api)

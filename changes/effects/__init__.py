@@ -102,7 +102,7 @@ EFFECTS: dict[str, Effect] = {
     "clusterDomainSuffix": Effect((COREDNS, RELAY, DNS_DETECTOR)),
     **each("", "nodeCidrs maxNodes", _NOTHING),
     "daemonsetTolerations": Effect(
-        (KUBE_PROXY, OPERATOR, AGENTS, ENVOY, FLANNEL), may_restart=(SERVICE_MAP,), harm=_UNTOLERATED
+        (OPERATOR, AGENTS, ENVOY, FLANNEL), may_restart=(KUBE_PROXY, SERVICE_MAP), harm=_UNTOLERATED
     ),
     "kubernetesVersion": Effect(through=(IMAGES["kubeProxy"], APP_ARMOR, ENVOY_APP_ARMOR)),
     "distribution": Effect(
@@ -112,8 +112,8 @@ EFFECTS: dict[str, Effect] = {
         )
     ),
     # The guard refuses these two where the system runs. Elsewhere they decide the names of what is created later.
-    "naming": Effect(through=(CILIUM_CONFIG,), may_restart=tuple(TITLES)),
-    "cilium.naming": Effect((OPERATOR, AGENTS, RELAY, SERVICE_MAP), (CILIUM_CONFIG,)),
+    "naming": Effect(through=(CILIUM_CONFIG, ENVOY_SETTINGS), may_restart=tuple(TITLES)),
+    "cilium.naming": Effect((OPERATOR, AGENTS, RELAY, SERVICE_MAP), (CILIUM_CONFIG, ENVOY_SETTINGS)),
     "registry": Effect(through=tuple(IMAGES.values()), note="Every node must be able to pull the images from there."),
     "imagePullSecrets": Effect(tuple(TITLES)),
     **{source.name: Effect(through=(source,)) for source in IMAGES.values()},
@@ -154,7 +154,8 @@ EFFECTS: dict[str, Effect] = {
         )
     ),
     "cilium.policySecrets": IN_CILIUM_CONFIG._replace(
-        harm=Warned("A network policy that uses a Secret stops letting its traffic through.", "turned-off")
+        harm=Warned("A network policy that uses a Secret stops letting its traffic through.", "turned-off"),
+        note="The namespace cilium-secrets is never deleted: it keeps your Secrets, and the operator's copies.",
     ),
     "cilium.nodeConfigs": IN_CILIUM_CONFIG._replace(
         may_restart=(AGENTS,), harm=Warned("Nodes that a CiliumNodeConfig selects start or stop running with its keys.")

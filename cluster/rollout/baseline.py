@@ -2,19 +2,22 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 
 from eyewall.changes import placement, waves
-from eyewall.changes.facts import Json, Node, ObjectRef
+from eyewall.changes.adoption.existing import dig
+from eyewall.changes.facts import Facts, Json, Node, ObjectRef
 from eyewall.changes.faults import Fault
 from eyewall.cluster import errors, pod_states, waiting
 from eyewall.cluster.client import path_of
 from eyewall.cluster.patient import PatientClient, for_each
 from eyewall.cluster.probes.prober import RIGHTS, Prober
 from eyewall.cluster.probes.scratch import CannotProbeError
-from eyewall.cluster.rollout import workloads
+from eyewall.cluster.rollout import adopted, workloads
 from eyewall.cluster.rollout.record import Checkpoint
 from eyewall.config import addresses, constants, probe_steps
+from eyewall.config.model import ClusterSettings
 
 ROLLOUT_RIGHTS = (*RIGHTS, ("list", "apps", "controllerrevisions"), ("patch", "", "pods"))
 # Every node probes the same few, before and after, so a pair that never could talk raises no alarm.
@@ -37,6 +40,25 @@ def take_checkpoint(
         probed=(),
         faults=(),
     )
+
+
+def with_takeover(
+    api: PatientClient, checkpoint: Checkpoint, config: ClusterSettings, facts: Facts, running: str | None
+) -> Checkpoint:
+    """Add the adopted objects, and what no finished rollout has recorded about them."""
+    # A checkpoint is a ConfigMap, and no place for a Secret.
+    refs = [ref for ref in facts.marked if ref.kind != "Secret"]
+    found = zip(refs, for_each(lambda ref: api.find(path_of(*ref)), refs), strict=True)
+    whole = {ref: adopted.content_of(live) for ref, live in found if live}
+    zones = None
+    if dns := whole.get(ObjectRef("apps/v1", "Deployment", constants.NAMESPACE, config.names.coredns.name)):
+        names = sorted(workloads.config_maps_in(dns["spec"]["template"]))
+        texts = (
+            dig(api.find(path_of("v1", "ConfigMap", constants.NAMESPACE, name)), "data", "Corefile") for name in names
+        )
+        words = {word.rstrip(".") for text in texts for word in re.findall(r"[-\w.]+", (text or "").lower())}
+        zones = tuple(zone for zone in config.coredns.stub_zones if zone in words)
+    return checkpoint.model_copy(update={"adopted": tuple(whole.items()), "running": running, "stub_zones": zones})
 
 
 def with_baseline(

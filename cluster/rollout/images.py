@@ -18,11 +18,12 @@ class Puller:
         self._prober, self._spec, self._timeout = prober, template["spec"], timeout
         self._started: dict[str, Json | Stuck] = {}
 
-    def start(self, old_pods: Mapping[str, Json]) -> None:
+    def start(self, old_pods: Mapping[str, Json | None]) -> None:
         """`old_pods` are by node. An image that the old pod runs is there already."""
         specs = {}
         for node in old_pods.keys() - self._started.keys():
-            present = _images(old_pods[node]["spec"]) if pod_states.is_ready(old_pods[node]) else {}
+            old = old_pods[node]
+            present = _images(old["spec"]) if old and pod_states.is_ready(old) else {}
             # With `Always` the new pod asks the registry again, so that must work too.
             wanted = {
                 name: policy
@@ -43,12 +44,12 @@ class Puller:
                 stuck = Stuck(str(refusal), "image")
         return stuck
 
-    def pull(self, old_pods: Mapping[str, Json]) -> list[Fault]:
+    def pull(self, old_pods: Mapping[str, Json | None]) -> list[Fault]:
         """A pull that fails is tried once more."""
         faults = self._attempt(old_pods)
         return self._attempt({fault.node: old_pods[fault.node] for fault in faults}) if faults else []
 
-    def _attempt(self, old_pods: Mapping[str, Json]) -> list[Fault]:
+    def _attempt(self, old_pods: Mapping[str, Json | None]) -> list[Fault]:
         self.start(old_pods)
         outcomes = {node: self._started.pop(node) for node in old_pods if node in self._started}
         pods = {node: pod for node, pod in outcomes.items() if not isinstance(pod, Stuck)}

@@ -10,6 +10,7 @@ from eyewall.changes.faults import Fault
 from eyewall.cluster import pod_states, waiting
 from eyewall.cluster.client import path_of
 from eyewall.cluster.patient import FEW, PatientClient, for_each, pause_for
+from eyewall.cluster.rollout import workloads
 from eyewall.config import constants, probe_steps
 
 _NODE_POLL_SECONDS = 2
@@ -32,6 +33,7 @@ class NodePods:
                 raise waiting.NotReadyError(f"the controller of {ref} has not seen its change after {timeout:g} s")
             pause_for([ref])
         self.live, self.template = live, live["spec"]["template"]
+        self.is_retired = workloads.is_retired(live)
         self._revision = waiting.current_revision(api, live)
 
     def pace(self, widened_by: int) -> int:

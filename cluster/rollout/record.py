@@ -46,6 +46,12 @@ class Checkpoint(Stored):
     """The nodes that all others probe."""
     probed: tuple[str, ...]
     faults: tuple[Fault, ...]
+    adopted: tuple[tuple[ObjectRef, Any], ...] = ()
+    """In a takeover: the whole of each object, apart from Secrets."""
+    running: str | None = None
+    """In a takeover: the settings that ran, as a snapshot's JSON."""
+    stub_zones: tuple[str, ...] | None = None
+    """In a takeover: those of the stub zones that the running Corefile names."""
 
 
 class SupersededError(errors.ClusterError):

@@ -13,7 +13,9 @@ from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.comparison import Comparison
 from eyewall.cluster.patient import PatientClient, for_each
 from eyewall.cluster.probes.scratch import CannotProbeError
-from eyewall.cluster.rollout import baseline, repair, workloads
+from eyewall.cluster.rollout import baseline, repair, retiring, workloads
+from eyewall.cluster.rollout.companions import Companions
+from eyewall.cluster.rollout.node_pods import NodePods
 from eyewall.cluster.rollout.record import Checkpoint, Record
 from eyewall.cluster.rollout.staging import Staging
 from eyewall.cluster.rollout.validation import HarmError, Voice
@@ -31,8 +33,17 @@ class Update:
     """Call `begin`, then `roll_out` for each workload that Pulumi has written, then `finish`."""
 
     def __init__(
-        self, client: Client, config: ClusterSettings, facts: Facts, inventory: Inventory, voice: Voice
+        self,
+        client: Client,
+        config: ClusterSettings,
+        facts: Facts,
+        inventory: Inventory,
+        voice: Voice,
+        running: str | None,
     ) -> None:
+        """`running` is the snapshot that the guard judges this run against."""
+        self._running, self._companions = running, Companions.find(inventory, facts)
+        self._skipped: dict[ObjectRef, Collection[str]] = {}
         self.api = PatientClient(client, config.rollout.timeout)
         self._config, self._facts, self._voice = config, facts, voice
         self._parts = inventory.part_that_declares()
@@ -62,6 +73,8 @@ class Update:
         with self._explained():
             if self._facts.unfinished and (found := self._record.read()):
                 self._earlier = found[1]
+            # A takeover that was killed or stopped may have used up its marks.
+            self._may_stage |= self._config.stages_updates and bool(self._earlier)
             live = {ref: found for ref, found in self._facts.workloads.items() if ref in wanted}
             self._held_by_the_user = {ref for ref in wanted if workloads.is_held({"spec": wanted[ref]})}
             for ref in live:
@@ -71,6 +84,9 @@ class Update:
             restarts = for_each(lambda ref: self._restarts(live[ref], wanted[ref], is_final=is_final), live)
             restarting = [ref for ref, does in zip(live, restarts, strict=True) if does]
             restarting += (ref for ref in edited if ref in live and workloads.has_kubectls_edits(live[ref]))
+            restarting += (
+                ref for ref, companion in self._companions.of.items() if companion in self._companions.leaving
+            )
             self._restarting.update(restarting)
             resumed = [ref for ref in live if self._earlier and workloads.is_held(live[ref])]
             self._stage([ref for ref in live if ref in restarting or ref in resumed], endpoint)
@@ -97,7 +113,7 @@ class Update:
         self._restarting.update(refs)
         if not self._staging:
             self._stage(refs, None)
-        elif stageable := list(filter(self._is_stageable, refs)):
+        elif stageable := self._to_hold(refs):
             self._staging.hold(stageable, is_late=True)
         if not self._record.is_written:
             self._go_plain()
@@ -144,19 +160,26 @@ class Update:
         return any(old.get(key) != new.get(key) for key in _HASHES)
 
     def _is_stageable(self, ref: ObjectRef) -> bool:
-        return self._parts[ref].carries_traffic and ref not in self._held_by_the_user
+        is_relevant = ref in self._companions.leaving or self._parts[ref].carries_traffic
+        return is_relevant and ref not in self._held_by_the_user
+
+    def _to_hold(self, restarting: Sequence[ObjectRef]) -> list[ObjectRef]:
+        """A DaemonSet and its companion are held together, whichever changes."""
+        existing = {*self._facts.workloads, *self._companions.leaving}
+        refs = self._companions.with_partners(list(filter(self._is_stageable, restarting)))
+        return [ref for ref in refs if ref in existing and self._is_stageable(ref)]
 
     def _stage(self, restarting: Sequence[ObjectRef], endpoint: str | None) -> None:
-        restarting = list(filter(self._is_stageable, restarting))
+        restarting = self._to_hold(restarting)
         move = self._endpoint_move(endpoint) if self._may_stage else None
         if not self._may_stage or not (restarting or move or self._earlier):
             return
         if not self._facts.knows("nodes"):
             self._do_without_probes("the nodes cannot be read")
             return
-        staging = Staging(self.api, self._config, self._facts, self._record, self._voice)
+        staging = Staging(self.api, self._config, self._facts, self._companions, self._record, self._voice)
         try:
-            staging.prepare(restarting, self._restorable(), self._earlier)
+            staging.prepare(restarting, self._restorable(), self._earlier, self._running)
             if move and (refusal := staging.try_endpoint(*move)):
                 raise UpdateError(refusal)
             staging.hold(restarting)
@@ -169,7 +192,7 @@ class Update:
             raise
         self._staging = staging
         for ref in restarting:
-            if move and ref.kind == "DaemonSet":
+            if move and ref.kind == "DaemonSet" and ref in self._facts.workloads:
                 baseline.keep_endpoint(self.api, self._facts.workloads[ref], move[1])
 
     def _do_without_probes(self, obstacle: str) -> None:
@@ -182,12 +205,13 @@ class Update:
         self._voice.warn(f"This update is a plain rolling one, with no proof and no undo, since {obstacle}.")
 
     def _restorable(self) -> list[ObjectRef]:
-        return [
+        declared = [
             ref
             for ref, part in self._parts.items()
             if ref.kind in RESTORED_FIELDS and ref in self._facts.objects and ref not in self._held_by_the_user
             if part.carries_traffic or part.provides == ENDPOINT
         ]
+        return [*declared, *self._companions.leaving]
 
     def _endpoint_move(self, endpoint: str | None) -> tuple[str, str] | None:
         """The new address and the live one, if this run changes it."""
@@ -210,24 +234,22 @@ class Update:
     def roll_out(self, ref: ObjectRef, skipped: Collection[str], *, waits_for_all: bool) -> None:
         """`skipped` are the unreachable nodes. `waits_for_all` holds even with `wait: false`, and excuses no pod."""
         part = self._parts[ref]
+        self._skipped[ref] = skipped
         if part.is_companion(ref):
-            # It is written first, and its pods cannot become ready without the others.
+            # It is written first, and its pods move with those of the DaemonSet that they serve.
             return
-        self._roll_out(ref, skipped, waits_for_all=waits_for_all)
-        if ref.name == part.daemon_set and (companion := ref._replace(name=part.companion)) in self._parts:
-            self._roll_out(companion, skipped, waits_for_all=False)
-
-    def _roll_out(self, ref: ObjectRef, skipped: Collection[str], *, waits_for_all: bool) -> None:
-        part = self._parts[ref]
         staging = self._staging if part.carries_traffic else None
         with self._explained():
+            companion = self._companions.of.get(ref)
+            refs = [ref, companion] if companion and self.api.find(path_of(*companion)) else [ref]
             try:
-                is_staged = bool(staging and ref in staging.held)
-                if staging and is_staged:
-                    staging.roll_out(part, ref, skipped)
-                elif self._is_stageable(ref):
-                    workloads.release(self.api, ref)
-                if waits_for_all or (not is_staged and self._must_wait(ref, skipped)):
+                staged = [each for each in refs if staging and each in staging.held]
+                if staging and staged:
+                    # A companion that has just been created was not there to hold.
+                    staged = [each for each in refs if each in staged or self._is_stageable(each)]
+                    staging.roll_out(part, {each: self._skipped.get(each, ()) for each in staged})
+                self._roll_plainly(ref, [each for each in refs if each not in staged])
+                if waits_for_all:
                     waiting.wait_for_pods(self.api, ref, skipped, self._config.rollout.timeout)
             except HarmError as harm:
                 self.abandon(str(harm), harm)
@@ -236,16 +258,33 @@ class Update:
                     self.abandon(f"{late}.")
                 fix = "Mend the pods or raise rollout.timeoutSeconds, then run `pulumi up` again."
                 raise UpdateError(f"{late}. Nothing was rolled back. {fix}") from None
-            self._remaining.discard(ref)
+            self._remaining -= {ref, companion}
             if staging and not self._remaining:
                 self._record.write("plain")
                 self.close()
+
+    def _roll_plainly(self, first: ObjectRef, refs: Sequence[ObjectRef]) -> None:
+        timeout = self._config.rollout.timeout
+        declared = [ref for ref in refs if ref in self._parts]
+        for ref in filter(self._is_stageable, declared):
+            workloads.release(self.api, ref)
+        for ref in (ref for ref in refs if ref not in declared):
+            if first in self._held_by_the_user:
+                self._voice.warn(f"{ref} is deleted, so layer 7 policies drop traffic until you restart {first}.")
+            else:
+                # Even with `wait: false`, or a node would be left with no agent.
+                retiring.make_way(retiring.retire(self.api, ref, timeout), NodePods(self.api, first, timeout), timeout)
+        for ref in declared:
+            if self._must_wait(ref, skipped := self._skipped.get(ref, ())):
+                waiting.wait_for_pods(self.api, ref, skipped, timeout)
 
     def _must_wait(self, ref: ObjectRef, skipped: Collection[str]) -> bool:
         """Where Pulumi's own wait is off. Like that one, it lets a workload be that this run did not change."""
         if self._config.wait and ref in self._repaired:
             return True
-        if not self._config.wait or not (skipped or (self._config.stages_updates and self._parts[ref].carries_traffic)):
+        part = self._parts[ref]
+        is_our_wait = skipped or part.is_companion(ref) or (self._config.stages_updates and part.carries_traffic)
+        if not self._config.wait or not is_our_wait:
             return False
         before = self._facts.workloads.get(ref)
         if not before or not self._facts.finished or self._facts.unfinished:

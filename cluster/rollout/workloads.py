@@ -16,6 +16,8 @@ from eyewall.config import constants
 _MANAGER = "eyewall-rollout"
 # A busy workload's status changes under us, and every change counts as a conflict.
 _ATTEMPTS = 20
+# Nothing ever lifts it.
+_RETIRED = {"name": "eyewall.io/retired"}
 
 
 def is_held(live: Json) -> bool:
@@ -48,6 +50,20 @@ def restore(api: PatientClient, ref: ObjectRef, part: Any) -> None:
     patch = [{"op": "add", "path": "/" + "/".join(RESTORED_FIELDS[ref.kind]), "value": part}]
     if ref.is_workload:
         patch.append(_holding(ref, ref.kind == "DaemonSet"))
+    write_back(api, ref, patch)
+
+
+def retire(api: PatientClient, ref: ObjectRef) -> None:
+    """Hold a DaemonSet, and keep its new pods from being scheduled. Pulumi's next write of it takes the gate away."""
+    gate = {"op": "add", "path": "/spec/template/spec/schedulingGates", "value": [_RETIRED]}
+    write_back(api, ref, [gate, _holding(ref, True)])
+
+
+def is_retired(live: Json) -> bool:
+    return _RETIRED in live["spec"]["template"]["spec"].get("schedulingGates", ())
+
+
+def write_back(api: PatientClient, ref: ObjectRef, patch: list[Json]) -> None:
     api.patch(path_of(*ref), patch, "json", fieldManager=_MANAGER)
     pass_to_pulumi(api, ref)
 

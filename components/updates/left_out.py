@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from eyewall.changes.adoption.existing import dig
+from eyewall.changes.effects.kinds import ENVOY
 from eyewall.changes.facts import Json, ObjectRef, listed
 from eyewall.cluster.survey import Survey
 from eyewall.components.updates.final import FinalObject
@@ -24,6 +25,8 @@ async def harm(found: FinalObject, config: ClusterConfig, survey: Survey, urns: 
     # Pulumi deletes last, and only in a run that has not failed.
     if survey.toggles_kube_proxy or facts.finished.values.get("networking", config.networking) != config.networking:
         return f"This run leaves out {ref}, which must change in step with another add-on. {_WHOLE_RUN}"
+    if (ENVOY in facts.finished.workloads) != config.runs_envoy_daemon_set and found.part.companion:
+        return f"This run leaves out {ref}, while Envoy passes to or from the agents' pods. {_WHOLE_RUN}"
 
     from eyewall.cluster.rollout.workloads import config_maps_in
 

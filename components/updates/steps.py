@@ -101,7 +101,9 @@ class Steps:
             from eyewall.cluster.rollout.update import Update
 
             voice = background.voice_of(self._network)
-            self._update = Update(survey.client, self._config, survey.facts, self._inventory, voice)
+            self._update = Update(
+                survey.client, self._config, survey.facts, self._inventory, voice, survey.findings.finished
+            )
             atexit.register(self._update.close)
 
     def findings(self) -> pulumi.Output[Findings]:

@@ -9,6 +9,7 @@ from eyewall.config.checks import (
     cilium_fatal,
     dns,
     dns_names,
+    envoy,
     extra_config,
     flannel_host,
     hubble,
@@ -45,7 +46,7 @@ _ALWAYS = (
     bootstrap,
     allowances,
 )
-_WITH_CILIUM = (cilium, cilium_fatal, cilium_clashes, extra_config, idle_keys, pools, hubble, version_pair)
+_WITH_CILIUM = (cilium, cilium_fatal, cilium_clashes, envoy, extra_config, idle_keys, pools, hubble, version_pair)
 
 
 def run(config: ClusterSettings) -> list[Problem]:

@@ -3,7 +3,9 @@
 import difflib
 from collections.abc import Iterator, Mapping
 
-from eyewall.config import cilium_keys, constants, versions
+import pydantic
+
+from eyewall.config import cilium_keys, constants, values, versions
 from eyewall.config.cilium_options import config_map
 from eyewall.config.cilium_options.option import Option
 from eyewall.config.cilium_options.table import BY_KEY
@@ -25,7 +27,7 @@ _NEEDS = {
     "enable-gateway-api": _ENVOY_ROUTES,
     "enable-ingress-controller": _ENVOY_ROUTES,
     "enable-k8s-cluster-network-policy": "rights to read those policies",
-    "enable-policy-secrets-sync": "rights and a namespace for its secrets",
+    "enable-policy-secrets-sync": "rights and a namespace for its secrets, which cilium.policySecrets gives you",
     "enable-standalone-dns-proxy": "the DNS proxy's DaemonSet",
     "enable-ztunnel": "ztunnel's DaemonSet and rights",
     "external-envoy-proxy": "Envoy's DaemonSet, which cilium.envoy.daemonSet gives you",
@@ -37,14 +39,41 @@ _ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost"
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
+    provided = {
+        "enable-k8s-cluster-network-policy": config.cilium_naming == "upstream",
+        "enable-policy-secrets-sync": config.syncs_policy_secrets,
+        "external-envoy-proxy": config.runs_envoy_daemon_set,
+    }
     for key, value in config.cilium.extra_config.items():
         problems = list(_against_settings(BY_KEY[key], value, config)) if key in BY_KEY else []
         problems = problems or list(_check_key(key, value, config.cilium.version))
         yield from problems
-        is_provided = key == "external-envoy-proxy" and config.runs_envoy_daemon_set
-        if not errors_in(problems) and not is_provided:
+        if not errors_in(problems) and not provided.get(key):
             yield from _check_effect(key, value.strip(), config.cilium.extra_config)
     yield from _bbr(config)
+    yield from _against_objects(config)
+
+
+def _against_objects(config: ClusterSettings) -> Iterator[Problem]:
+    raw, namespace = config.cilium.extra_config, config.names.policy_secrets.namespace
+    if config.syncs_policy_secrets and (other := raw.get("policy-secrets-namespace", namespace).strip()) != namespace:
+        yield error(
+            "cilium.extraConfig.policy-secrets-namespace",
+            f"is {show(other)}, and Cilium has rights to Secrets only in {namespace}, so policies that use one would "
+            "drop their traffic. Remove it, or set cilium.policySecrets to false and grant the rights yourself.",
+            "cilium.policySecrets",
+            "cilium.naming",
+            "naming",
+        )
+    try:
+        if taint := raw.get("agent-not-ready-taint-key", "").strip():
+            pydantic.TypeAdapter(values.LabelKey).validate_python(taint)
+    except pydantic.ValidationError:
+        yield error(
+            "cilium.extraConfig.agent-not-ready-taint-key",
+            f"is {show(taint)}, which no taint or toleration can have as its key. Write a label key, such as "
+            "example.com/not-ready.",
+        )
 
 
 def _against_settings(option: Option, value: str, config: ClusterSettings) -> Iterator[Problem]:

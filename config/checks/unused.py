@@ -47,13 +47,16 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         yield from _idle("kubeProxy", own, f"mode is {config.kube_proxy.mode}, and only ipvs holds Service addresses")
     if (
         config.kube_proxy.declared
+        and config.kube_proxy.conntrack_min is None
         and 0 < (per_core := config.kube_proxy.conntrack_max_per_core or 0) <= _FEW_CONNECTIONS
     ):
         reason = f"{per_core} a core stays below the {_LEAST_CONNECTIONS} connections that kube-proxy always allows"
         yield from _idle("kubeProxy", ["conntrackMaxPerCore"], reason)
-    if config.daemonset_tolerations and config.networking == "none" and not config.kube_proxy.declared:
-        message = "has no effect, since Eyewall runs neither a CNI nor kube-proxy. Remove it."
-        yield warning("daemonsetTolerations", message, "networking", "kubeProxy")
+    # Under upstream naming, kube-proxy tolerates every taint.
+    lists_taints = config.kube_proxy.declared and config.kube_proxy_naming != "upstream"
+    if config.daemonset_tolerations and config.networking == "none" and not lists_taints:
+        message = "has no effect, since Eyewall runs neither a CNI nor a kube-proxy that lists taints. Remove it."
+        yield warning("daemonsetTolerations", message, "networking", "kubeProxy", "naming")
     if config.coredns.autoscaled:
         yield from _idle("coredns", _changed(config, "coredns", only=("replicas",)), "autoscaled is true")
     if config.coredns.cache.ttl_seconds == 0:

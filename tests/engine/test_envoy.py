@@ -1,0 +1,91 @@
+"""Envoy's DaemonSet on a live cluster: it comes, changes and goes node by node, with the agents. Tests run in order."""
+
+import pytest
+
+from sandbox.api import path
+from sandbox.simulated_nodes import workload_of
+from tests.rollouts import UNFINISHED, History, failure_of, held, is_serving
+from tests.support import NO_MONITORS
+
+AGENTS, ENVOY = "cilium", "cilium-envoy"
+BROKEN = "example.com/cilium-envoy:broken"
+
+
+@pytest.fixture(scope="module")
+def configure(stack, base_settings):
+    fixed = base_settings | NO_MONITORS | {"kubeProxy": {"enable": False}, "coredns": {"enable": False}}
+
+    def configure(*, daemon_set, mtu=1500, **settings):
+        stack.configure(fixed | settings | {"cilium": {"mtu": mtu, "envoy": {"daemonSet": daemon_set}}})
+
+    return configure
+
+
+@pytest.fixture(scope="module", autouse=True)
+def installed(stack, configure):
+    configure(daemon_set=False)
+    stack.up()
+
+
+def is_whole(node, pods):
+    """Whether the node has a ready agent, and the Envoy that this agent counts on."""
+    ready = {workload_of(pod): pod for pod in pods if pod["spec"].get("nodeName") == node and is_serving(pod)}
+    if AGENTS not in ready:
+        return False
+    has_its_own = any(port["name"] == "envoy-metrics" for port in ready[AGENTS]["spec"]["containers"][0]["ports"])
+    return has_its_own != (ENVOY in ready)
+
+
+def outages(history):
+    """The nodes in the order in which they stopped being whole. No two may overlap, and all must be whole at last."""
+    order, before = [], []
+    for pods in history:
+        down = [node for node in ("node1", "node2") if not is_whole(node, pods)]
+        assert len(down) <= 1
+        order += [node for node in down if node not in before]
+        before = down
+    assert before == []
+    return order
+
+
+def templates(api):
+    return {name: api.get(path("daemonsets", name))["spec"]["template"] for name in (AGENTS, ENVOY)}
+
+
+def test_it_takes_each_nodes_port_as_the_agent_lets_go(api, stack, configure):
+    history = History(api)
+    configure(daemon_set=True)
+    output = stack.up().output
+
+    assert outages(history) == ["node1", "node2"]
+    assert "cilium and cilium-envoy: wave 2 of 2 (node2) passed" in output
+    assert held(api) == []
+
+
+def test_both_restart_in_one_wave_and_a_failure_in_envoy_takes_both_back(api, nodes, stack, configure):
+    before, history = templates(api), History(api)
+    nodes.crash_image(BROKEN, "node2")
+    configure(daemon_set=True, mtu=1400, images={"ciliumEnvoy": BROKEN})
+    output = failure_of(stack)
+
+    assert "The update of DaemonSet kube-system/cilium-envoy failed at the step pod-ready on node2" in output
+    assert "It was undone on node2, node1, and traffic is back" in output
+    assert outages(history) == ["node1", "node2", "node1"]
+    stops = [stop for stop in history.stops() if stop[0] in (AGENTS, ENVOY)]
+    pairs = [sorted(stops[start : start + 2]) for start in range(0, len(stops), 2)]
+    assert pairs == [[(AGENTS, node), (ENVOY, node)] for node in ("node1", "node2", "node2", "node1")]
+    # On each node, a pod that only pulls the image comes before the one that runs it.
+    users = [workload_of(pod) == ENVOY for pod in history.created() if pod["spec"]["containers"][0]["image"] == BROKEN]
+    assert users in ([False, True, False, True], [False, False, True, True])
+    assert templates(api) == before
+    assert held(api) == []
+
+
+def test_it_gives_each_nodes_port_back_and_is_deleted(api, stack, configure):
+    history = History(api)
+    configure(daemon_set=False)
+    stack.up()
+
+    assert outages(history) == ["node1", "node2"]
+    assert api.find(path("daemonsets", ENVOY)) is None and api.find(UNFINISHED) is None
+    assert held(api) == []
