@@ -14,7 +14,10 @@ from eyewall.config import ClusterConfig
 
 HIDDEN = "[secret]"
 # Kinds in an order in which they can be applied. The rest follow.
-_ORDER = "ServiceAccount ClusterRole ClusterRoleBinding Role RoleBinding Secret ConfigMap Service Deployment DaemonSet"
+_ORDER = (
+    "Namespace ServiceAccount ClusterRole ClusterRoleBinding Role RoleBinding Secret ConfigMap Service Deployment "
+    "DaemonSet"
+)
 
 
 def render(config: ClusterConfig) -> list[Json]:

@@ -19,6 +19,10 @@ OPTIONS = {
     "ranges": list(RANGES),
     "kubeProxy": [{"external": True}, {"enable": False}],
     "cilium.kubeProxyReplacement": ["hybrid", "full", "off"],
+    "cilium.naming": ["typhoon", "upstream"],
+    "cilium.envoy.daemonSet": [False, True],
+    "cilium.policySecrets": [False, True],
+    "cilium.nodeConfigs": [False, True],
     "cilium.clusterId": [None, 7],
     "cilium.routingMode": ["tunnel", "native"],
     "cilium.nativeRoutingCidr": [None, "the pod ranges"],
@@ -57,14 +61,11 @@ OPTIONS = {
     "cilium.cgroupRoot": [None, "/run/cgroup2"],
 }
 NOT_VARIED = {
-    **dict.fromkeys(
-        ("cilium.naming", "cilium.envoy.daemonSet", "cilium.policySecrets", "cilium.nodeConfigs"),
-        "changes the pods, and not only their keys",
-    ),
     "cilium.version": "each minor gets rows of its own",
     "cilium.extraConfig": "it is not typed; test_refused_settings.py covers it",
     "cilium.agent": "the scheduler and kubelet read it, not Cilium",
     "cilium.operator": "likewise",
+    **{f"cilium.envoy.{name}": "likewise" for name in ("nodeSelector", "tolerations", "resources")},
     "cilium.operatorReplicas": "each replica needs a node",
     "cilium.hubble.relay": "it is another program, with certificates that a render lacks",
     "cilium.sysctlFix": "it only drops an init container, and the test nodes' sysctls are read-only",

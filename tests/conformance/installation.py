@@ -5,6 +5,8 @@ import dataclasses
 import os
 import re
 
+from eyewall.config import ClusterConfig
+from eyewall.config.names import NAMINGS, TYPHOON, selector_of
 from sandbox import provider
 from sandbox.api import KubeApi, path
 from sandbox.cilium import images, programs
@@ -12,11 +14,14 @@ from sandbox.nodes.cluster import RealCluster
 from sandbox.stack import Stack
 
 VERSIONS = programs.chosen(os.environ.get("EYEWALL_CILIUM", "").split())
-AGENT, OPERATOR = "k8s-app=cilium-agent", "name=cilium-operator"
+AGENT = selector_of(TYPHOON.cilium.agent_selector)
 # The API server's warning when Cilium watches an old kind of its own. No key avoids it.
 _OLD_KIND = re.compile(r"Warning: (cilium\.io/)?v\w+ \w+ is deprecated")
 # With L2 announcements off, an agent looks once for leases left from earlier, and takes a refusal to mean none.
-_LEASE_PROBE = ("cilium-agent", "list", "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases")
+_LEASE_PROBES = [
+    (names.cilium.agent_account, "list", "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases")
+    for names in NAMINGS.values()
+]
 
 
 @dataclasses.dataclass
@@ -26,6 +31,16 @@ class Installation:
     stack: Stack
     settings: dict
     version: str
+
+    @property
+    def config(self):
+        return ClusterConfig(**self.settings)
+
+    def agents(self):
+        return self.api.items(path("pods"), selector_of(self.config.names.cilium.agent_selector))
+
+    def operators(self):
+        return self.api.items(path("pods"), selector_of(self.config.names.cilium.operator_selector))
 
 
 @contextlib.contextmanager
@@ -85,4 +100,4 @@ def forbidden_requests(cluster):
         for event in cluster.plane.audit_events()
         if event.get("responseStatus", {}).get("code") == 403
     ]
-    return [request for request in refused if request != _LEASE_PROBE]
+    return [request for request in refused if request not in _LEASE_PROBES]

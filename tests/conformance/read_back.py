@@ -6,10 +6,10 @@ import re
 
 from sandbox.api import path
 from tests.conformance import cases
-from tests.conformance.installation import AGENT
 from tests.conformance.rig import NODE_BLOCKS
 
-_AGENT_HEALTH, _OPERATOR_HEALTH, _AGENT_METRICS, _OPERATOR_METRICS = 9876, 9234, 9962, 9963
+_AGENT_HEALTH = {"typhoon": 9876, "upstream": 9879}
+_OPERATOR_HEALTH, _AGENT_METRICS, _OPERATOR_METRICS = 9234, 9962, 9963
 _HUBBLE_METRICS, _NODE_HEALTH = 9965, 10256
 
 
@@ -18,7 +18,7 @@ def differences(rig, case):
     asked = {name.removeprefix("cilium."): value for name, value in case.items()}
     status, config = rig.ask_agent("status"), rig.ask_agent("config", "--all")
     # The agent logs every option as it understood it. That is all it shows of a few.
-    options = dict(re.findall(r"msg=\"  --([-a-z0-9]+)='(.*)'\"", rig.log(AGENT)))
+    options = dict(re.findall(r"msg=\"  --([-a-z0-9]+)='(.*)'\"", rig.log("agent")))
     found = {
         **_routing(asked, status, config, options, rig.node),
         **_services(asked, status, config, rig),
@@ -119,7 +119,8 @@ def _the_rest(asked, status, config, options, rig):
     sockets = [line.split() for line in rig.node.run("ss", "-Hltnp").splitlines() if '"cilium-' in line]
     listening = {int(fields[3].rpartition(":")[2]) for fields in sockets}
     ports = {
-        **dict.fromkeys((_AGENT_HEALTH, _OPERATOR_HEALTH, _AGENT_METRICS, _OPERATOR_METRICS), True),
+        **{port: naming == asked["naming"] for naming, port in _AGENT_HEALTH.items()},
+        **dict.fromkeys((_OPERATOR_HEALTH, _AGENT_METRICS, _OPERATOR_METRICS), True),
         _HUBBLE_METRICS: asked["hubble.enable"] and asked["hubble.metrics"] != [],
         _NODE_HEALTH: asked["kubeProxyReplacement"] == "full" and asked["kubeProxy"] == {"enable": False},
     }
@@ -137,6 +138,10 @@ def _the_rest(asked, status, config, options, rig):
         "cgroup root": (asked["cgroupRoot"] or "/run/cilium/cgroupv2", config["CGroupRoot"]),
         "CNI files": (cni_files, set(written.split())),
         "exclusive CNI": (asked["cniExclusive"], options["cni-exclusive"] == "true"),
+        "Envoy's own pods": (asked["envoy.daemonSet"], config["ExternalEnvoyProxy"]),
+        "policies' Secrets": (asked["policySecrets"], options["enable-policy-secrets-sync"] == "true"),
+        # Only `build-config` writes this key.
+        "overrides": (asked["nodeConfigs"], "config-sources-overrides" in rig.agents_keys()),
         "source address verification": (True, config["EnableSourceIPVerification"]),
     }
     if qps:

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig, constants
-from eyewall.config.names import TYPHOON
+from eyewall.config.names import selector_of
 from sandbox.api import path
 from sandbox.cilium import images, programs
 from sandbox.nodes.cluster import RealCluster
 from sandbox.waiting import wait_for
-from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, container_statuses, log_of
+from tests.conformance.installation import VERSIONS, container_statuses, log_of
 from tests.support import QUIET, is_ready
 
 # What the controller manager would give the node, for `ipam: kubernetes`.
 NODE_BLOCKS = ["10.20.9.0/24", "fd00:20:0:9::/64"]
-_ONLY_CILIUM = {
+ONLY_CILIUM = {
     "coredns": {"enable": False},
     "kubeProxy": {"external": True},
     "monitors": QUIET,
@@ -49,8 +49,8 @@ class Outcome:
 class Rig:
     def __init__(self, cluster, version):
         self.cluster, self.api, self.node, self.version = cluster, cluster.api, cluster.nodes[0], version
-        self.base = cluster.settings(cilium={"version": version}, **_ONLY_CILIUM)
-        self._removable = []
+        self.base = cluster.settings(cilium={"version": version}, **ONLY_CILIUM)
+        self._removable, self._bindings = [], []
         images.load(cluster, version)
         self.api.patch(path("nodes", self.node.name), {"spec": {"podCIDR": NODE_BLOCKS[0], "podCIDRs": NODE_BLOCKS}})
 
@@ -63,8 +63,14 @@ class Rig:
         for lease in self.api.items(path("leases")):
             if lease["metadata"]["name"].startswith("cilium"):  # or the operator would wait for it to expire
                 self.api.delete(path("leases", lease["metadata"]["name"]))
+        while self._bindings:  # or the last case's rights could hide a lack in this one's
+            self.api.delete(self.api.path_of(self._bindings.pop()))
+        config = ClusterConfig(**settings)
+        self.names = config.names
         with _rendering:
-            objects = render(ClusterConfig(**settings))
+            # Envoy's pod would only be a stand-in.
+            objects = [found for found in render(config) if found["metadata"]["name"] != self.names.envoy.name]
+        self._bindings = [found for found in objects if found["kind"].endswith("RoleBinding")]
         self.custom = [found for found in objects if found["apiVersion"].startswith("cilium.io/")]
         self.workloads = {found["kind"]: found for found in objects if found["apiVersion"] == "apps/v1"}
         _drop_missing_capability(self.workloads["DaemonSet"])
@@ -74,7 +80,7 @@ class Rig:
             if found not in self.custom:
                 self.api.apply(found)
         self._removable = list(self.workloads.values())
-        outcome = self._outcome([AGENT, OPERATOR])
+        outcome = self._outcome([self._selector("agent"), self._selector("operator")])
         if outcome.ready:
             self._removable += [self.api.apply(found) for found in self.custom]
         return outcome
@@ -92,7 +98,7 @@ class Rig:
         """After an `install`, start only the agent's or the operator's container, once, on this ConfigMap data."""
         self.uninstall()
         self.api.patch(
-            path("configmaps", TYPHOON.cilium.daemon_set),
+            path("configmaps", self.names.cilium.config_map),
             [{"op": "replace", "path": "/data", "value": options}],
             "json",
         )
@@ -105,13 +111,25 @@ class Rig:
         return self._outcome([f"alone={program}"])
 
     def ask_agent(self, *command):
-        pod = self.api.items(path("pods"), AGENT)[0]["metadata"]["name"]
-        return json.loads(
-            self.api.kubectl("exec", "-n", constants.NAMESPACE, pod, "--", "cilium-dbg", *command, "-ojson")
+        return json.loads(self._in_the_agent("cilium-dbg", *command, "-ojson"))
+
+    def agents_keys(self):
+        return self._in_the_agent("ls", "/first-settings/config").split()
+
+    def log(self, program):
+        return log_of(self.api, self._pod(program))
+
+    def _in_the_agent(self, *command):
+        return self.api.kubectl(
+            "exec", "-n", constants.NAMESPACE, self._pod("agent")["metadata"]["name"], "--", *command
         )
 
-    def log(self, selector):
-        return log_of(self.api, self.api.items(path("pods"), selector)[0])
+    def _pod(self, program):
+        return self.api.items(path("pods"), self._selector(program))[0]
+
+    def _selector(self, program):
+        names = self.names.cilium
+        return selector_of(names.agent_selector if program == "agent" else names.operator_selector)
 
     def _outcome(self, selectors):
         def settled():

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.conformance import cases, read_back
-from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, complaints, forbidden_requests, invalid_resources
+from tests.conformance.installation import VERSIONS, complaints, forbidden_requests, invalid_resources
 from tests.conformance.rig import Outcome, on_every_version
 
 _SETTLING_SECONDS = 60
@@ -33,7 +33,7 @@ def _faults(rig, case, earlier_refusals):
         if not found or time.monotonic() > deadline:
             break
         time.sleep(2)
-    found["complaints"] = complaints(rig.log(AGENT) + rig.log(OPERATOR))
+    found["complaints"] = complaints(rig.log("agent") + rig.log("operator"))
     found["forbidden"] = set(forbidden_requests(rig.cluster)[earlier_refusals:])
     return {topic: fault for topic, fault in found.items() if fault}
 

@@ -1,106 +1,33 @@
-"""On nodes with no CNI, one `pulumi up` gives a healthy network, and Cilium has no complaint."""
+"""One tainted node, with the custom resources. The monitor's tests install on two nodes."""
 
 import pytest
 
-from eyewall.cluster.probes import manifests
-from sandbox.api import path
-from sandbox.waiting import wait_for
-from tests.conformance.installation import (
-    AGENT,
-    OPERATOR,
-    VERSIONS,
-    complaints,
-    container_statuses,
-    forbidden_requests,
-    installation,
-    invalid_resources,
-    log_of,
-)
-from tests.rollouts import command, leftovers
-from tests.support import is_ready
+from tests.conformance.chart_features import check_that_a_policys_secret_is_copied
+from tests.conformance.healthy_install import HealthyInstall
+from tests.conformance.installation import VERSIONS, installation
 
-LAYOUTS = {
-    "two nodes": {},
-    # With the custom resources too, which need full replacement.
-    "one tainted node": {
-        "nodes": 1,
-        "taint": "node-role.kubernetes.io/controller=:NoSchedule",
-        "cilium": {
-            "kubeProxyReplacement": "full",
-            "ipPools": {"public": {"blocks": "192.0.2.16/28"}},
-            "l2Announcements": {"enable": True},
-        },
-    },
+# Not the one that the monitor's tests give this version.
+NAMING = "upstream" if len(VERSIONS) > 1 else "typhoon"
+CILIUM = {
+    "policySecrets": True,
+    # The custom resources need it.
+    "kubeProxyReplacement": "full",
+    "ipPools": {"public": {"blocks": "192.0.2.16/28"}},
+    "l2Announcements": {"enable": True},
 }
 
 
-# One layout on the default version and one on the newest. The monitor's tests install every version.
-@pytest.fixture(scope="module", params=[(VERSIONS[0], "two nodes"), (VERSIONS[-1], "one tainted node")], ids="-".join)
-def installed(tmp_path_factory, request):
-    version, layout = request.param
-    with installation(tmp_path_factory.mktemp("installed"), version, **LAYOUTS[layout]) as running:
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    layout = {"nodes": 1, "taint": "node-role.kubernetes.io/controller=:NoSchedule"}
+    directory = tmp_path_factory.mktemp("installed")
+    with installation(directory, VERSIONS[0], naming=NAMING, cilium=CILIUM, **layout) as running:
         yield running
 
 
-def test_everything_is_ready_when_up_returns(installed):
-    api, nodes = installed.api, len(installed.cluster.nodes)
-    ready = {found["metadata"]["name"]: found["status"]["numberReady"] for found in api.items(path("daemonsets"))}
-    assert ready == {"cilium": nodes, "kube-proxy": nodes, "service-name-resolution-detector": nodes}
-    available = {
-        found["metadata"]["name"]: found["status"]["readyReplicas"] for found in api.items(path("deployments"))
-    }
-    assert available == {"cilium-operator": 1, "coredns": 2, "cilium-service-map-monitor": 1}
-    assert all(map(is_ready, api.items(path("nodes"))))
+class TestInstall(HealthyInstall):
+    pass
 
 
-def test_a_pod_on_every_node_resolves_a_service(installed):
-    def resolving():
-        conditions = [item for node in installed.api.items(path("nodes")) for item in node["status"]["conditions"]]
-        verdicts = [item["status"] for item in conditions if item["type"] == "ServiceDomainNameResolutionReady"]
-        return verdicts == ["True"] * len(installed.cluster.nodes)
-
-    wait_for("every detector to resolve kubernetes.default", resolving)
-
-
-def test_cilium_marks_our_policies_and_custom_resources_valid(installed):
-    assert installed.api.items(path("ciliumnetworkpolicies"))
-    wait_for("Cilium to accept them", lambda: not invalid_resources(installed.api))
-
-
-def test_an_invalid_policy_would_be_noticed(installed):
-    policy = {
-        "apiVersion": "cilium.io/v2",
-        "kind": "CiliumNetworkPolicy",
-        "metadata": {"name": "empty"},
-        "spec": {"endpointSelector": {}, "ingress": []},
-    }
-    url = installed.api.path_of(installed.api.apply(policy))
-    wait_for("Cilium's verdict", lambda: installed.api.get(url).get("status"))
-    assert "CiliumNetworkPolicy/empty" in invalid_resources(installed.api)
-    installed.api.delete(url)
-
-
-def test_no_request_is_forbidden_and_no_key_deprecated(installed):
-    pods = [pod for selector in (AGENT, OPERATOR) for pod in installed.api.items(path("pods"), selector)]
-    assert len(pods) == len(installed.cluster.nodes) + 1
-    assert [line for pod in pods for line in complaints(log_of(installed.api, pod))] == []
-    assert forbidden_requests(installed.cluster) == []
-
-
-def test_no_container_has_restarted(installed):
-    statuses = [status for pod in installed.api.items(path("pods")) for status in container_statuses(pod)]
-    assert statuses
-    assert [status for status in statuses if status["restartCount"]] == []
-
-
-def test_check_passes_and_cilium_accepts_the_probes_policy(installed, capsys):
-    """The packets cross a plain bridge here, and no policy is enforced."""
-    api, policy = installed.api, manifests.policy({"probe": "a"}, for_cilium=True)
-    url = api.path_of(api.apply(policy | {"metadata": {"name": "probes"}}))
-    wait_for("Cilium's verdict", lambda: api.get(url).get("status"))
-    assert invalid_resources(api) == {}
-    with installed.cluster.hub.inhabited():
-        status, report = command(capsys, installed.cluster.plane, "check")
-    assert status == 0, report
-    assert ("small-packets" in report["steps"]) == (len(installed.cluster.nodes) > 1)
-    assert leftovers(api) == []
+def test_a_secret_that_a_policy_names_is_copied_for_the_agents(installed):
+    check_that_a_policys_secret_is_copied(installed)

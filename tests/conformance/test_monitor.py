@@ -1,4 +1,7 @@
-"""The service-map monitor, as a real pod under its own rights, against Cilium's real agent and the real kernel."""
+"""The service-map monitor, as a real pod under its own rights, against Cilium's real agent and the real kernel.
+
+The last chosen version runs under upstream naming. Checks that need an install on two nodes share these clusters.
+"""
 
 import re
 from urllib.parse import urlencode
@@ -6,11 +9,14 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
+from eyewall.config.names import selector_of
 from sandbox.api import ApiError, KubeApi, path
 from sandbox.cilium.kernel_maps import BACKENDS, SERVICES, KernelMap, backend_id, pointing_to, slot_key
 from sandbox.nodes.node import POD_RANGE
 from sandbox.waiting import wait_for
-from tests.conformance.installation import AGENT, OPERATOR, VERSIONS, container_statuses
+from tests.conformance import chart_features
+from tests.conformance.healthy_install import HealthyInstall
+from tests.conformance.installation import VERSIONS, container_statuses
 from tests.conformance.monitor_watch import NAME, Watch, agent_cut_off, agent_frozen
 from tests.conformance.service_changes import ZONES, Changes, awkward_cases, endpoint_slice, service
 from tests.support import is_ready
@@ -18,11 +24,13 @@ from tests.support import is_ready
 MONITOR = {"services": "all", "intervalSeconds": 2, "confirmSeconds": 3, "timeoutSeconds": 10}
 # What does not depend on Cilium's version runs on one.
 on_one_version = pytest.mark.parametrize("version", VERSIONS[:1], indirect=True, scope="session")
+under_upstream_naming = pytest.mark.parametrize("version", VERSIONS[-1:], indirect=True, scope="session")
 
 
 @pytest.fixture(scope="module")
-def installed_settings():
+def installed_settings(version):
     return {
+        "naming": "upstream" if version == VERSIONS[-1] else "typhoon",
         "podCidr": [POD_RANGE, "fd00:20::/104"],
         "serviceCidr": ["10.3.0.0/16", "fd00:3::/112"],
         "cilium": {"extraConfig": {"enable-service-topology": True}},
@@ -42,6 +50,15 @@ def serve(installed, watch, name, *backends):
     installed.api.apply(endpoint_slice(f"{name}-1", *backends))
     watch.await_whole_sweep()
     return made["spec"]["clusterIP"]
+
+
+class TestInstall(HealthyInstall):
+    pass
+
+
+@under_upstream_naming
+def test_a_secret_that_a_policy_names_is_copied_for_the_agents(installed):
+    chart_features.check_that_a_policys_secret_is_copied(installed)
 
 
 def test_no_false_alarm_over_240_seeded_changes(installed, watch):
@@ -125,11 +142,10 @@ def test_wrong_kernel_maps_are_found_though_the_agent_is_right(installed, watch)
     assert told == [("DRIFT", "node1", "agent-to-kernel")] * 3 + [("RECOVERED", "node1", "agent-to-kernel")] * 3
 
 
-@on_one_version
 def test_its_account_can_run_the_listings_and_nothing_else(installed, watch, tmp_path):
     api, plane = installed.api, installed.cluster.plane
     account = KubeApi(plane.token_kubeconfig(tmp_path / "kubeconfig", "kube-system", NAME), installed.cluster.hub)
-    agent, operator = (api.items(path("pods"), labels)[0]["metadata"]["name"] for labels in (AGENT, OPERATOR))
+    agent, operator = (pods[0]["metadata"]["name"] for pods in (installed.agents(), installed.operators()))
     listing = "command=cilium-dbg&command=service&command=list&command=-o&command=json"
 
     def refusal(pod, query, method="GET"):
@@ -149,6 +165,8 @@ def test_its_account_can_run_the_listings_and_nothing_else(installed, watch, tmp
     assert "standard input" in refusal(agent, f"container=cilium-agent&{listing}&stdin=true")
     assert "only the Cilium agents" in refusal(agent, listing)
     assert "only the Cilium agents" in refusal(operator, f"container=cilium-agent&{listing}")
+    for envoy in api.items(path("pods"), selector_of(installed.config.names.envoy.selector)):
+        assert "only the Cilium agents" in refusal(envoy["metadata"]["name"], f"container=cilium-envoy&{listing}")
     assert api.kubectl("exec", "--namespace=kube-system", agent, "--", "echo", "free").strip() == "free"
 
     (monitor,) = (pod["metadata"]["name"] for pod in watch.pods())
@@ -169,12 +187,12 @@ def test_its_account_can_run_the_listings_and_nothing_else(installed, watch, tmp
 
 @on_one_version
 def test_a_coredns_rollout_raises_nothing(installed, watch):
-    api = installed.api
-    before = {pod["metadata"]["name"] for pod in api.items(path("pods"), "k8s-app=coredns")}
+    api, coredns = installed.api, selector_of(installed.config.names.coredns.selector)
+    before = {pod["metadata"]["name"] for pod in api.items(path("pods"), coredns)}
     api.kubectl("--namespace=kube-system", "rollout", "restart", "deployment/coredns")
 
     def replaced():
-        pods = api.items(path("pods"), "k8s-app=coredns")
+        pods = api.items(path("pods"), coredns)
         return len(pods) == len(before) and all(is_ready(pod) and pod["metadata"]["name"] not in before for pod in pods)
 
     wait_for("CoreDNS to roll", replaced, timeout=300)
@@ -216,7 +234,7 @@ def test_it_reports_and_outlives_an_api_server_outage(installed, watch):
     assert [status["restartCount"] for status in container_statuses(same)] == [0]
 
 
-@on_one_version
+@under_upstream_naming
 def test_the_socket_source_finds_drift_without_exec(installed, watch, tmp_path):
     api, cluster = installed.api, installed.cluster
     installed.stack.configure(installed.settings | {"monitors": {"serviceMap": MONITOR | {"source": "socket"}}})
@@ -227,7 +245,7 @@ def test_the_socket_source_finds_drift_without_exec(installed, watch, tmp_path):
     assert re.search("kernel.*not checked", watch.status()[1])
     account = KubeApi(cluster.plane.token_kubeconfig(tmp_path / "kubeconfig", "kube-system", NAME), cluster.hub)
     with pytest.raises(ApiError, match='cannot get resource "pods/exec"'):
-        account.get(path("pods", f"{api.items(path('pods'), AGENT)[0]['metadata']['name']}/exec"))
+        account.get(path("pods", f"{installed.agents()[0]['metadata']['name']}/exec"))
 
     with agent_cut_off(cluster.nodes[0], cluster.plane.port):
         api.apply(service("unheard"))
@@ -238,3 +256,9 @@ def test_the_socket_source_finds_drift_without_exec(installed, watch, tmp_path):
         "the old pod's report to go with it",
         lambda: len(api.items(path("leases"), f"app.kubernetes.io/name={NAME}")) == 2,
     )
+
+
+@under_upstream_naming
+def test_an_override_reaches_the_node_that_it_selects_and_outlasts_a_reboot(installed):
+    """It comes last, since it restarts the agents."""
+    chart_features.check_that_an_override_reaches_one_node_and_stays(installed)

@@ -1,5 +1,6 @@
 """What Eyewall refuses as fatal really stops Cilium of that version."""
 
+import itertools
 import os
 
 import pytest
@@ -10,10 +11,10 @@ from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.model import ClusterSettings
 from tests.conformance import cases, fatal_examples
 from tests.conformance.installation import VERSIONS
-from tests.conformance.rig import on_every_version
+from tests.conformance.rig import ONLY_CILIUM, on_every_version
 
 # `make conformance` sets the variable, even where it names no minor.
-TRIED_RULES = list(fatal_examples.EXAMPLES if "EYEWALL_CILIUM" in os.environ else fatal_examples.ROUTINE)
+TRIES_EVERYTHING = "EYEWALL_CILIUM" in os.environ
 WRONG_VALUES = {
     "identity-gc-interval": ("operator", "soon"),
     "bpf-lb-map-max": ("agent", "lots"),
@@ -49,6 +50,21 @@ def _cannot_start_here(rule, settings):
     return settings["cilium"].get("encryption") == "wireguard" or rule in fatal_examples.NEVER_READY_ALONE
 
 
+def _trials():
+    """In CI, the versions take turns at the rules that name them all."""
+    if TRIES_EVERYTHING:
+        return [(version, rule) for version in VERSIONS for rule in fatal_examples.EXAMPLES]
+    trials, turns = [], itertools.cycle(VERSIONS)
+    for rule in fatal_examples.ROUTINE:
+        bases = ({**ONLY_CILIUM, "cilium": {"version": version}} for version in VERSIONS)
+        names_all = all(_breaks(rule, fatal_examples.settings_of(rule, base)) for base in bases)
+        trials += [(version, rule) for version in ([next(turns)] if names_all else VERSIONS)]
+    return trials
+
+
+TRIALS = _trials()
+
+
 def _try_everything(rig):
     def start(program, settings):
         return rig.start_alone(program, cilium_options(ClusterSettings.model_validate(settings)))
@@ -57,7 +73,7 @@ def _try_everything(rig):
     first = rig.install({**rig.base, **cases.RANGES["dual"]})
     assert first.ready, first.last_words
     outcomes = {}
-    for rule in TRIED_RULES:
+    for rule in (rule for version, rule in TRIALS if version == rig.version):
         settings = fatal_examples.settings_of(rule, rig.base)
         if _breaks(rule, settings) or (_accepted(settings) and not _cannot_start_here(rule, settings)):
             outcomes[rule] = start("agent", settings)
@@ -78,9 +94,9 @@ def judged(tried, request):
     return tried[request.param].result()
 
 
-@pytest.mark.parametrize("rule", TRIED_RULES)
-def test_a_rule_stops_the_agent_in_exactly_the_versions_that_it_names(judged, rule):
-    base, outcomes = judged
+@pytest.mark.parametrize(("minor", "rule"), TRIALS)
+def test_a_rule_stops_the_agent_in_exactly_the_versions_that_it_names(tried, minor, rule):
+    base, outcomes = tried[minor].result()
     settings = fatal_examples.settings_of(rule, base)
     if rule in outcomes and any(words in outcomes[rule].log for words in fatal_examples.KERNEL_LIMITS):
         pytest.skip("this kernel lacks the example's feature")

@@ -5,8 +5,6 @@ from sandbox.cilium import images, programs
 from sandbox.nodes.images import pause
 from sandbox.waiting import wait_for
 from tests.conformance.installation import (
-    AGENT,
-    OPERATOR,
     complaints,
     container_statuses,
     installation,
@@ -53,8 +51,7 @@ def test_each_upgrade_keeps_workloads_and_pod_ranges(tmp_path):
             installed.stack.configure({**installed.settings, "cilium": {"version": version}, **consent})
             assert set(installed.stack.up().changes) <= {"update", "create"}
             assert _what_must_stay(api) == before
-            agents = api.items(path("pods"), AGENT)
-            for pod in agents + api.items(path("pods"), OPERATOR):
+            for pod in installed.agents() + installed.operators():
                 assert is_ready(pod)
                 assert not any(status["restartCount"] for status in container_statuses(pod))
                 assert version in log_of(api, pod)
