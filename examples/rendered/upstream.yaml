@@ -1,6 +1,16 @@
 # Written by `make generate` from ../upstream.yaml.
 ---
 apiVersion: v1
+kind: Namespace
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-secrets
+---
+apiVersion: v1
 kind: ServiceAccount
 metadata:
   annotations:
@@ -3395,16 +3405,6 @@ metadata:
     pulumi.com/patchForce: 'true'
   name: cluster-problem-detector-coredns-detector
   namespace: kube-system
----
-apiVersion: v1
-kind: Namespace
-metadata:
-  annotations:
-    pulumi.com/patchFieldManager: eyewall
-    pulumi.com/patchForce: 'true'
-  labels:
-    app.kubernetes.io/part-of: cilium
-  name: cilium-secrets
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
