@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from eyewall.changes.adoption import containers, corefile, proxy_config
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.effective import cilium_values
 from eyewall.changes.facts import Json
 from eyewall.changes.snapshot import OFF, Snapshot, joined
-from eyewall.config import constants, versions
+from eyewall.config import constants, kubeadm, versions
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, warning
 
@@ -26,6 +27,16 @@ class Running(NamedTuple):
     kube_proxy: Json | None = None
     dns_service: Json | None = None
     dns_config: Json | None = None
+    """The ConfigMap that the pods of `dns` mount."""
+    dns: Json | None = None
+    kube_proxy_config: Json | None = None
+    kubeadm_config: Json | None = None
+
+    @property
+    def corefile(self) -> str | None:
+        source = corefile.source_of(self.dns) if self.dns else None
+        text: str | None = dig(self.dns_config, "data", source.key if source else kubeadm.COREFILE_KEY)
+        return text
 
 
 def snapshot_of(running: Running, config: ClusterSettings, finished: Snapshot | None = None) -> Snapshot:
@@ -34,7 +45,7 @@ def snapshot_of(running: Running, config: ClusterSettings, finished: Snapshot | 
     `finished` is Eyewall's record of its last finished rollout here. A value in the record is preferred to the
     objects' own, because they may be halfway through an update.
     """
-    values = _kube_proxy(running.kube_proxy) | _dns(running, config)
+    values = _kube_proxy(running, config) | _dns(running, config)
     if running.flannel:
         values |= {"networking": "flannel", **_flannel(dig(running.flannel_config, "data", "net-conf.json") or "")}
     if running.cilium:
@@ -63,23 +74,8 @@ def unverified(running: Running, config: ClusterSettings) -> Iterator[Problem]:
             )
 
 
-def _main_container(workload: Json) -> Json:
-    container: Json = workload["spec"]["template"]["spec"]["containers"][0]
-    return container
-
-
-def _flags(container: Json) -> dict[str, str]:
-    words = [*container.get("command", []), *container.get("args", [])]
-    flags = {}
-    for word, following in zip(words, [*words[1:], "-"], strict=False):
-        if word.startswith("--"):
-            key, has_value, value = word[2:].partition("=")
-            flags[key] = value if has_value else "true" if following.startswith("-") else following
-    return flags
-
-
 def _cilium(daemon_set: Json, data: dict[str, str] | None) -> dict[str, str]:
-    agent = _main_container(daemon_set)
+    agent = containers.main_container(daemon_set)
     version = versions.version_in_tag(agent["image"])
     if data is None:
         return {"cilium.version": str(version)} if version else {}
@@ -89,7 +85,7 @@ def _cilium(daemon_set: Json, data: dict[str, str] | None) -> dict[str, str]:
         for variable in agent.get("env", [])
         if variable["name"].startswith("CILIUM_") and "value" in variable
     }
-    return cilium_values(data | variables | _flags(agent), version)
+    return cilium_values(data | variables | containers.flags_of(agent), version)
 
 
 def _flannel(text: str) -> dict[str, str]:
@@ -109,14 +105,16 @@ def _flannel(text: str) -> dict[str, str]:
     return values | {"podCidr": ranges} if ranges else values
 
 
-def _kube_proxy(daemon_set: Json | None) -> dict[str, str]:
-    if daemon_set is None:
+def _kube_proxy(running: Running, config: ClusterSettings) -> dict[str, str]:
+    if running.kube_proxy is None:
         return {"kubeProxy": OFF}
-    flags = _flags(_main_container(daemon_set))
-    if "config" in flags:
+    flags, _ = proxy_config.flags_in_force(running.kube_proxy, running.kube_proxy_config)
+    if flags is None:
         return {}
-    values = {"kubeProxy.mode": flags.get("proxy-mode") or "iptables"}
-    return values | {"podCidr": flags["cluster-cidr"]} if flags.get("cluster-cidr") else values
+    values = {"kubeProxy.mode": flags.get("proxy-mode", "iptables")}
+    # With `clusterCidr`, the settings say that kube-proxy's ranges are not those of the pods.
+    ranges = proxy_config.ranges_in(flags) if config.kube_proxy.cluster_cidr is None else []
+    return values | {"podCidr": joined(ranges)} if ranges else values
 
 
 def _dns(running: Running, config: ClusterSettings) -> dict[str, str]:
@@ -124,20 +122,23 @@ def _dns(running: Running, config: ClusterSettings) -> dict[str, str]:
         values = {"coredns": OFF}
     else:
         spec = running.dns_service["spec"]
+        live, wanted = spec.get("clusterIPs") or [spec.get("clusterIP", "")], list(map(str, config.dns_service_ips))
+        # kubeadm's Service has one address even in a dual-stack cluster. It gains the second in place.
+        gains_one = config.coredns_naming == "upstream" and live == wanted[:1]
         values = {
             "coredns.serviceName": running.dns_service["metadata"]["name"],
-            "coredns.serviceIp": joined(spec.get("clusterIPs") or [spec.get("clusterIP", "")]),
+            "coredns.serviceIp": joined(wanted if gains_one else live),
         }
-    if domains := cluster_domains(dig(running.dns_config, "data", "Corefile") or ""):
+    if domains := cluster_domains(running.corefile or ""):
         served = config.cluster_domain_suffix in domains
         values["clusterDomainSuffix"] = config.cluster_domain_suffix if served else domains[0]
     return values
 
 
-def cluster_domains(corefile: str) -> list[str]:
+def cluster_domains(text: str) -> list[str]:
     """The forward zones of a Corefile's `kubernetes` lines."""
     zones: list[str] = []
-    for line in corefile.split("\n"):
+    for line in text.split("\n"):
         words = re.split(r"[#{}]", line)[0].split()
         if words[:1] == ["kubernetes"]:
             zones += (word.strip('"').lower().removesuffix(".") for word in words[1:])
