@@ -14,6 +14,7 @@ _PARTS_OF_REPLACEMENT = (
     "enable-node-port",
     "enable-session-affinity",
 )
+_IF_EMPTY = {"bpf-root": "/sys/fs/bpf", "cgroup-root": "/run/cilium/cgroupv2"}
 _OF_NODE_PORTS = (
     "bpf-lb-algorithm",
     "bpf-lb-mode",
@@ -40,6 +41,7 @@ def _implied(known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         yield from dict.fromkeys(_PARTS_OF_REPLACEMENT, "true").items()
     if known.get("tunnel-port") == "0" and (port := TUNNEL_PORTS.get(known.get("tunnel-protocol") or "vxlan")):
         yield "tunnel-port", str(port)
+    yield from ((key, folder) for key, folder in _IF_EMPTY.items() if known.get(key) == "")
     if known.get("underlay-protocol") == "auto":
         yield "underlay-protocol", "ipv6" if known.get("enable-ipv4") == "false" else "ipv4"
     if known.get("ipam") in ("cluster-pool", "kubernetes"):

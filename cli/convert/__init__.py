@@ -1,7 +1,8 @@
-"""`eyewall convert`: print the stack file for a cluster that Typhoon, Helm or kubespray set up."""
+"""`eyewall convert`: print the stack file for a running cluster, or from the files of Typhoon, Helm or kubespray."""
 
 import argparse
 import json
+import os
 import sys
 
 from eyewall.cli import documents
@@ -10,6 +11,7 @@ from eyewall.cli.convert.draft import Draft
 from eyewall.cli.convert.validation import validated
 from eyewall.cli.convert.values import NO_SETTING, Expression, KeyPath, Ledger, Outcome, Secret, Value
 from eyewall.config import ConfigError, base
+from eyewall.config.problems import error
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,10 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--from",
         dest="source",
         required=True,
-        choices=("typhoon", "helm", "kubespray"),
-        help="what the files are: Terraform modules or tfvars, Cilium's chart values, or group_vars",
+        choices=("cluster", "typhoon", "helm", "kubespray"),
+        help="a running cluster, or what the files are: Terraform modules or tfvars, Cilium's chart values, or group_vars",
     )
-    parser.add_argument("files", metavar="FILE", nargs="+", help="read in order; a later value wins")
+    parser.add_argument("files", metavar="FILE", nargs="*", help="read in order; a later value wins. None with cluster")
     parser.add_argument(
         "--set",
         dest="answers",
@@ -28,9 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_answer,
         action="append",
         default=[],
-        help="give a setting that the files lack, or overrule them, such as serviceCidr=10.96.0.0/12",
+        help="give a setting that the input lacks, or overrule it, such as serviceCidr=10.96.0.0/12",
     )
-    parser.add_argument("--context", help="the kubeconfig context to write as kubernetes:context")
+    parser.add_argument(
+        "--context", help="the kubeconfig context to write as kubernetes:context, and with cluster to read"
+    )
+    parser.add_argument("--kubeconfig", metavar="PATH", help="with cluster: the kubeconfig")
     parser.add_argument("--module", help="with typhoon: the module to convert, where the files hold several clusters")
 
 
@@ -47,9 +52,18 @@ def _answer(argument: str) -> tuple[KeyPath, object]:
 
 
 def run(args: argparse.Namespace) -> int:
-    ledger, draft = Ledger(), Draft(dict(args.answers))
+    _check_call(args)
+    ledger, draft, context = Ledger(), Draft(dict(args.answers)), args.context
     # Each source loads its own parser and tables.
-    if args.source == "typhoon":
+    if args.source == "cluster":
+        from eyewall.cli import connection
+        from eyewall.cli.convert import cluster
+        from eyewall.cluster import installation
+
+        with connection.connected(args, None) as client:
+            context = client.context
+            cluster.convert(installation.read(client), ledger, draft)
+    elif args.source == "typhoon":
         from eyewall.cli.convert import typhoon
 
         typhoon.convert(args.files, ledger, draft, args.module)
@@ -65,18 +79,37 @@ def run(args: argparse.Namespace) -> int:
     for value in ledger.values:
         _settle_unread(value)
 
-    sys.stdout.write(output.stack_file(config, entries, args.context))
+    sys.stdout.write(output.stack_file(config, entries, context, _kubeconfig_path(args)))
     lines = [
         *output.report(ledger.values, len({value.file for value in ledger.values}) > 1),
         *(f"note: {note}" for note in draft.notes),
         *(f"warning: {warning}" for warning in config.warnings),
-        *output.questions(entries, args.context),
+        *output.questions(entries, context),
     ]
     if refused := [value.path for value in ledger.values if value.outcome is Outcome.REFUSED]:
         lines.append(f"error: the file lacks {', '.join(refused)}, refused above, so the cluster would change.")
     # A name from the input must not be able to start a line of its own.
     sys.stderr.writelines(f"{line if line.isprintable() else json.dumps(line)[1:-1]}\n" for line in lines)
     return 1 if refused else 0
+
+
+def _check_call(args: argparse.Namespace) -> None:
+    reads_a_cluster = args.source == "cluster"
+    wrong = {
+        "--from cluster reads no FILE. Choose the cluster with --context.": reads_a_cluster and args.files,
+        "--module picks one of Typhoon's modules, and a cluster has none.": reads_a_cluster and args.module,
+        f"--from {args.source} needs a FILE.": not reads_a_cluster and not args.files,
+        f"--from {args.source} reaches no cluster, so it takes no --kubeconfig.": not reads_a_cluster
+        and args.kubeconfig,
+    }
+    if problems := [error("", message) for message, is_so in wrong.items() if is_so]:
+        raise documents.UnreadableError(problems)
+
+
+def _kubeconfig_path(args: argparse.Namespace) -> str | None:
+    """The context is a name in that file only. A kubeconfig that is given as text holds credentials."""
+    path = os.path.expanduser(args.kubeconfig or "")
+    return os.path.abspath(path) if os.path.isfile(path) else None
 
 
 def _settle_unread(value: Value) -> None:

@@ -17,14 +17,20 @@ _ORDER = {tuple(path.split(".")): index for index, (path, _) in enumerate(base.w
 _ONE_OR_MANY = ("podCidr", "serviceCidr", "nativeRoutingCidr", "serviceIp")
 
 
-def stack_file(config: ClusterConfig, entries: Mapping[KeyPath, Entry], context: str | None) -> str:
+def stack_file(
+    config: ClusterConfig, entries: Mapping[KeyPath, Entry], context: str | None, kubeconfig: str | None
+) -> str:
     # The model's spelling of each value, so that `"6443"` and `6443` give one file.
     canonical = config.model_dump(mode="json", exclude_unset=True)
     tree = nested({keys: _look_up(canonical, keys, entry.data) for keys, entry in entries.items()})
     chosen = (
         f"kubernetes:context: {_scalar(context)}" if context else f"# kubernetes:context: SET THIS: {CONTEXT_QUESTION}"
     )
-    lines = [chosen, *_lines(tree, (), entries)]
+    lines = [
+        chosen,
+        *([f"kubernetes:kubeconfig: {_scalar(kubeconfig)}"] if kubeconfig else []),
+        *_lines(tree, (), entries),
+    ]
     return "config:\n" + "".join(f"  {line}\n" for line in lines)
 
 

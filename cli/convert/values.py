@@ -21,6 +21,8 @@ class Outcome(enum.Enum):
     OVERRIDDEN = "overridden"
     IGNORED = "ignored"
     SECRET = "secret"
+    EXTERNAL = "left external"
+    CHANGES = "changes"
     UNSUPPORTED = "unsupported"
     UNRESOLVED = "unresolved expression"
     REFUSED = "refused"

@@ -1,6 +1,7 @@
 """Says why a chart value that no setting took is left behind."""
 
 import difflib
+from collections.abc import Iterator
 
 from eyewall.cli.convert.helm.options import OPTIONS
 from eyewall.cli.convert.values import NO_SETTING, KeyPath, Outcome, Value, Values, as_text
@@ -11,6 +12,11 @@ _WORKLOADS = ("", "operator.", "hubble.relay.")
 _POD_DETAILS = """affinity annotations dnsPolicy extraEnv extraHostPathMounts extraVolumeMounts extraVolumes
     podAnnotations podDisruptionBudget podLabels podSecurityContext priorityClassName securityContext
     terminationGracePeriodSeconds topologySpreadConstraints updateStrategy hostUsers"""
+_NO_DASHBOARDS = "Eyewall ships no dashboards"
+_NO_SERVICE_MONITORS = "Eyewall makes no ServiceMonitor or metrics Service for Cilium; scrape the pods"
+_FIXED_IN_PODS = "Eyewall fixes this detail of its pods"
+# Details of the pods that a conversion from the cluster reads from the pods themselves.
+_SEEN_IN_PODS = ("securityContext", "updateStrategy", "extraEnv", "operator.extraEnv")
 
 
 def _each_workload(names: str) -> str:
@@ -41,12 +47,12 @@ _UNSUPPORTED = _by_path(
             k8sClusterNetworkPolicy""",
         "Eyewall makes Hubble's certificates itself, and no others": """certgen tls hubble.tls hubble.relay.tls
             hubble.metrics.tls operator.prometheus.tls""",
-        "Eyewall ships no dashboards": "dashboards operator.dashboards hubble.metrics.dashboards",
-        "Eyewall makes no ServiceMonitor or metrics Service for Cilium; scrape the pods": """prometheus.serviceMonitor
+        _NO_DASHBOARDS: "dashboards operator.dashboards hubble.metrics.dashboards",
+        _NO_SERVICE_MONITORS: """prometheus.serviceMonitor
             prometheus.metricsService operator.prometheus.serviceMonitor operator.prometheus.metricsService
             hubble.metrics.serviceMonitor hubble.metrics.serviceAnnotations hubble.relay.prometheus""",
         "write each flag as a key of cilium.extraConfig": "extraArgs operator.extraArgs",
-        "Eyewall fixes this detail of its pods": _each_workload(_POD_DETAILS)
+        _FIXED_IN_PODS: _each_workload(_POD_DETAILS)
         + """ extraContainers extraInitContainers initResources cni.resources cgroup.autoMount.resources commonLabels
             livenessProbe readinessProbe startupProbe keepDeprecatedLabels keepDeprecatedProbes minReadySeconds
             scheduling sleepAfterInit tmpVolume waitForKubeProxy nonIdempotentAnnotations cleanState cleanBpfState
@@ -172,6 +178,16 @@ def _is_known(keys: KeyPath) -> bool:
 def settle_leftovers(values: Values) -> None:
     for index, (keys, value) in enumerate(each for each in values if each[1].outcome is None):
         _settle_leftover(keys, value, with_advice=index < _MOST_ADVICE)
+
+
+def beyond_the_settings(values: Values) -> Iterator[tuple[str, str]]:
+    """The path of each value that shapes neither Cilium's ConfigMap nor a setting, and why it is left behind."""
+    settle_switched_off(values)
+    for keys, value in values:
+        _settle_leftover(keys, value, with_advice=False)
+        if value.reason in (_NO_DASHBOARDS, _NO_SERVICE_MONITORS, _FIXED_IN_PODS):
+            if not value.path.startswith(_SEEN_IN_PODS):
+                yield value.path, value.reason
 
 
 def _settle_leftover(keys: KeyPath, value: Value, *, with_advice: bool) -> None:

@@ -1,0 +1,41 @@
+"""Converts what runs in a cluster. The live objects decide, and Helm's values only explain."""
+
+from eyewall.cli.convert.cluster import (
+    addons,
+    agent_keys,
+    cilium,
+    endpoint,
+    flannel,
+    platform,
+    ranges,
+    record,
+    release,
+    workloads,
+)
+from eyewall.cli.convert.cluster.conversion import Conversion
+from eyewall.cli.convert.draft import Draft
+from eyewall.cli.convert.values import Ledger
+from eyewall.cluster.installation import Installation
+from eyewall.config import versions
+
+
+def convert(found: Installation, ledger: Ledger, draft: Draft) -> None:
+    conversion = Conversion(found, ledger, draft)
+    platform.convert(conversion)
+    live_cilium = cilium.convert(conversion)
+    if live_cilium is None:
+        draft.set("cilium.version", str(versions.DEFAULT_CILIUM))
+        flannel.convert(conversion)
+    addons.leave_external(conversion)
+    ranges.convert(conversion, live_cilium)
+    endpoint.convert(conversion)
+    addons.take_over(conversion)
+    record.restore(conversion)
+    workloads.convert(conversion)
+    if live_cilium:
+        agent_keys.make_equal(conversion, live_cilium)
+        release.explain(conversion)
+    conversion.drop_defaults()
+    record.compare(conversion)
+    if found.unread:
+        draft.notes.append(f"These credentials may not read {', '.join(dict.fromkeys(found.unread))}.")

@@ -1,0 +1,53 @@
+"""What Helm's record adds to the live objects: the edits made since, and the values that have no setting."""
+
+from collections.abc import Iterator
+
+from eyewall.changes.adoption.existing import dig
+from eyewall.changes.facts import Json
+from eyewall.cli.convert.cluster import live
+from eyewall.cli.convert.cluster.conversion import Conversion
+from eyewall.cli.convert.helm import leftovers
+from eyewall.cli.convert.values import Ledger, Outcome, as_text
+
+
+def explain(conversion: Conversion) -> None:
+    found, release = conversion.found, conversion.found.release
+    if release is None:
+        return
+    for rendered in release.objects:
+        running = found.of_cilium(rendered.get("kind", ""), dig(rendered, "metadata", "name"))
+        if running and (edits := list(_edits(rendered, running))):
+            conversion.note(
+                f"{live.title(running)} was edited after revision {release.revision} of the release {release.name}, "
+                f"and the file follows what runs: {', '.join(edits)}."
+            )
+    for path, reason in leftovers.beyond_the_settings(Ledger().read("values", release.values)):
+        conversion.report(Outcome.UNSUPPORTED, f"the release's value {path}", reason)
+
+
+def _edits(rendered: Json, running: Json) -> Iterator[str]:
+    """By name only, since a value can be a secret."""
+    if running["kind"] == "ConfigMap":
+        before, after = (
+            {key: as_text("" if value is None else value) for key, value in (each.get("data") or {}).items()}
+            for each in (rendered, running)
+        )
+        yield from (key for key in sorted(before | after) if before.get(key) != after.get(key))
+    elif running["kind"] in ("DaemonSet", "Deployment"):
+        before, after = _fields(rendered), _fields(running)
+        yield from (name for name in before if (before[name] or None) != (after[name] or None))
+
+
+def _fields(workload: Json) -> dict[str, object]:
+    """Those that the API server stores as they were sent."""
+    pod, container = live.pod_of(workload), live.main_container(workload)
+    variables = {each["name"]: each.get("value") or None for each in container.get("env") or ()}
+    amounts = {kind: sorted(each) for kind, each in (container.get("resources") or {}).items() if each}
+    return {
+        "replicas": workload["spec"].get("replicas", 1),
+        "image": container["image"],
+        "arguments": container.get("args"),
+        "variables": variables,
+        "resources": amounts,
+        **{name: pod.get(name) for name in ("nodeSelector", "tolerations")},
+    }
