@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+from eyewall.changes.adoption.install import Install
 from eyewall.changes.adoption.release import Release
 from eyewall.changes.facts import Json
 from eyewall.cluster import errors
+from eyewall.cluster.adoption.installs import read_install
 from eyewall.cluster.adoption.releases import release_of
 from eyewall.cluster.client import Client, path_of
 from eyewall.config import constants
@@ -17,7 +19,11 @@ from eyewall.config.names import UPSTREAM
 T = TypeVar("T")
 
 _KINDS = {"DaemonSet": "apps/v1", "Deployment": "apps/v1", "ConfigMap": "v1", "Service": "v1"}
-_STATIC_PODS = "in (kube-apiserver,kube-controller-manager,kube-proxy)"
+# kube-proxy is left out of the second, since every pod of its DaemonSet has that label.
+_STATIC_PODS = (
+    "component in (kube-apiserver,kube-controller-manager,kube-proxy)",
+    "k8s-app in (kube-apiserver,kube-controller-manager)",
+)
 # Addresses for documentation, which no cluster's Service range holds.
 _OUTSIDE_EVERY_RANGE = {"IPv4": "192.0.2.1", "IPv6": "2001:db8::1"}
 
@@ -34,6 +40,8 @@ class Installation:
     other_daemon_sets: Sequence[Json] = ()
     cilium_namespace: str = constants.NAMESPACE
     release: Release | None = None
+    install: Install | None = None
+    """Cilium's objects as `eyewall adopt` reads them, with the metadata of its Secrets."""
     nodes: Sequence[Json] = ()
     static_pods: Sequence[Json] = ()
     cluster_info: Json | None = None
@@ -84,10 +92,10 @@ def read(client: Client) -> Installation:
         found.objects += _objects(client, elsewhere[0])
     if agents := found.of_cilium("DaemonSet", name):
         found.release = if_allowed("Helm's record of the release", lambda: release_of(client, agents))
+        within = found.cilium_namespace
+        found.install = if_allowed("Cilium's Secrets or rights", lambda: read_install(client, within))
     found.nodes = listed("nodes", "v1", "Node") or ()
-    for label in ("component", "k8s-app"):
-        # The second label is also on every pod of kube-proxy's DaemonSet.
-        selector = f"{label} {_STATIC_PODS if label == 'component' else _STATIC_PODS.replace(',kube-proxy', '')}"
+    for selector in _STATIC_PODS:
         pods = listed("the control plane's pods", "v1", "Pod", constants.NAMESPACE, labelSelector=selector)
         found.static_pods = [*found.static_pods, *(pods or ())]
     public = path_of("v1", "ConfigMap", "kube-public", "cluster-info")
@@ -121,7 +129,7 @@ def _objects(client: Client, namespace: str) -> Iterator[Json]:
 def _list(client: Client, api_version: str, kind: str, namespace: str | None, **query: str) -> list[Json]:
     """Empty for a kind that is not served."""
     with contextlib.suppress(errors.NotFoundError):
-        items = client.items(path_of(api_version, kind, namespace), metadata_only=False, **query)
+        items = client.items(path_of(api_version, kind, namespace), **query)
         return [{"apiVersion": api_version, "kind": kind, **each} for each in items]
     return []
 

@@ -3,10 +3,11 @@
 import typing
 from typing import NamedTuple
 
-from eyewall.changes.adoption import agent_settings
+from eyewall.changes.adoption import agent_settings, features
 from eyewall.changes.adoption.agent_settings import Effective
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.implied_keys import IDLE
+from eyewall.changes.adoption.install import Install
 from eyewall.changes.facts import Json
 from eyewall.cli.convert.cluster import live
 from eyewall.cli.convert.cluster.conversion import Conversion
@@ -53,6 +54,7 @@ def convert(conversion: Conversion) -> LiveCilium | None:
     if agents is None:
         return None
     conversion.set("networking", "cilium", live.title(agents))
+    _refuse_what_cannot_be_carried(conversion)
     naming = live.naming_of(agents, {naming: names.cilium.agent_selector for naming, names in NAMINGS.items()})
     if naming is None:
         reason = "it is neither the chart's nor Typhoon's, and a selector cannot change"
@@ -78,6 +80,17 @@ def convert(conversion: Conversion) -> LiveCilium | None:
     for step in (_services, _masquerade, _features, _host):
         step(conversion, cilium)
     return cilium
+
+
+def _refuse_what_cannot_be_carried(conversion: Conversion) -> None:
+    found, namespace = conversion.found, conversion.found.cilium_namespace
+    if namespace != constants.NAMESPACE:
+        reason = f"Eyewall runs it in {constants.NAMESPACE}, and an object cannot move between namespaces"
+        conversion.report(Outcome.REFUSED, f"Cilium in the namespace {namespace}", reason)
+    install = found.install or Install([each for each in found.objects if each["metadata"]["namespace"] == namespace])
+    for feature in features.unsupported(install):
+        reason = f"Eyewall cannot carry it, and `eyewall adopt` stops at it ({feature.evidence}; the chart's {feature.chart_value})"
+        conversion.report(Outcome.REFUSED, feature.name, reason)
 
 
 def _pin_version(conversion: Conversion, agents: Json) -> versions.Version:

@@ -107,7 +107,14 @@ def _replicas(conversion: Conversion, group: str, workload: Json) -> None:
     elif (setting := _WORKLOADS[group].replicas) and not (
         group == "coredns" and conversion.draft.get("coredns.autoscaled")
     ):
-        conversion.set(setting, workload["spec"].get("replicas", 1), f"the replicas of {live.title(workload)}")
+        replicas, comment = workload["spec"].get("replicas", 1), ""
+        selector = live.pod_of(workload).get("nodeSelector", {}).items()
+        room = sum(selector <= node["metadata"].get("labels", {}).items() for node in conversion.found.nodes)
+        if group == "cilium.operator" and 0 < room < replicas:
+            comment = f"of {replicas}, since each needs a node of its own"
+            conversion.note(f"Cilium's operator gets {room} of its {replicas} replicas. The others have no node to run on.")
+            replicas = room
+        conversion.set(setting, replicas, f"the replicas of {live.title(workload)}", comment)
 
 
 def _autoscaler(conversion: Conversion, workload: Json) -> Json | None:
