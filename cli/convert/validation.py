@@ -7,7 +7,7 @@ from eyewall.config import ClusterConfig, ConfigError, Problem
 from eyewall.config.problems import errors_in
 
 _RANGES = (("podCidr",), ("serviceCidr",))
-_PINNED = (("cilium", "version"), ("distribution",), ("networking",))
+_PINNED = (("cilium", "version"), ("distribution",), ("naming",), ("networking",))
 
 
 def validated(draft: Draft) -> tuple[ClusterConfig, dict[KeyPath, Entry]]:

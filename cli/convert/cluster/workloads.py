@@ -112,7 +112,9 @@ def _replicas(conversion: Conversion, group: str, workload: Json) -> None:
         room = sum(selector <= node["metadata"].get("labels", {}).items() for node in conversion.found.nodes)
         if group == "cilium.operator" and 0 < room < replicas:
             comment = f"of {replicas}, since each needs a node of its own"
-            conversion.note(f"Cilium's operator gets {room} of its {replicas} replicas. The others have no node to run on.")
+            conversion.note(
+                f"Cilium's operator gets {room} of its {replicas} replicas. The others have no node to run on."
+            )
             replicas = room
         conversion.set(setting, replicas, f"the replicas of {live.title(workload)}", comment)
 

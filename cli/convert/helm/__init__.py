@@ -24,6 +24,7 @@ def convert(files: list[str], ledger: Ledger, draft: Draft) -> None:
             "found no values of Cilium's chart. Give a values file, a Flux HelmRelease or an "
             "Argo CD Application for it.",
         )
+    draft.set("naming", "upstream", comment="the chart's names, so that it can be taken over in place")
     _choose_distribution(release.values, draft)
     convert_chart(Chart(release.values, draft, release.version))
     for pool in release.pools:

@@ -18,6 +18,11 @@ class Chart:
         leftovers.settle_switched_off(values)
         self._fold_extra_config()
 
+    @property
+    def is_upstream(self) -> bool:
+        """False where `--set` chose another naming, under which more of the chart's defaults must be written."""
+        return (self.draft.get("cilium.naming") or self.draft.get("naming")) == "upstream"
+
     def get(self, path: str, default: object = None) -> Value:
         return self.values.get(path, OPTIONS[path][1] if path in OPTIONS else default)
 

@@ -15,15 +15,15 @@ def _differing_defaults(chart: Chart) -> dict[str, object]:
     """The chart's defaults that neither Eyewall nor the agent has."""
     chained = chart.get("cni.chainingMode").data != "none"
     native = chart.get("routingMode").data == "native"
-    defaults: dict[str, object] = {
-        "bpf.lbExternalClusterIP": False,
-        "bpfClockProbe": False,
-        "operator.setNodeTaints": chart.flag("operator.removeNodeTaints"),
-    }
-    if not chained:
-        defaults["dnsProxy.enableTransparentMode"] = True
+    # Chained, neither the chart nor Eyewall has a default for it, so any value is passed on.
+    defaults: dict[str, object] = {"dnsProxy.enableTransparentMode": None} if chained else {}
     if chart.get("loadBalancer.mode").data != "snat" and chart.get("tunnelProtocol").data == "geneve" and native:
         defaults["loadBalancer.dsrDispatch"] = "opt"
+    if chart.is_upstream:
+        return defaults
+    defaults.setdefault("dnsProxy.enableTransparentMode", True)
+    defaults["bpf.lbExternalClusterIP"] = defaults["bpfClockProbe"] = False
+    defaults["operator.setNodeTaints"] = chart.flag("operator.removeNodeTaints")
     if chart.version >= (1, 18):
         defaults["l2NeighDiscovery.enabled"] = False
     return defaults

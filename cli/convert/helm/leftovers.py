@@ -8,7 +8,7 @@ from eyewall.cli.convert.values import NO_SETTING, KeyPath, Outcome, Value, Valu
 
 # Suggesting a spelling is slow, so it is done for this many values at most. The chart has fewer.
 _MOST_ADVICE = 1500
-_WORKLOADS = ("", "operator.", "hubble.relay.")
+_WORKLOADS = ("", "operator.", "hubble.relay.", "envoy.")
 _POD_DETAILS = """affinity annotations dnsPolicy extraEnv extraHostPathMounts extraVolumeMounts extraVolumes
     podAnnotations podDisruptionBudget podLabels podSecurityContext priorityClassName securityContext
     terminationGracePeriodSeconds topologySpreadConstraints updateStrategy hostUsers"""
@@ -33,7 +33,7 @@ _UNSUPPORTED = _by_path(
         "Eyewall runs no Hubble UI; the chart can install it alone, with hubble.ui.standalone": "hubble.ui",
         "Eyewall does not install Cilium's Ingress, Gateway API or Envoy configuration": """ingressController
             gatewayAPI envoyConfig loadBalancer.l7""",
-        "Envoy runs inside the agent, with Cilium's defaults": "envoy",
+        "Eyewall writes Envoy's bootstrap, arguments, probes and ports itself": "envoy",
         "Eyewall does not install Cluster Mesh": "clustermesh externalWorkloads",
         "Eyewall has no cloud provider integration": "aksbyocni alibabacloud azure eni gke nodeinit",
         "addresses come from the cluster pool or from Kubernetes": """ipam.installUplinkRoutesForDelegatedIPAM
@@ -48,7 +48,7 @@ _UNSUPPORTED = _by_path(
         "Eyewall makes Hubble's certificates itself, and no others": """certgen tls hubble.tls hubble.relay.tls
             hubble.metrics.tls operator.prometheus.tls""",
         _NO_DASHBOARDS: "dashboards operator.dashboards hubble.metrics.dashboards",
-        _NO_SERVICE_MONITORS: """prometheus.serviceMonitor
+        _NO_SERVICE_MONITORS: """prometheus.serviceMonitor envoy.prometheus.serviceMonitor
             prometheus.metricsService operator.prometheus.serviceMonitor operator.prometheus.metricsService
             hubble.metrics.serviceMonitor hubble.metrics.serviceAnnotations hubble.relay.prometheus""",
         "write each flag as a key of cilium.extraConfig": "extraArgs operator.extraArgs",
@@ -77,7 +77,7 @@ _UNSUPPORTED = _by_path(
             prometheus.controllerGroupMetrics prometheus.enabled sysctlfix.enabled upgradeCompatibility""",
     }
 )
-_ROLLS = ("rollOutCiliumPods", "operator.rollOutPods", "hubble.relay.rollOutPods")
+_ROLLS = ("rollOutCiliumPods", "operator.rollOutPods", "hubble.relay.rollOutPods", "envoy.rollOutPods")
 
 # Values that say what Eyewall does in any case.
 _ALREADY_SO = {
@@ -91,7 +91,9 @@ _ALREADY_SO = {
     "cni.install": "true",
     "daemon.runPath": "/var/run/cilium",
     "enableCriticalPriorityClass": "true",
-    "envoy.enabled": "false",
+    "envoy.healthPort": "9878",
+    "envoy.prometheus.enabled": "true",
+    "envoy.prometheus.port": "9964",
     "hubble.listenAddress": ":4244",
     "hubble.metrics.port": "9965",
     "hubble.socketPath": "/var/run/cilium/hubble.sock",
@@ -107,13 +109,14 @@ _ALREADY_SO = {
     "sleepAfterInit": "false",
     "terminationGracePeriodSeconds": "1",
     "waitForKubeProxy": "false",
+    "tls.secretsNamespace.create": "true",
     "updateStrategy.type": "RollingUpdate",
     **{f"{workload}image.pullPolicy": "IfNotPresent" for workload in _WORKLOADS},
 }
 
 # Sections that the chart reads only while their `enabled` is true, which by default it is not.
 _SWITCHED_OFF = """alibabacloud authentication.mutual.spire azure bandwidthManager bgp bgpControlPlane
-    ciliumEndpointSlice dashboards datapathPlugins egressGateway encryption eni envoyConfig etcd gatewayAPI gke
+    ciliumEndpointSlice dashboards datapathPlugins egressGateway encryption eni envoyConfig envoy.nodeLocality envoy.prometheus.serviceMonitor etcd gatewayAPI gke
     aksbyocni externalWorkloads hubble.dropEventEmitter hubble.export.dynamic hubble.export.static
     hubble.metrics.dashboards hubble.metrics.dynamic hubble.metrics.serviceMonitor hubble.metrics.tls hubble.redact
     hubble.relay hubble.relay.prometheus hubble.ui ingressController ipMasqAgent l2announcements l2podAnnouncements

@@ -2,7 +2,7 @@
 
 import typing
 
-from eyewall.cli.convert.helm import extra_config, leftovers, workloads
+from eyewall.cli.convert.helm import additions, extra_config, leftovers, workloads
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, constants
@@ -43,6 +43,7 @@ def convert_chart(chart: Chart) -> None:
         chart.draft.set("cilium.l2Announcements.policy", False, comment="the chart has none; your own stays in force")
     for step in (_endpoint, _addresses, _services, _masquerade, _encryption, _hubble_metrics):
         step(chart)
+    additions.convert(chart)
     workloads.convert(chart)
     extra_config.convert(chart)
     leftovers.settle_leftovers(chart.values)

@@ -8,12 +8,15 @@ _WORKLOADS: dict[str, tuple[str, versions.ImageName]] = {
     "": ("cilium.agent", "cilium_agent"),
     "operator.": ("cilium.operator", "cilium_operator"),
     "hubble.relay.": ("cilium.hubble.relay", "hubble_relay"),
+    "envoy.": ("cilium.envoy", "cilium_envoy"),
 }
 _EVERY_TAINT = [{"operator": "Exists"}]
 
 
 def convert(chart: Chart) -> None:
     for prefix, (setting, image) in _WORKLOADS.items():
+        if prefix == "envoy." and chart.draft.get("cilium.envoy.daemonSet") is False:
+            continue
         _resources_and_placement(chart, prefix, setting)
         _image(chart, f"{prefix}image", image)
     _privileges(chart)
@@ -42,6 +45,8 @@ def _resources_and_placement(chart: Chart, prefix: str, setting: str) -> None:
     tolerations = chart.get(f"{prefix}tolerations", _EVERY_TAINT if operator_goes_anywhere else None)
     if not prefix and tolerations.data == _EVERY_TAINT:
         tolerations.settle(Outcome.BUILT_IN, "agents tolerate every taint")
+    elif prefix == "envoy." and tolerations.data in (_EVERY_TAINT, chart.get("tolerations").data):
+        tolerations.settle(Outcome.BUILT_IN, "Envoy runs wherever an agent does")
     elif tolerations.data:
         chart.write(f"{setting}.tolerations", tolerations.data, f"{prefix}tolerations")
 
@@ -49,7 +54,7 @@ def _resources_and_placement(chart: Chart, prefix: str, setting: str) -> None:
 def _image(chart: Chart, section: str, name: versions.ImageName) -> None:
     """Write an image only where it is not the one that `cilium.version` picks."""
     is_operator = name == "cilium_operator"
-    usual = versions.IMAGES[name].format(cilium=chart.version)
+    usual = versions.default_image(name, chart.version, versions.DEFAULT_KUBERNETES)
     override, repository, tag, suffix, use_digest, digest = (
         chart.get(f"{section}.{part}")
         for part in (
@@ -65,8 +70,10 @@ def _image(chart: Chart, section: str, name: versions.ImageName) -> None:
     path = as_text(repository.data) + ("-generic" if is_operator else "") if repository.file else usual.split(":")[0]
     tagged = versions.leading_version(as_text(tag.data))
     # A tag of another minor release is not carried over, since `cilium.version` now picks the image.
-    stale = tagged is not None and tagged.series != chart.version.series
-    image = f"{path}{as_text(suffix.data or '')}:{as_text(tag.data) if tag.file and not stale else f'v{chart.version}'}"
+    stale = name != "cilium_envoy" and tagged is not None and tagged.series != chart.version.series
+    image = (
+        f"{path}{as_text(suffix.data or '')}:{as_text(tag.data) if tag.file and not stale else usual.partition(':')[2]}"
+    )
     if digest.file and use_digest.flag(True) and not stale:
         image += f"@{as_text(digest.data)}"
     if stale:

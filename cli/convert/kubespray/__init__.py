@@ -52,6 +52,7 @@ def convert(files: list[str], ledger: Ledger, draft: Draft) -> None:
     if not any(keys[0] in _VARIABLES for keys, _ in variables):
         raise refusal(", ".join(files), "found none of kubespray's network variables. Give the group_vars files.")
     draft.set("distribution", "kubeadm", comment="kubespray builds on kubeadm")
+    draft.set("naming", "upstream", comment="the names of Cilium's chart and of kubeadm")
     draft.carry("kubernetesVersion", variables.get("kube_version"))
     api_address.convert(variables, draft)
     _families(variables, draft)
