@@ -2,8 +2,8 @@
 
 import argparse
 import json
-import os
 import sys
+from pathlib import Path
 
 from eyewall.cli import documents
 from eyewall.cli.convert import output
@@ -108,8 +108,9 @@ def _check_call(args: argparse.Namespace) -> None:
 
 def _kubeconfig_path(args: argparse.Namespace) -> str | None:
     """The context is a name in that file only. A kubeconfig that is given as text holds credentials."""
-    path = os.path.expanduser(args.kubeconfig or "")
-    return os.path.abspath(path) if os.path.isfile(path) else None
+    path = args.kubeconfig or ""
+    is_text = "\n" in path or path.lstrip().startswith("{")
+    return None if is_text or not path else str(Path(path).expanduser().absolute())
 
 
 def _settle_unread(value: Value) -> None:

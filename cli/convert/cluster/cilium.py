@@ -89,7 +89,7 @@ def _refuse_what_cannot_be_carried(conversion: Conversion) -> None:
         conversion.report(Outcome.REFUSED, f"Cilium in the namespace {namespace}", reason)
     install = found.install or Install([each for each in found.objects if each["metadata"]["namespace"] == namespace])
     for feature in features.unsupported(install):
-        reason = f"Eyewall cannot carry it, and `eyewall adopt` stops at it ({feature.evidence}; the chart's {feature.chart_value})"
+        reason = f"Eyewall cannot carry it ({feature.evidence}; the chart's {feature.chart_value})"
         conversion.report(Outcome.REFUSED, feature.name, reason)
 
 
@@ -112,11 +112,11 @@ def _copy(conversion: Conversion, cilium: LiveCilium, option: Option) -> None:
     """For a setting whose value is the key's."""
     kind, value = _SETTING_TYPES[option.name], cilium.value(option.key, option.agent_default or "")
     data: object = value.removesuffix(".0")
+    is_unwritten = cilium.text(option.key) is None and not option.write_default
+    is_left_to_cilium = is_unwritten or (data == "0" and option.key in _ZERO_IS_AUTOMATIC)
     if kind is bool:
         data = value == "true"
-    elif cilium.text(option.key) is None and not option.write_default:
-        return
-    elif not value or (data == "0" and option.key in _ZERO_IS_AUTOMATIC):
+    elif is_left_to_cilium or not value:
         return
     elif typing.get_origin(kind) is tuple:
         data = value.split()

@@ -116,8 +116,9 @@ _ALREADY_SO = {
 
 # Sections that the chart reads only while their `enabled` is true, which by default it is not.
 _SWITCHED_OFF = """alibabacloud authentication.mutual.spire azure bandwidthManager bgp bgpControlPlane
-    ciliumEndpointSlice dashboards datapathPlugins egressGateway encryption eni envoyConfig envoy.nodeLocality envoy.prometheus.serviceMonitor etcd gatewayAPI gke
-    aksbyocni externalWorkloads hubble.dropEventEmitter hubble.export.dynamic hubble.export.static
+    ciliumEndpointSlice dashboards datapathPlugins egressGateway encryption eni envoyConfig envoy.nodeLocality
+    envoy.prometheus.serviceMonitor etcd gatewayAPI gke aksbyocni externalWorkloads
+    hubble.dropEventEmitter hubble.export.dynamic hubble.export.static
     hubble.metrics.dashboards hubble.metrics.dynamic hubble.metrics.serviceMonitor hubble.metrics.tls hubble.redact
     hubble.relay hubble.relay.prometheus hubble.ui ingressController ipMasqAgent l2announcements l2podAnnouncements
     monitor nodeinit operator.dashboards operator.pprof operator.prometheus.serviceMonitor pprof preflight
@@ -188,9 +189,9 @@ def beyond_the_settings(values: Values) -> Iterator[tuple[str, str]]:
     settle_switched_off(values)
     for keys, value in values:
         _settle_leftover(keys, value, with_advice=False)
-        if value.reason in (_NO_DASHBOARDS, _NO_SERVICE_MONITORS, _FIXED_IN_PODS):
-            if not value.path.startswith(_SEEN_IN_PODS):
-                yield value.path, value.reason
+        is_beyond = value.reason in (_NO_DASHBOARDS, _NO_SERVICE_MONITORS, _FIXED_IN_PODS)
+        if is_beyond and not value.path.startswith(_SEEN_IN_PODS):
+            yield value.path, value.reason
 
 
 def _settle_leftover(keys: KeyPath, value: Value, *, with_advice: bool) -> None:
