@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="source",
         required=True,
         choices=("cluster", "typhoon", "helm", "kubespray"),
-        help="a running cluster, or what the files are: Terraform modules or tfvars, Cilium's chart values, or group_vars",
+        help="a running cluster, or files: Terraform modules or tfvars, Cilium's chart values, or group_vars",
     )
     parser.add_argument("files", metavar="FILE", nargs="*", help="read in order; a later value wins. None with cluster")
     parser.add_argument(
