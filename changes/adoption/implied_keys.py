@@ -1,7 +1,9 @@
 """What some keys of Cilium mean for others: they turn those on, choose their value, or leave them with no effect."""
 
+import fnmatch
 from collections.abc import Iterator, Mapping
 
+from eyewall.config import cilium_keys
 from eyewall.config.cilium import TUNNEL_PORTS
 from eyewall.config.versions import Version
 
@@ -28,10 +30,13 @@ def with_implications(values: Mapping[str, Mapping[str, str]], version: Version)
     """`values` are by program, and in one spelling."""
     known = {**values["operator"], **values["agent"]}
     implied = dict(_implied(known))
-    idle = tuple(_idle(known | implied, version))
+    keys = cilium_keys.keys_of(version.series)
+    implied |= {key: IDLE for pattern in _idle(known | implied, version) for key in fnmatch.filter(keys, pattern)}
     return {
-        program: {key: implied.get(key, value) for key, value in own.items()}
-        | {key: IDLE for key in own if key.startswith(idle)}
+        program: {
+            **own,
+            **{key: text for key, text in implied.items() if key in keys and program in keys[key].programs},
+        }
         for program, own in values.items()
     }
 
@@ -50,19 +55,19 @@ def _implied(known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
 
 
 def _idle(known: Mapping[str, str], version: Version) -> Iterator[str]:
-    """The starts of the names of the keys that have no effect."""
+    """Patterns for the keys that have no effect."""
 
     def is_off(key: str) -> bool:
         return known.get(key) == "false"
 
     for family in (4, 6):
         if is_off(f"enable-ipv{family}"):
-            yield from (f"cluster-pool-ipv{family}-", f"enable-ipv{family}-masquerade")
+            yield from (f"cluster-pool-ipv{family}-*", f"enable-ipv{family}-masquerade")
             yield from (f"ipv{family}-native-routing-cidr", f"k8s-require-ipv{family}-pod-cidr")
     if all(is_off(f"enable-ipv{family}") or is_off(f"enable-ipv{family}-masquerade") for family in (4, 6)):
         yield "enable-bpf-masquerade"
     if known.get("ipam", "cluster-pool") != "cluster-pool":
-        yield "cluster-pool-"
+        yield "cluster-pool-*"
     if is_off("kube-proxy-replacement"):
         yield "kube-proxy-replacement-healthz-bind-address"
         if version >= (1, 18):
@@ -70,8 +75,8 @@ def _idle(known: Mapping[str, str], version: Version) -> Iterator[str]:
         if known.get("enable-node-port") != "true":
             yield from _OF_NODE_PORTS
     if is_off("enable-hubble"):
-        yield from ("hubble-", "enable-hubble-")
+        yield from ("hubble-*", "enable-hubble-*")
     elif known.get("hubble-metrics-server") == "":
-        yield from ("hubble-metrics", "enable-hubble-open-metrics")
+        yield from ("hubble-metrics*", "enable-hubble-open-metrics")
     if known.get("cluster-id") == "0":
         yield "clustermesh-config"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from eyewall.changes.adoption import corefile, proxy_config, secret_text
 from eyewall.changes.adoption.carried import Carried
-from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.live_settings import cluster_domains
 from eyewall.changes.facts import Json
 from eyewall.cli.convert.cluster import live
@@ -28,12 +27,17 @@ _KEEPERS = {
 }
 # kubespray sets it too, on clusters where no addon manager runs.
 _ADDON_MANAGER = "addonmanager.kubernetes.io/mode"
-_PLUGINS_WITH_KEYS = re.compile(r"\b(tsig|secret|credentials|aws_access_key|client_secret|tenant)\b", re.I)
 
 
 def proxy_config_map(found: Installation) -> Json | None:
     daemon_set = found.find("DaemonSet", _PROXY)
-    return live.mounted(found, daemon_set, "config.conf") or live.mounted(found, daemon_set, "config")
+    source = proxy_config.source_of(daemon_set) if daemon_set else None
+    return found.find("ConfigMap", source.config_map) if source else None
+
+
+def _corefile_of(found: Installation, deployment: Json | None) -> str:
+    source = corefile.source_of(deployment) if deployment else None
+    return found.data(source.config_map).get(source.key, "") if source else ""
 
 
 def leave_external(conversion: Conversion) -> None:
@@ -63,7 +67,7 @@ def take_over(conversion: Conversion) -> None:
     if conversion.draft.get("coredns.external"):
         deployment = found.find("Deployment", _COREDNS)
         naming = deployment and live.naming_of(deployment, {n: NAMINGS[n].coredns.selector for n in NAMINGS})
-        text = dig(live.mounted(found, deployment, "Corefile"), "data", "Corefile")
+        text = _corefile_of(found, deployment)
         carried = corefile.read(text) if text else Carried({}, ["a Corefile that is in no ConfigMap"])
         _take_over(conversion, "coredns", deployment, naming or None, _without_secrets(carried))
     if conversion.draft.get("kubeProxy.external") and (daemon_set := found.find("DaemonSet", _PROXY)):
@@ -126,16 +130,8 @@ def _keeper(conversion: Conversion, group: str, workload: Json) -> str | None:
 
 
 def _without_secrets(carried: Carried) -> Carried:
-    def may_hold_one(setting: str, data: object) -> bool:
-        text = as_text(data)
-        return secret_text.holds_one(text) or ("Block" in setting and bool(_PLUGINS_WITH_KEYS.search(text)))
-
-    secret = [setting for setting, data in carried.settings.items() if may_hold_one(setting, data)]
-    return (
-        Carried({}, [*carried.lost, *(f"a key or password, which {each} would hold" for each in secret)])
-        if secret
-        else carried
-    )
+    secret = [setting for setting, data in carried.settings.items() if secret_text.holds_one(as_text(data))]
+    return carried._replace(lost=[*carried.lost, *(f"a key or password, which {each} would hold" for each in secret)])
 
 
 def _dns_service(found: Installation) -> Json | None:
@@ -162,7 +158,7 @@ def _domains(conversion: Conversion) -> Iterator[tuple[str, str]]:
         ("the nodes' --cluster-domain", live.k3s_flag(found, "cluster-domain")),
     ]
     deployments = sorted(found.every("Deployment"), key=lambda each: each["metadata"]["name"] != _COREDNS)
-    texts = (dig(live.mounted(found, each, "Corefile"), "data", "Corefile") or "" for each in deployments)
+    texts = (_corefile_of(found, each) for each in deployments)
     served = next(filter(None, map(cluster_domains, texts)), [])
     yield from ((source, domain) for source, domain in stated if domain in served)
     yield from (("the Corefile", domain) for domain in served)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from eyewall.changes.adoption import agent_settings, features
 from eyewall.changes.adoption.agent_settings import Effective
+from eyewall.changes.adoption.containers import words_of
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.implied_keys import IDLE
 from eyewall.changes.adoption.install import Install
@@ -171,7 +172,7 @@ def _features(conversion: Conversion, cilium: LiveCilium) -> None:
     switches = {
         "envoy.daemonSet": bool(found.of_cilium("DaemonSet", UPSTREAM.envoy.name)),
         "policySecrets": cilium.is_on("enable-policy-secrets-sync"),
-        "nodeConfigs": any("build-config" in " ".join(live.words_of(each)) for each in init_containers),
+        "nodeConfigs": any("build-config" in " ".join(words_of(each)) for each in init_containers),
     }
     for name, is_on in switches.items():
         if is_on or conversion.draft.get("naming") == "upstream":

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import yaml
 
+from eyewall.changes.adoption.containers import words_of
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
 from eyewall.cli import documents
@@ -27,10 +28,6 @@ def main_container(workload: Json) -> Json:
     containers: list[Json] = pod_of(workload)["containers"]
     names = (workload["metadata"]["name"], f"{workload['metadata']['name']}-agent")
     return next((each for each in containers if each["name"] in names), containers[0])
-
-
-def words_of(container: Json) -> list[str]:
-    return [*container.get("command", []), *container.get("args", [])]
 
 
 def flag(words: Iterable[str], name: str) -> str:

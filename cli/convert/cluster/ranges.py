@@ -20,6 +20,9 @@ Sources = Iterator[tuple[str, str]]
 
 def convert(conversion: Conversion, cilium: LiveCilium | None) -> None:
     source, services = _first(_service_sources(conversion))
+    if cilium and (unserved := [network for network in services if network.version not in cilium.families]):
+        conversion.note(f"The Service range {unserved[0]} is left out, since Cilium gives pods no such addresses.")
+        services = [network for network in services if network not in unserved]
     if services:
         conversion.set("serviceCidr", list(map(str, services)), source)
     uses_pool = cilium is not None and conversion.draft.get("cilium.ipam") == "cluster-pool"

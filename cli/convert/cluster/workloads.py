@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from eyewall.changes.adoption.containers import words_of
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
 from eyewall.cli.convert.cluster import live
@@ -126,7 +127,7 @@ def _autoscaler(conversion: Conversion, workload: Json) -> Json | None:
             return each
     for each in conversion.found.every("Deployment"):
         # That is how cluster-proportional-autoscaler is told.
-        if live.flag(live.words_of(live.main_container(each)), "target").lower() == f"deployment/{name}":
+        if live.flag(words_of(live.main_container(each)), "target").lower() == f"deployment/{name}":
             return each
     return None
 
