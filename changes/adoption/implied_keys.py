@@ -49,6 +49,8 @@ def _implied(known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     yield from ((key, folder) for key, folder in _IF_EMPTY.items() if known.get(key) == "")
     if known.get("underlay-protocol") == "auto":
         yield "underlay-protocol", "ipv6" if known.get("enable-ipv4") == "false" else "ipv4"
+    if known.get("identity-allocation-mode") == "kvstore" and not known.get("kvstore"):
+        yield "identity-allocation-mode", "crd"
     if known.get("ipam") in ("cluster-pool", "kubernetes"):
         for family in (4, 6):
             yield f"k8s-require-ipv{family}-pod-cidr", "true"
@@ -78,5 +80,9 @@ def _idle(known: Mapping[str, str], version: Version) -> Iterator[str]:
         yield from ("hubble-*", "enable-hubble-*")
     elif known.get("hubble-metrics-server") == "":
         yield from ("hubble-metrics*", "enable-hubble-open-metrics")
+    if is_off("enable-vtep"):
+        yield "vtep-*"
+    if all(known.get(key, "false") == "false" for key in ("enable-egress-gateway", "enable-ipv4-egress-gateway")):
+        yield "egress-gateway-*"
     if known.get("cluster-id") == "0":
         yield "clustermesh-config"
