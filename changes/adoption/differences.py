@@ -2,12 +2,15 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
+from eyewall.changes.adoption import agent_settings, secret_text
 from eyewall.changes.facts import Json
 from eyewall.config import constants
 
+HIDDEN = "[may be a secret]"
 _BOOKKEEPING_ANNOTATIONS = (
     "deployment.kubernetes.io/",
     "deprecated.daemonset.template.generation",
@@ -44,16 +47,33 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
         yield from _list_differences(old, new, path)
     elif isinstance(old, str) and isinstance(new, str) and "\n" in old and "\n" in new:
         yield f"~ {path}:"
-        yield from (f"    {sign} {json.dumps(line)}" for sign, line in _changed_lines(old.split("\n"), new.split("\n")))
+        yield from (f"    {sign} {_shown(line)}" for sign, line in _changed_lines(old.split("\n"), new.split("\n")))
     else:
-        yield f"~ {path}: {json.dumps(old)} -> {json.dumps(new)}"
+        yield f"~ {path}: {_shown(old, path)} -> {_shown(new, path)}"
+
+
+def _shown(value: Any, path: str = "") -> str:
+    return json.dumps(_masked(value, re.split(r"[.\[/]", path.removesuffix(".value").removesuffix("]"))[-1]))
+
+
+def _masked(value: Any, name: str) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(each, str(value.get("name")) if key == "value" else key) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each, "") for each in value]
+    if not isinstance(value, str):
+        return value
+    # A flag or variable is judged as the key that it sets.
+    flag = value.removeprefix("--").partition("=")[0] if value.startswith("--") else ""
+    key = flag or name.removeprefix("CILIUM_").lower().replace("_", "-")
+    return HIDDEN if secret_text.names_one(key) or agent_settings.is_secret(key, value) else value
 
 
 def _entry(old: Json, new: Json, key: str, path: str) -> Iterator[str]:
     if key not in new:
-        yield f"- {path}: {json.dumps(old[key])}"
+        yield f"- {path}: {_shown(old[key], path)}"
     elif key not in old:
-        yield f"+ {path}: {json.dumps(new[key])}"
+        yield f"+ {path}: {_shown(new[key], path)}"
     else:
         yield from differences(old[key], new[key], path)
 
@@ -68,10 +88,10 @@ def _list_differences(old: list[Any], new: list[Any], path: str) -> Iterator[str
         return
     removed, added = _missing_from(new, old), _missing_from(old, new)
     if (removed or added) and all(isinstance(item, dict) for item in [*old, *new]):
-        yield from (f"- {path}[]: {json.dumps(item)}" for item in removed)
-        yield from (f"+ {path}[]: {json.dumps(item)}" for item in added)
+        yield from (f"- {path}[]: {_shown(item)}" for item in removed)
+        yield from (f"+ {path}[]: {_shown(item)}" for item in added)
     else:
-        yield f"~ {path}: {json.dumps(old)} -> {json.dumps(new)}"
+        yield f"~ {path}: {_shown(old, path)} -> {_shown(new, path)}"
 
 
 def _missing_from(others: list[Any], items: list[Any]) -> list[Any]:

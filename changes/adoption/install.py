@@ -47,5 +47,5 @@ def pod_of(workload: Json | None) -> Json:
 
 
 def main_container(workload: Json | None, name: str) -> Json | None:
-    containers = pod_of(workload).get("containers") or [None]
+    containers: list[Json | None] = pod_of(workload).get("containers") or [None]
     return next((each for each in containers if dig(each, "name") == name), containers[0])

@@ -13,8 +13,8 @@ from eyewall.config import constants
 _CONTROL_PLANE = ("kube-controller-manager", "kube-apiserver")
 
 
-def managed_fields_after_takeover(existing: Existing) -> list[Json]:
-    """The object's `managedFields`, with everything that a person or tool has set folded into one entry of ours."""
+def managed_fields_after_takeover(existing: Existing, manager: str = constants.FIELD_MANAGER) -> list[Json]:
+    """The object's `managedFields`, with everything that a person or tool has set folded into one of `manager`."""
     kept, fields = [], Json()
     for entry in _entries(existing):
         if _stays(existing, entry):
@@ -24,7 +24,7 @@ def managed_fields_after_takeover(existing: Existing) -> list[Json]:
     if existing.is_autoscaled and "f:spec" in fields:
         # If we owned `replicas` and then left it out of an apply, the API server would reset it to 1.
         fields["f:spec"] = {key: value for key, value in fields["f:spec"].items() if key != "f:replicas"}
-    return [_our_entry(existing.wanted["apiVersion"], fields), *kept]
+    return [_entry_of(manager, existing.wanted["apiVersion"], fields), *kept]
 
 
 def managed_fields_without(live: Json, manager: str) -> list[Json]:
@@ -32,12 +32,15 @@ def managed_fields_without(live: Json, manager: str) -> list[Json]:
     entries = live["metadata"].get("managedFields") or []
     passed = [each for each in entries if each.get("manager") in (manager, constants.FIELD_MANAGER)]
     fields = functools.reduce(_union, (each.get("fieldsV1") or {} for each in passed), Json())
-    return [_our_entry(live["apiVersion"], fields), *(each for each in entries if each not in passed)]
+    return [
+        _entry_of(constants.FIELD_MANAGER, live["apiVersion"], fields),
+        *(each for each in entries if each not in passed),
+    ]
 
 
-def _our_entry(api_version: str, fields: Json) -> Json:
+def _entry_of(manager: str, api_version: str, fields: Json) -> Json:
     return {
-        "manager": constants.FIELD_MANAGER,
+        "manager": manager,
         "operation": "Apply",
         "apiVersion": api_version,
         "fieldsType": "FieldsV1",

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from eyewall.changes import selectors
+from eyewall.changes import naming, selectors
 from eyewall.changes.adoption.existing import Existing, dig
 from eyewall.changes.facts import Json, ObjectRef
 from eyewall.changes.outline import DNS, POD_NETWORK, Inventory, Outline
 from eyewall.config.problems import Problem, error, show
 
-# A label or annotation by which a tool claims an object, with the value that it must have, if any.
+# A label or annotation by which a tool claims an object, with the value that it must have, if any. Those of Flux,
+# Argo CD and k3s are judged by the tool's own resources, in `holders.py`.
 _CLAIMS = {
     ("meta.helm.sh/release-name", None): "Helm",
     ("app.kubernetes.io/managed-by", "Helm"): "Helm",
-    ("argocd.argoproj.io/tracking-id", None): "Argo CD",
-    ("argocd.argoproj.io/instance", None): "Argo CD",
-    ("kustomize.toolkit.fluxcd.io/name", None): "Flux",
-    ("objectset.rio.cattle.io/hash", None): "k3s or Rancher",
+    ("objectset.rio.cattle.io/hash", None): "Rancher",
     ("addonmanager.kubernetes.io/mode", "Reconcile"): "the addon manager",
     ("cert-manager.io/certificate-name", None): "cert-manager",
 }
@@ -35,6 +33,29 @@ _IMMUTABLE = {
     "Service": ("spec", "clusterIP"),
     "Secret": ("type",),
 }
+
+
+def wrong_namings(inventory: Inventory, found: Iterable[Existing]) -> Iterator[Problem]:
+    """Every other comparison of such a system would be with the wrong objects."""
+    parts = inventory.part_that_declares()
+    for each in (each for each in found if ObjectRef.of(each.wanted).is_workload):
+        live, wanted = (
+            naming.of_selector(each.name, dig(side, "spec", "selector", "matchLabels") or {})
+            for side in (each.live, each.wanted)
+        )
+        if live and wanted and live != wanted:
+            setting, fitting = live
+            selector = each.live["spec"]["selector"]
+            origin, part = _origin(selector["matchLabels"]), parts[ObjectRef.of(each.wanted)]
+            yield error(
+                setting,
+                f"is {wanted[1]}, but {each}{origin} selects {selectors.describe(selector)}, and a selector cannot "
+                f"change. Set {setting} to {fitting}. To leave it as it is, {part.how_to_leave}.",
+            )
+
+
+def _origin(labels: Json) -> str:
+    return next((f" comes from {tool} and" for known, tool in _INSTALLERS_BY_SELECTOR if known == labels), "")
 
 
 def obstacles(inventory: Inventory, found: Iterable[Existing], is_ours: Callable[[Json], bool]) -> Iterator[Problem]:
@@ -91,8 +112,7 @@ def _needs_replacing(existing: Existing, part: Outline) -> Problem | None:
             f"points at this one. Set coredns.serviceIp to {live}, and check serviceCidr.",
         )
     if keys[-1] == "selector":
-        labels = live.get("matchLabels") or {}
-        origin = next((f" comes from {tool} and" for known, tool in _INSTALLERS_BY_SELECTOR if known == labels), "")
+        origin = _origin(live.get("matchLabels") or {})
         return error(
             _setting_of(part),
             f"{existing}{origin} selects {selectors.describe(live)}, where Eyewall's selects "

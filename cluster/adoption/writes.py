@@ -3,8 +3,10 @@
 import contextlib
 from collections.abc import Callable
 
+from eyewall.changes.adoption import marks
 from eyewall.changes.adoption.differences import declared_part
 from eyewall.changes.adoption.existing import Existing, reference
+from eyewall.changes.adoption.leftovers import Leftover
 from eyewall.changes.adoption.managers import managed_fields_after_takeover
 from eyewall.changes.facts import Json
 from eyewall.cluster import errors, ownership
@@ -12,7 +14,7 @@ from eyewall.cluster.client import Client, path_of
 from eyewall.config import constants
 
 # A busy workload's status changes under us, and every change counts as a conflict.
-_ATTEMPTS = 8
+ATTEMPTS = 8
 
 
 def prepare(client: Client, existing: Existing) -> None:
@@ -25,20 +27,31 @@ def prepare(client: Client, existing: Existing) -> None:
             # Some backup tools drop `managedFields`. An apply, even an empty one, makes the server rebuild it.
             nothing = {key: live[key] for key in ("apiVersion", "kind")} | {"metadata": version}
             live = client.patch(path, nothing, "apply", fieldManager=constants.FIELD_MANAGER)
+        gone = marks.removal(existing.live, of_helm=True)
+        ours = {constants.OWNER_ANNOTATION: constants.FIELD_MANAGER, ownership.ADOPTION_MARK: "pending"}
         metadata = {
             "resourceVersion": live["metadata"]["resourceVersion"],
             "managedFields": managed_fields_after_takeover(existing._replace(live=live)),
-            "annotations": {constants.OWNER_ANNOTATION: constants.FIELD_MANAGER, ownership.ADOPTION_MARK: "pending"},
+            "labels": gone["labels"],
+            "annotations": gone["annotations"] | ours,
         }
         return client.patch(path, {"metadata": metadata}, fieldManager=constants.FIELD_MANAGER)
 
     with_latest(client, existing, hand_over)
 
 
+def unmark(client: Client, leftover: Leftover) -> None:
+    """With its marks, it would seem to have an owner still."""
+    gone = marks.removal(leftover.live, of_helm=True)
+    if any(gone.values()):
+        with contextlib.suppress(errors.NotFoundError):
+            client.patch(leftover.path, {"metadata": gone})
+
+
 def with_latest(client: Client, existing: Existing, write: Callable[[Json], Json]) -> Json:
     """Call `write` with the object's current version, provided that it still is what the user was shown."""
     live = existing.live
-    for _ in range(_ATTEMPTS):
+    for _ in range(ATTEMPTS):
         with contextlib.suppress(errors.ConflictError):
             return write(live)
         live = client.get(path_to(existing.wanted))

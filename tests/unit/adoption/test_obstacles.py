@@ -59,8 +59,8 @@ def test_kubeadms_addons_are_refused_until_they_are_external():
         (
             "ConfigMap",
             "coredns",
-            lambda o: o["metadata"].update(labels={"kustomize.toolkit.fluxcd.io/name": "dns"}),
-            "Flux manages ConfigMap coredns",
+            lambda o: o["metadata"].update(labels={"addonmanager.kubernetes.io/mode": "Reconcile"}),
+            "the addon manager manages ConfigMap coredns",
         ),
         (
             "Deployment",

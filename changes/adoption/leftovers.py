@@ -1,0 +1,56 @@
+"""The chart's objects that Eyewall does not declare: what each is, and what to do with it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from eyewall.changes.facts import Json, ObjectRef
+from eyewall.config.names import UPSTREAM
+from eyewall.config.problems import Problem, error
+
+_AFTERWARDS = "Delete it once `pulumi up` has finished, and no sooner"
+_KEEP = "Keep it with your own manifests, or delete it"
+_RIGHTS = ("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
+_ADVICE = {
+    **dict.fromkeys(_RIGHTS, f"rights of the chart's pods. {_AFTERWARDS}"),
+    "Namespace": "deleting it deletes the Secrets in it. Keep it",
+    "Secret": f"keys that the chart made. {_AFTERWARDS}",
+    "Service": f"it goes on selecting the same pods. {_KEEP}",
+    "ServiceMonitor": f"Prometheus goes on scraping through it. {_KEEP}",
+    "PodDisruptionBudget": f"it goes on guarding the same pods. {_KEEP}",
+    "ResourceQuota": f"critical pods may need it to start. {_KEEP}",
+}
+# Left running, the old pods would hold a port or a certificate that is no longer theirs.
+_SWITCHES = {
+    ("DaemonSet", UPSTREAM.envoy.name): "cilium.envoy.daemonSet",
+    ("Deployment", UPSTREAM.hubble.relay): "cilium.hubble.relay.enable",
+}
+
+
+class Leftover(NamedTuple):
+    path: str
+    live: Json
+    """Its kind and metadata."""
+
+    @property
+    def ref(self) -> ObjectRef:
+        return ObjectRef.of(self.live)
+
+    @property
+    def advice(self) -> str:
+        if self.ref.kind == "ConfigMap" and self.ref.name.endswith("dashboard"):
+            return f"a Grafana dashboard, which goes on working. {_KEEP}"
+        if self.ref.kind == "Secret" and self.ref.name == UPSTREAM.hubble.authority_secret:
+            return "Hubble's CA, which Helm would sign with again. Keep it"
+        if self.ref.kind in _RIGHTS and not self.ref.name.startswith(("cilium", "hubble")):
+            return f"rights that the release gave. {_KEEP}"
+        return _ADVICE.get(self.ref.kind, f"it stays as it is. {_KEEP}")
+
+
+def check(found: Sequence[Leftover]) -> Iterator[Problem]:
+    for ref in (each.ref for each in found):
+        if setting := _SWITCHES.get((ref.kind, ref.name)):
+            yield error(
+                setting,
+                f"is false, but the chart's {ref} runs, and would be left beside agents that no longer serve it. Set "
+                f"{setting} to true for the takeover. A later update can turn it off.",
+            )
