@@ -11,7 +11,7 @@ from eyewall.changes.claim import refusal as refusal_for
 from eyewall.changes.facts import Facts, listed
 from eyewall.changes.outline import SERVICE_PROXY, Inventory
 from eyewall.changes.preflight import check_cluster
-from eyewall.changes.snapshot import OFF, OURS
+from eyewall.changes.snapshot import OFF, OURS, Snapshot
 from eyewall.changes.verdict import Findings
 from eyewall.cluster import claims, errors, fact_finding, ownership
 from eyewall.cluster.client import Client, connect, path_of
@@ -64,14 +64,11 @@ def survey_cluster(
     except ConfigError as refusal:
         return Survey(Findings(problems=refusal.problems))
     finished, unjudged = facts.finished, []
-    if facts.marked:
-        from eyewall.cluster.adoption.reads import running_snapshot
-
-        try:
-            finished = running_snapshot(client, config, finished)
-        except errors.ClusterError as failure:
-            report = warning if is_preview else error
-            unjudged.append(report("", f"The adopted install cannot be judged: {failure} Try again."))
+    try:
+        finished = _what_ran(client, config, facts)
+    except errors.ClusterError as failure:
+        report = warning if is_preview else error
+        unjudged.append(report("", f"The adopted install cannot be judged: {failure} Try again."))
     problems = [
         *unjudged,
         *neighbours.check_ownership(inventory, facts),
@@ -93,6 +90,21 @@ def survey_cluster(
     )
     leaving = handover.leaving(inventory, facts)
     return Survey(findings, client, facts, leaving, _toggles_kube_proxy(inventory, facts), standing)
+
+
+def _what_ran(client: Client, config: ClusterSettings, facts: Facts) -> Snapshot | None:
+    """Halfway through a takeover, the live ConfigMaps hold settings that most pods have never had."""
+    if facts.unfinished and not facts.finished:
+        from eyewall.cluster.rollout import record
+
+        checkpoint = record.checkpoint_in(client.find(path_of(*record.RECORD)) or {})
+        if checkpoint and checkpoint.running:
+            return Snapshot.from_json(checkpoint.running)
+    if facts.marked:
+        from eyewall.cluster.adoption.reads import running_snapshot
+
+        return running_snapshot(client, config, facts.finished)
+    return facts.finished
 
 
 def unread(config: ClusterSettings, reason: str, *, is_preview: bool, cluster_id: str | None = None) -> Findings:

@@ -6,7 +6,7 @@ reports that module as degraded, and goes on configuring that Envoy, which may r
 
 Release = tuple[int, ...]
 
-# From `envoy.image.tag` in each release's chart. Those of 1.20.1 and 1.20.2 are from published lists of their images.
+# From each release's chart (`envoy.image.tag`) or source. Those of 1.20.1 and 1.20.2 are from lists of their images.
 _RELEASES = {
     "v1.29.7-39a2a56bbd5b3a591f69dbca51d3e30ef97e0e51": "1.16.0 1.16.1",
     "v1.29.9-1726784081-a90146d13b4cd7d168d573396ccf2b3db5a3b047": "1.16.2",
@@ -43,7 +43,7 @@ _RELEASES = {
     "v1.37.5-1782911245-7cffc778c923f68a77954a53b1a98d6b5353f004": "1.20.0",
     "v1.37.5-1786810558-766ccfb37260a43e9d228837aa84ce3faf9f64e7": "1.20.1",
     "v1.37.6-1789133542-cbec91f666af0bf742da986d43832932dbb26b82": "1.20.2",
-    "v1.38.9-1794525428-787f14010d2a4ee23e811891f59b40baf56d04cd": "1.18.17",
+    "v1.38.9-1794525428-787f14010d2a4ee23e811891f59b40baf56d04cd": "1.18.17 1.19.11",
     "v1.39.6-1794557904-dee711ff0e84b106edd0abcdd71961af1b870359": "1.20.5",
 }
 TAGS: dict[Release, str] = {

@@ -32,7 +32,10 @@ def _holding(ref: ObjectRef, held: bool) -> Json:
 
 
 def hold(api: PatientClient, ref: ObjectRef) -> None:
-    api.patch(path_of(*ref), [_holding(ref, True)], "json", fieldManager=_MANAGER)
+    """An apply owns the field even where it is already set, so a write of Pulumi's that omits it cannot remove it."""
+    spec = {"paused": True} if ref.kind == "Deployment" else {"updateStrategy": {"type": "OnDelete"}}
+    body = {"apiVersion": ref.api_version, "kind": ref.kind, "metadata": {"name": ref.name}, "spec": spec}
+    api.call(lambda client: client.patch(path_of(*ref), body, "apply", fieldManager=_MANAGER, force="true"))
 
 
 def release(api: PatientClient, ref: ObjectRef) -> None:

@@ -1,10 +1,18 @@
-"""Envoy's DaemonSet on a live cluster: it comes, changes and goes node by node, with the agents. Tests run in order."""
+"""Staged rollouts under upstream naming. Envoy's DaemonSet comes, changes and goes node by node, with the agents.
+
+The tests run in order.
+"""
 
 import pytest
 
+from eyewall.changes.facts import ObjectRef
+from eyewall.cluster.client import connect
+from eyewall.cluster.patient import PatientClient
+from eyewall.cluster.rollout import workloads
+from eyewall.config import constants
 from sandbox.api import path
 from sandbox.simulated_nodes import workload_of
-from tests.rollouts import UNFINISHED, History, failure_of, held, is_serving
+from tests.rollouts import UNFINISHED, History, command, failure_of, held, is_serving
 from tests.support import NO_MONITORS
 
 AGENTS, ENVOY = "cilium", "cilium-envoy"
@@ -13,7 +21,7 @@ BROKEN = "example.com/cilium-envoy:broken"
 
 @pytest.fixture(scope="module")
 def configure(stack, base_settings):
-    fixed = base_settings | NO_MONITORS | {"kubeProxy": {"enable": False}, "coredns": {"enable": False}}
+    fixed = base_settings | NO_MONITORS | {"naming": "upstream", "kubeProxy": {"enable": False}}
 
     def configure(*, daemon_set, mtu=1500, **settings):
         stack.configure(fixed | settings | {"cilium": {"mtu": mtu, "envoy": {"daemonSet": daemon_set}}})
@@ -23,7 +31,7 @@ def configure(stack, base_settings):
 
 @pytest.fixture(scope="module", autouse=True)
 def installed(stack, configure):
-    configure(daemon_set=False)
+    configure(daemon_set=False, coredns={"upstreams": ["192.0.2.1"]})
     stack.up()
 
 
@@ -59,7 +67,20 @@ def test_it_takes_each_nodes_port_as_the_agent_lets_go(api, stack, configure):
 
     assert outages(history) == ["node1", "node2"]
     assert "cilium and cilium-envoy: wave 2 of 2 (node2) passed" in output
+    assert "coredns: a pod on trial passed." in output and "coredns: the new pods passed." in output
+    assert history.fewest_ready("kube-dns") >= 2
     assert held(api) == []
+
+
+def test_check_takes_its_steps_from_the_record(capsys, plane, nodes):
+    nodes.fail_step("cluster-dns", lambda node, _: node == "node2")
+    status, report = command(capsys, plane, "check")
+    nodes.release()
+
+    failed = [
+        (node["name"], step) for node in report["nodes"] for step, its in node["steps"].items() if its["state"] != "ok"
+    ]
+    assert (status, failed) == (1, [("node2", "cluster-dns")])
 
 
 def test_both_restart_in_one_wave_and_a_failure_in_envoy_takes_both_back(api, nodes, stack, configure):
@@ -89,3 +110,23 @@ def test_it_gives_each_nodes_port_back_and_is_deleted(api, stack, configure):
     assert outages(history) == ["node1", "node2"]
     assert api.find(path("daemonsets", ENVOY)) is None and api.find(UNFINISHED) is None
     assert held(api) == []
+
+
+@pytest.mark.parametrize(("plural", "name"), [("daemonsets", AGENTS), ("deployments", "coredns")])
+def test_a_hold_that_a_second_run_takes_over_outlasts_pulumis_write(api, plane, plural, name):
+    """Pulumi owns what the first run left, and its write to an adopted workload omits the hold."""
+    client = PatientClient(connect(plane.kubeconfig.read_text(), None), 10)
+    live = api.get(path(plural, name))
+    ref = ObjectRef.of(live)
+    workloads.hold(client, ref)
+    workloads.pass_to_pulumi(client, ref)
+    workloads.hold(client, ref)
+
+    spec = {key: live["spec"][key] for key in ("selector", "template")}
+    body = {"apiVersion": ref.api_version, "kind": ref.kind, "metadata": {"name": name}, "spec": spec}
+    client.call(lambda c: c.patch(path(plural, name), body, "apply", fieldManager=constants.FIELD_MANAGER))
+    assert held(api) == [name]
+
+    workloads.release(client, ref)
+    managers = {entry["manager"] for entry in api.get(path(plural, name))["metadata"]["managedFields"]}
+    assert held(api) == [] and "eyewall-rollout" not in managers

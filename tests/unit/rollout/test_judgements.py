@@ -201,7 +201,7 @@ def test_fingerprints_name_what_changed_and_nothing_that_only_steers_a_run():
     assert changed == ["cilium.agent.tolerations", "cilium.extraConfig.debug", "coredns.upstreams"]
 
 
-# As this release writes it. Later ones must read it.
+# As the first release with a record wrote it. Later ones must read it, and only add to it.
 FORMAT_1 = {
     "takenAt": "2026-01-01T00:00:00Z",
     "objects": [[["v1", "ConfigMap", "kube-system", "cilium"], {"mtu": "1400"}]],
@@ -224,7 +224,8 @@ def test_a_record_of_format_1_opens():
     assert record.progress_in(live).state == "stopped"
     assert dict(checkpoint.objects) == {ObjectRef("v1", "ConfigMap", "kube-system", "cilium"): {"mtu": "1400"}}
     assert Excuses(checkpoint.faults).cover(fault("stub-dns", "corp", "b"))
-    assert json.loads(checkpoint.model_dump_json()) == FORMAT_1
+    assert json.loads(checkpoint.model_dump_json()).items() >= FORMAT_1.items()
+    assert (checkpoint.adopted, checkpoint.running, checkpoint.stub_zones) == ((), None, None)
 
 
 def test_a_newer_record_is_refused():
