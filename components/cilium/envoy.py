@@ -102,7 +102,7 @@ def _container(config: ClusterConfig, options: EnvoyOptions) -> core.ContainerAr
             *(["--log-path", options.log_path.replace("$", "$$")] if options.log_path else []),
         ],
         ports=[pods.port(_METRICS, config.names.cilium.envoy_metrics_port)],
-        # As patient as the agent's, since Envoy is ready only once that has sent its listeners.
+        # As patient as the agent's, since Envoy waits for that to send its listeners.
         startup_probe=_probe(config, period=2, failures=300),
         liveness_probe=_probe(config, period=30, failures=10),
         readiness_probe=_probe(config, period=10, failures=6),

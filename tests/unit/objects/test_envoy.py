@@ -1,8 +1,8 @@
 """Envoy's DaemonSet, its bootstrap and its Service."""
 
 import json
-import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -94,7 +94,7 @@ def test_envoy_and_its_agent_see_the_same_sockets():
         for cluster in bootstrap(rendered)["staticResources"]["clusters"]
         if cluster["type"] == "STATIC"
     ]
-    assert [os.path.basename(path) for path in sockets] == ["xds.sock", "admin.sock"]
+    assert [Path(path).name for path in sockets] == ["xds.sock", "admin.sock"]
     assert all(on_the_host(ENVOY, path) == on_the_host(AGENTS, path) for path in sockets)
 
 
@@ -149,7 +149,7 @@ def test_the_starter_gets_its_flag_and_envoy_the_rest_as_text(tmp_path):
 
     assert printed[:2] == ["--keep-cap-net-bind-service", "--"]
     assert printed[-4:-1] == ["--log-path", "/tmp/a b;$$(HOME)", "--config-path"]
-    assert os.path.isfile(printed[-1]) and "/live/" not in printed[-1]
+    assert Path(printed[-1]).is_file() and "/live/" not in printed[-1]
     assert "NET_BIND_SERVICE" in own["securityContext"]["capabilities"]["add"]
 
 
