@@ -58,30 +58,42 @@ def rule(group: str, resources: str, verbs: str, resource_names: Sequence[str] |
     )
 
 
-def cluster_role(name: str, rules: Sequence[rbac.PolicyRuleArgs]) -> rbac.ClusterRoleInitArgs:
-    return rbac.ClusterRoleInitArgs(metadata=metadata(name, namespaced=False), rules=rules)
+def cluster_role(
+    name: str, rules: Sequence[rbac.PolicyRuleArgs], *, labels: Mapping[str, str] | None = None
+) -> rbac.ClusterRoleInitArgs:
+    return rbac.ClusterRoleInitArgs(metadata=metadata(name, labels, namespaced=False), rules=rules)
 
 
-def role(name: str, rules: Sequence[rbac.PolicyRuleArgs], *, namespace: str = constants.NAMESPACE) -> rbac.RoleInitArgs:
-    return rbac.RoleInitArgs(metadata=metadata(name, namespace=namespace), rules=rules)
+def role(
+    name: str,
+    rules: Sequence[rbac.PolicyRuleArgs],
+    *,
+    namespace: str = constants.NAMESPACE,
+    labels: Mapping[str, str] | None = None,
+) -> rbac.RoleInitArgs:
+    return rbac.RoleInitArgs(metadata=metadata(name, labels, namespace=namespace), rules=rules)
 
 
 def cluster_role_binding(
-    name: str, *, account: str | None = None, role: str | None = None
+    name: str, *, account: str | None = None, role: str | None = None, labels: Mapping[str, str] | None = None
 ) -> rbac.ClusterRoleBindingInitArgs:
     """Bind a ClusterRole to a ServiceAccount. Both have the binding's name unless given."""
     return rbac.ClusterRoleBindingInitArgs(
-        metadata=metadata(name, namespaced=False),
+        metadata=metadata(name, labels, namespaced=False),
         role_ref=_role_ref("ClusterRole", role or name),
         subjects=[_subject(account or name)],
     )
 
 
 def role_binding(
-    name: str, *, account: str | None = None, namespace: str = constants.NAMESPACE
+    name: str,
+    *,
+    account: str | None = None,
+    namespace: str = constants.NAMESPACE,
+    labels: Mapping[str, str] | None = None,
 ) -> rbac.RoleBindingInitArgs:
     return rbac.RoleBindingInitArgs(
-        metadata=metadata(name, namespace=namespace),
+        metadata=metadata(name, labels, namespace=namespace),
         role_ref=_role_ref("Role", name),
         subjects=[_subject(account or name)],
     )

@@ -25,6 +25,8 @@ class CiliumNames(NamedTuple):
     agent_account: str
     """Also the name of its ClusterRole."""
     agent_role: str
+    role_labels: Labels | None
+    """Of the agent's and the operator's roles and bindings."""
     agent_container: str
     agent_selector: Labels
     agent_labels: Labels
@@ -51,6 +53,7 @@ class EnvoyNames(NamedTuple):
 
 class PolicySecretsNames(NamedTuple):
     namespace: str
+    labels: Labels
     agent_role: str
     operator_role: str
 
@@ -136,8 +139,11 @@ def _read_only(labels: Labels) -> Labels:
     return MappingProxyType(labels)
 
 
+_PART_OF_CILIUM = _read_only({"app.kubernetes.io/part-of": "cilium"})
+
+
 def _in_the_chart(name: str, labels: Labels) -> Labels:
-    return _read_only({**labels, "app.kubernetes.io/name": name, "app.kubernetes.io/part-of": "cilium"})
+    return _read_only({**labels, "app.kubernetes.io/name": name, **_PART_OF_CILIUM})
 
 
 TYPHOON = Names(
@@ -148,6 +154,7 @@ TYPHOON = Names(
         daemon_set_labels=_read_only({"k8s-app": "cilium"}),
         agent_account="cilium-agent",
         agent_role="cilium-agent",
+        role_labels=None,
         agent_container="cilium-agent",
         agent_selector=_read_only({"k8s-app": "cilium-agent"}),
         agent_labels=_read_only({"k8s-app": "cilium-agent"}),
@@ -172,6 +179,7 @@ TYPHOON = Names(
     ),
     policy_secrets=PolicySecretsNames(
         namespace="cilium-secrets",
+        labels=_PART_OF_CILIUM,
         agent_role="cilium-tlsinterception-secrets",
         operator_role="cilium-operator-tlsinterception-secrets",
     ),
@@ -239,6 +247,7 @@ UPSTREAM = TYPHOON._replace(
         daemon_set_labels=_in_the_chart("cilium-agent", {"k8s-app": "cilium"}),
         agent_account="cilium",
         agent_role="cilium-config-agent",
+        role_labels=_PART_OF_CILIUM,
         agent_selector=_read_only({"k8s-app": "cilium"}),
         agent_labels=_in_the_chart("cilium-agent", {"k8s-app": "cilium"}),
         agent_health_port=9879,

@@ -24,13 +24,18 @@ def of_agents(config: ClusterConfig) -> list[Declared]:
 def _account(
     config: ClusterConfig, name: str, role: str, cluster_rules: RulesOf, namespace_rules: RulesOf
 ) -> list[Declared]:
-    in_the_namespace = []
+    labels, in_the_namespace = config.names.cilium.role_labels, []
     if rules := with_neighbours(namespace_rules, config):
-        in_the_namespace = [Declared(objects.role(role, rules)), Declared(objects.role_binding(role, account=name))]
+        in_the_namespace = [
+            Declared(objects.role(role, rules, labels=labels)),
+            Declared(objects.role_binding(role, account=name, labels=labels)),
+        ]
     return [
         Declared(objects.service_account(name)),
         *in_the_namespace,
         # An adopted install has some of the Role's rights in its ClusterRole, and its pods must never be without them.
-        Declared(objects.cluster_role(name, with_neighbours(cluster_rules, config)), after=in_the_namespace),
-        Declared(objects.cluster_role_binding(name)),
+        Declared(
+            objects.cluster_role(name, with_neighbours(cluster_rules, config), labels=labels), after=in_the_namespace
+        ),
+        Declared(objects.cluster_role_binding(name, labels=labels)),
     ]

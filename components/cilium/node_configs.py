@@ -32,7 +32,8 @@ def init_container(config: ClusterConfig) -> core.ContainerArgs:
         args=arguments,
         env=shared.environment(config),
         resources=pods.init_resources(),
-        security_context=pods.unprivileged(),
+        # Newer releases mark their connections so that these pass the host firewall, and stop if they may not.
+        security_context=pods.unprivileged("NET_ADMIN"),
         termination_message_policy="FallbackToLogsOnError",
         # It asks the API server for the ConfigMap, and would go on without one. The mount makes the pod wait instead.
         volume_mounts=[shared.config_mount(), pods.mount(_VOLUME, _DESTINATION)],

@@ -19,18 +19,17 @@ def namespace_and_roles(config: ClusterConfig) -> list[Declared]:
     if not config.syncs_policy_secrets or config.cilium.version.minor < _SINCE:
         return []
     names, cilium = config.names.policy_secrets, config.names.cilium
-    labels = {"app.kubernetes.io/part-of": "cilium"}
-    namespace = Declared(core.NamespaceInitArgs(metadata=objects.metadata(names.namespace, labels, namespaced=False)))
+    metadata = objects.metadata(names.namespace, names.labels, namespaced=False)
+    namespace = Declared(core.NamespaceInitArgs(metadata=metadata))
     declared = [namespace]
     for role, account, verbs in (
         (names.agent_role, cilium.agent_account, _READ),
         (names.operator_role, cilium.operator, "create update patch delete"),
     ):
         rules = [objects.rule("", "secrets", verbs)]
-        declared += [
-            Declared(objects.role(role, rules, namespace=names.namespace), after=[namespace]),
-            Declared(objects.role_binding(role, account=account, namespace=names.namespace), after=[namespace]),
-        ]
+        granted = objects.role(role, rules, namespace=names.namespace, labels=names.labels)
+        binding = objects.role_binding(role, account=account, namespace=names.namespace, labels=names.labels)
+        declared += [Declared(granted, after=[namespace]), Declared(binding, after=[namespace])]
     return declared
 
 

@@ -89,6 +89,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium
 rules:
 - apiGroups:
@@ -205,6 +207,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-operator
 rules:
 - apiGroups:
@@ -523,6 +527,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -539,6 +545,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-operator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -619,6 +627,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-config-agent
   namespace: kube-system
 rules:
@@ -639,6 +649,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-operator-tlsinterception-secrets
   namespace: cilium-secrets
 rules:
@@ -706,6 +718,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-tlsinterception-secrets
   namespace: cilium-secrets
 rules:
@@ -782,6 +796,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-config-agent
   namespace: kube-system
 roleRef:
@@ -799,6 +815,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-operator-tlsinterception-secrets
   namespace: cilium-secrets
 roleRef:
@@ -833,6 +851,8 @@ metadata:
   annotations:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
   name: cilium-tlsinterception-secrets
   namespace: cilium-secrets
 roleRef:
@@ -2691,6 +2711,8 @@ spec:
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:
+            add:
+            - NET_ADMIN
             drop:
             - ALL
           readOnlyRootFilesystem: true

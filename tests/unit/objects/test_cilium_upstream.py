@@ -132,6 +132,11 @@ def test_overrides_are_laid_over_the_config_map_of_either_naming():
     assert "config" not in containers(pod(upstream(nodeConfigs=False)["DaemonSet/cilium"]))
 
 
+def test_the_overrides_are_read_with_the_capability_that_marks_a_socket():
+    container = containers(pod(upstream(version="1.20.5")["DaemonSet/cilium"]))["config"]
+    assert container["securityContext"]["capabilities"] == {"add": ["NET_ADMIN"], "drop": ["ALL"]}
+
+
 def test_the_settings_are_built_until_that_succeeds_and_then_never_again(tmp_path):
     command = containers(pod(upstream()["DaemonSet/cilium"]))["config"]["command"]
     program = tmp_path / "cilium-dbg"
