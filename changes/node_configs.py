@@ -16,8 +16,17 @@ from eyewall.config.problems import Problem, error, warning
 
 _SETTING = "cilium.nodeConfigs"
 _PROBED_PORT = "agent-health-port"
-# `extraConfig` may set these, because its checks then hold them against the mounts, the roles and Envoy's pods.
-_RELIED_ON = ("envoy-xds-mode", "external-envoy-proxy", "policy-secrets-namespace", "write-cni-conf-when-ready")
+# `extraConfig` may set these, because other objects then follow them or are checked against them.
+_RELIED_ON = (
+    # Mounts, and Envoy's pods.
+    *("envoy-xds-mode", "external-envoy-proxy", "write-cni-conf-when-ready"),
+    # Roles.
+    *("annotate-k8s-node", "enable-k8s-cluster-network-policy", "hubble-drop-events", "identity-management-mode"),
+    *("enable-policy-secrets-sync", "policy-secrets-namespace", "policy-secrets-only-from-secrets-namespace"),
+    # What the service-map monitor expects of each agent.
+    *("enable-internal-traffic-policy", "enable-k8s-terminating-endpoint", "enable-service-topology"),
+    "k8s-service-proxy-name",
+)
 _MOST_KEYS = 10
 
 

@@ -4,8 +4,11 @@ import pytest
 
 from eyewall.changes.facts import NodeConfig, ObjectRef, Unread
 from eyewall.changes.preflight import check_cluster
+from eyewall.components.cilium import rights
+from eyewall.components.monitors.service_map import program
 from eyewall.config.cilium_options.option import Refused
 from eyewall.config.cilium_options.table import OPTIONS
+from eyewall.config.model import ClusterSettings
 from tests.unit.changes.test_preflight import facts
 from tests.unit.support import config, objects
 
@@ -35,6 +38,19 @@ def test_a_guarded_key_is_named_and_its_value_is_not(key):
 def test_a_key_that_the_pods_rely_on_is_named(key):
     (problem,) = problems(ON, {key: "other"})
     assert problem.severity == "warning" and f"edge overrides {key}, on which" in problem.message
+
+
+def test_every_key_that_changes_a_role_or_the_monitor_is_named():
+    def followers(raw):
+        chosen = ClusterSettings.model_validate({"naming": "upstream", "cilium": {"extraConfig": raw}})
+        rules = [each(chosen, 20) for each in (rights.agent_cluster_rules, rights.operator_cluster_rules)]
+        return rules, program.environment(chosen)
+
+    usual = followers({})
+    tried = [(each.key, value) for each in OPTIONS if each.raw == "allowed" for value in ("true", "both")]
+    followed = {key for key, value in tried if followers({key: value}) != usual}
+    assert {"annotate-k8s-node", "enable-service-topology"} <= followed
+    assert [key for key in followed if not problems(ON, {key: "other"})] == []
 
 
 def test_another_health_port_is_refused():
