@@ -1,10 +1,8 @@
 """Checks of what an install under upstream naming has from the chart."""
 
-import re
-
 from sandbox.api import path
 from sandbox.waiting import wait_for
-from tests.conformance.installation import complaints, forbidden_requests, log_of
+from tests.conformance.installation import complaints, forbidden_requests, log_of, option_of
 from tests.support import is_ready
 
 _COPIES = path("secrets", namespace="cilium-secrets")
@@ -57,12 +55,8 @@ def check_that_an_override_reaches_one_node_and_stays(installed):
         new = [pod for pod in installed.agents() if pod["metadata"]["name"] not in old and is_ready(pod)]
         return len(new) == len(old) and {pod["spec"]["nodeName"]: pod for pod in new}
 
-    def value_in(pod):
-        """The agent logs every option as it understood it."""
-        return re.search(rf"--{_KEY}='(.*)'", log_of(api, pod))[1]
-
     started = wait_for("new agents", agents, timeout=300)
-    assert {node: value_in(pod) for node, pod in started.items()} == {"node1": "5s", "node2": "7s"}
+    assert {node: option_of(api, pod, _KEY) for node, pod in started.items()} == {"node1": "5s", "node2": "7s"}
 
     # What a rollout has written before it reaches a node. That node's pod then starts over, as after a reboot.
     endpoint = path("configmaps", installed.config.names.endpoint.address_config_map)
@@ -79,7 +73,7 @@ def check_that_an_override_reaches_one_node_and_stays(installed):
     finally:
         api.patch(endpoint, {"data": {"apiserver-port": str(cluster.plane.port)}})
     assert pod["status"]["initContainerStatuses"][0]["restartCount"] == 1
-    assert value_in(pod) == "7s"
+    assert option_of(api, pod, _KEY) == "7s"
 
 
 def _stop_sandbox(node, pod):

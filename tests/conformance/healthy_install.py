@@ -17,7 +17,8 @@ class HealthyInstall:
         available = {
             found["metadata"]["name"]: found["status"]["readyReplicas"] for found in api.items(path("deployments"))
         }
-        assert available == {"cilium-operator": 1, "coredns": 2, "cilium-service-map-monitor": 1}
+        relay = {"hubble-relay": 1} if installed.config.cilium.hubble.relay.enable else {}
+        assert available == {"cilium-operator": 1, "coredns": 2, "cilium-service-map-monitor": 1, **relay}
         assert all(map(is_ready, api.items(path("nodes"))))
 
     def test_a_pod_on_every_node_resolves_a_service(self, installed):

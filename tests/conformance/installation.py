@@ -6,15 +6,15 @@ import os
 import re
 
 from eyewall.config import ClusterConfig
-from eyewall.config.names import NAMINGS, TYPHOON, selector_of
+from eyewall.config.names import NAMINGS, selector_of
 from sandbox import provider
 from sandbox.api import KubeApi, path
 from sandbox.cilium import images, programs
 from sandbox.nodes.cluster import RealCluster
+from sandbox.nodes.images import standard
 from sandbox.stack import Stack
 
 VERSIONS = programs.chosen(os.environ.get("EYEWALL_CILIUM", "").split())
-AGENT = selector_of(TYPHOON.cilium.agent_selector)
 # The API server's warning when Cilium watches an old kind of its own. No key avoids it.
 _OLD_KIND = re.compile(r"Warning: (cilium\.io/)?v\w+ \w+ is deprecated")
 # With L2 announcements off, an agent looks once for leases left from earlier, and takes a refusal to mean none.
@@ -42,6 +42,19 @@ class Installation:
     def operators(self):
         return self.api.items(path("pods"), selector_of(self.config.names.cilium.operator_selector))
 
+    def load_images(self):
+        images.load(self.cluster, self.version)
+        if self.config.cilium.hubble.relay.enable:
+            self.cluster.load(images.hubble_relay(self.version), self.config.image("hubble_relay"))
+
+    def add_node(self):
+        """Its kubelet starts last, since a pod that has missed its image waits before it looks again."""
+        node = self.cluster.hub.add_node()
+        for image in standard().values():
+            node.load(image)
+        self.load_images()
+        self.cluster.start_kubelet(node)
+
 
 @contextlib.contextmanager
 def installation(directory, version, *, nodes=2, taint=None, cilium=None, **overrides):
@@ -51,11 +64,11 @@ def installation(directory, version, *, nodes=2, taint=None, cilium=None, **over
     if "serviceCidr" in overrides:
         options["service_cidrs"] = overrides["serviceCidr"]
     with RealCluster(directory, nodes=nodes, bridge_cni=False, audit=True, **options) as cluster:
-        images.load(cluster, version)
         settings = cluster.settings(cilium={"version": version, **(cilium or {})}, **overrides)
-        stack = cluster.stack(**settings)
-        stack.up()
-        yield Installation(cluster, cluster.api, stack, settings, version)
+        installed = Installation(cluster, cluster.api, cluster.stack(**settings), settings, version)
+        installed.load_images()
+        installed.stack.up()
+        yield installed
 
 
 def container_statuses(pod):
@@ -64,6 +77,11 @@ def container_statuses(pod):
 
 def log_of(api, pod, container=None):
     return api.get(path("pods", f"{pod['metadata']['name']}/log") + (f"?container={container}" if container else ""))
+
+
+def option_of(api, agent, key):
+    """The agent logs every option as it understood it."""
+    return re.search(rf"--{key}='(.*)'", log_of(api, agent))[1]
 
 
 def complaints(log):

@@ -1,28 +1,47 @@
-"""One tainted node, with the custom resources. The monitor's tests install on two nodes."""
+"""One tainted node with the custom resources and Relay. A second node then joins, and an update is staged over both."""
+
+import base64
+import socket
+import ssl
+import sys
 
 import pytest
 
+from sandbox.api import path
+from sandbox.waiting import wait_for
 from tests.conformance.chart_features import check_that_a_policys_secret_is_copied
 from tests.conformance.healthy_install import HealthyInstall
-from tests.conformance.installation import VERSIONS, installation
+from tests.conformance.installation import VERSIONS, forbidden_requests, installation, option_of
+from tests.conformance.relay import CONNECTED_NODES
+from tests.support import NO_SOAK, is_ready
 
 # Not the one that the monitor's tests give this version.
 NAMING = "upstream" if len(VERSIONS) > 1 else "typhoon"
+TAINT = "node-role.kubernetes.io/controller"
 CILIUM = {
     "policySecrets": True,
     # The custom resources need it.
     "kubeProxyReplacement": "full",
     "ipPools": {"public": {"blocks": "192.0.2.16/28"}},
     "l2Announcements": {"enable": True},
+    "hubble": {"relay": {"enable": True, "tolerations": [{"key": TAINT, "operator": "Exists"}]}},
 }
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    layout = {"nodes": 1, "taint": "node-role.kubernetes.io/controller=:NoSchedule"}
-    directory = tmp_path_factory.mktemp("installed")
-    with installation(directory, VERSIONS[0], naming=NAMING, cilium=CILIUM, **layout) as running:
+    """One version is enough: Relay's options and the name that it expects of an agent are the same in all."""
+    layout = {"nodes": 1, "taint": f"{TAINT}=:NoSchedule"}
+    settings = {"naming": NAMING, "clusterName": "prod", "cilium": CILIUM, **NO_SOAK}
+    with installation(tmp_path_factory.mktemp("installed"), VERSIONS[0], **layout, **settings) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def grown(installed):
+    installed.add_node()
+    wait_for("the new node's agent", lambda: sum(map(is_ready, installed.agents())) == 2, timeout=300)
+    return installed
 
 
 class TestInstall(HealthyInstall):
@@ -31,3 +50,56 @@ class TestInstall(HealthyInstall):
 
 def test_a_secret_that_a_policy_names_is_copied_for_the_agents(installed):
     check_that_a_policys_secret_is_copied(installed)
+
+
+def test_a_node_that_joins_ends_with_no_taint_but_its_own(grown):
+    def taints():
+        return [taint["key"] for taint in grown.api.get(path("nodes", "node2"))["spec"]["taints"]]
+
+    wait_for("the operator to find the new agent", lambda: taints() == [TAINT])
+
+
+def test_relay_reaches_every_agent(grown):
+    address = grown.api.get(path("services", "hubble-relay"))["spec"]["clusterIP"]
+
+    def connected():
+        return grown.cluster.nodes[0].run(sys.executable, "-c", CONNECTED_NODES, f"{address}:80").strip() == "2"
+
+    assert wait_for("Relay to reach both agents", connected, interval=2)
+
+
+@pytest.mark.parametrize(
+    ("client", "accepted"), [("hubble-relay-client-certs", True), ("hubble-server-certs", False), (None, False)]
+)
+def test_an_agent_opens_4244_to_relays_certificate_only(grown, tmp_path, client, accepted):
+    cluster = grown.cluster
+
+    def secret(name):
+        return {
+            key: base64.b64decode(text).decode() for key, text in cluster.api.get(path("secrets", name))["data"].items()
+        }
+
+    tls = ssl.create_default_context(cadata=secret("hubble-relay-client-certs")["ca.crt"])
+    tls.set_alpn_protocols(["h2"])
+    if client:
+        (tmp_path / "client").write_text(secret(client)["tls.crt"] + secret(client)["tls.key"])
+        tls.load_cert_chain(tmp_path / "client")
+    node = cluster.nodes[1]
+    with cluster.hub.entered(), socket.create_connection((node.address, 4244), timeout=60) as link:
+        secured = tls.wrap_socket(link, server_hostname=f"{node.name}.prod.hubble-grpc.cilium.io")
+    # In TLS 1.3 the client learns only from its first read whether it was accepted. An HTTP/2 server speaks first.
+    with secured:
+        if accepted:
+            assert secured.recv(9)
+        else:
+            with pytest.raises((ssl.SSLError, ConnectionResetError)):
+                secured.recv(9)
+
+
+def test_an_update_is_staged_over_the_agents(grown):
+    """The probes' packets cross a plain bridge, not Cilium."""
+    grown.stack.config_set("cilium.mtu", "1400")
+    output = grown.stack.up().output
+    assert "cilium: wave 2 of 2 (" in output and "unproven" not in output.lower()
+    assert [option_of(grown.api, pod, "mtu") for pod in grown.agents()] == ["1400", "1400"]
+    assert forbidden_requests(grown.cluster) == []

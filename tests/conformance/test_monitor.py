@@ -16,15 +16,17 @@ from sandbox.nodes.node import POD_RANGE
 from sandbox.waiting import wait_for
 from tests.conformance import chart_features
 from tests.conformance.healthy_install import HealthyInstall
-from tests.conformance.installation import VERSIONS, container_statuses
+from tests.conformance.installation import VERSIONS, container_statuses, option_of
 from tests.conformance.monitor_watch import NAME, Watch, agent_cut_off, agent_frozen
 from tests.conformance.service_changes import ZONES, Changes, awkward_cases, endpoint_slice, service
+from tests.rollouts import restart_container
 from tests.support import is_ready
 
 MONITOR = {"services": "all", "intervalSeconds": 2, "confirmSeconds": 3, "timeoutSeconds": 10}
 # What does not depend on Cilium's version runs on one.
 on_one_version = pytest.mark.parametrize("version", VERSIONS[:1], indirect=True, scope="session")
 under_upstream_naming = pytest.mark.parametrize("version", VERSIONS[-1:], indirect=True, scope="session")
+under_typhoon_naming = pytest.mark.parametrize("version", VERSIONS[:-1], indirect=True, scope="session")
 
 
 @pytest.fixture(scope="module")
@@ -256,6 +258,15 @@ def test_the_socket_source_finds_drift_without_exec(installed, watch, tmp_path):
         "the old pod's report to go with it",
         lambda: len(api.items(path("leases"), f"app.kubernetes.io/name={NAME}")) == 2,
     )
+
+
+@under_typhoon_naming
+def test_an_agent_that_restarts_keeps_the_settings_that_its_pod_began_with(installed):
+    """It comes after the monitor's tests, since it restarts an agent."""
+    api = installed.api
+    api.patch(path("configmaps", installed.config.names.cilium.config_map), {"data": {"mtu": "1400"}})
+    restart_container(api, "cilium-agent", "node2", "/tmp/cilium/config-map/mtu", "1400")
+    assert [option_of(api, pod, "mtu") for pod in installed.agents()] == ["0", "0"]
 
 
 @under_upstream_naming
