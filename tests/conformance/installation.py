@@ -17,6 +17,8 @@ from sandbox.stack import Stack
 VERSIONS = programs.chosen(os.environ.get("EYEWALL_CILIUM", "").split())
 # The API server's warning when Cilium watches an old kind of its own. No key avoids it.
 _OLD_KIND = re.compile(r"Warning: (cilium\.io/)?v\w+ \w+ is deprecated")
+# No pod here is Cilium's, and the operator deletes those with kubeadm's DNS label until they are.
+_LEAVE_COREDNS_ALONE = {"pod-restart-selector": "k8s-app=none"}
 # With L2 announcements off, an agent looks once for leases left from earlier, and takes a refusal to mean none.
 _LEASE_PROBES = [
     (names.cilium.agent_account, "list", "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases")
@@ -65,6 +67,8 @@ def installation(directory, version, *, nodes=2, taint=None, cilium=None, **over
         options["service_cidrs"] = overrides["serviceCidr"]
     with RealCluster(directory, nodes=nodes, bridge_cni=False, audit=True, **options) as cluster:
         settings = cluster.settings(cilium={"version": version, **(cilium or {})}, **overrides)
+        if ClusterConfig(**settings).coredns_naming == "upstream":
+            settings["cilium"]["extraConfig"] = _LEAVE_COREDNS_ALONE | settings["cilium"].get("extraConfig", {})
         installed = Installation(cluster, cluster.api, cluster.stack(**settings), settings, version)
         installed.load_images()
         installed.stack.up()

@@ -1,12 +1,14 @@
 """One tainted node with the custom resources and Relay. A second node then joins, and an update is staged over both."""
 
 import base64
+import json
 import socket
 import ssl
 import sys
 
 import pytest
 
+from eyewall.config import constants
 from sandbox.api import path
 from sandbox.waiting import wait_for
 from tests.conformance.chart_features import check_that_a_policys_secret_is_copied
@@ -57,6 +59,14 @@ def test_a_node_that_joins_ends_with_no_taint_but_its_own(grown):
         return [taint["key"] for taint in grown.api.get(path("nodes", "node2"))["spec"]["taints"]]
 
     wait_for("the operator to find the new agent", lambda: taints() == [TAINT])
+
+
+def test_the_dns_detector_finds_the_coredns_pods_on_the_first_node(grown):
+    def verdict():
+        lease = grown.api.get(path("leases", grown.config.names.dns_detector.lease))
+        return json.loads(lease["metadata"].get("annotations", {}).get(constants.DNS_VERDICT_ANNOTATION, "{}"))
+
+    wait_for("the leader to name it", lambda: verdict().get("onlyCoreDnsNode") == "node1")
 
 
 def test_relay_reaches_every_agent(grown):
