@@ -106,7 +106,9 @@ def read(client: Client) -> Installation:
     # The others add to the API server's own range, and the DNS address lies in that.
     ranges = listed("ServiceCIDRs", "networking.k8s.io/v1", "ServiceCIDR", fieldSelector="metadata.name=kubernetes")
     found.service_cidrs = [cidr for each in ranges or () for cidr in each["spec"]["cidrs"]]
-    found.refused_service_cidrs = lambda: list(_ranges_in_refusals(client))
+    # Credentials that may not even read the range are not tried on a dry run.
+    if ranges is not None:
+        found.refused_service_cidrs = lambda: list(_ranges_in_refusals(client))
     found.custom_objects = {
         kind: listed(f"objects of kind {kind}", api_version, kind)
         for api_version, kind in _custom_kinds(uses_cilium=bool(agents))

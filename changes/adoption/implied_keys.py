@@ -16,6 +16,7 @@ _PARTS_OF_REPLACEMENT = (
     "enable-node-port",
     "enable-session-affinity",
 )
+_HEALTH_ADDRESS = "kube-proxy-replacement-healthz-bind-address"
 _IF_EMPTY = {"bpf-root": "/sys/fs/bpf", "cgroup-root": "/run/cilium/cgroupv2"}
 _OF_NODE_PORTS = (
     "bpf-lb-algorithm",
@@ -47,6 +48,9 @@ def _implied(known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     if known.get("tunnel-port") == "0" and (port := TUNNEL_PORTS.get(known.get("tunnel-protocol") or "vxlan")):
         yield "tunnel-port", str(port)
     yield from ((key, folder) for key, folder in _IF_EMPTY.items() if known.get(key) == "")
+    # Go listens on both families for either spelling.
+    if (address := known.get(_HEALTH_ADDRESS, "")).startswith(("0.0.0.0:", "[::]:")):
+        yield _HEALTH_ADDRESS, f":{address.rpartition(':')[2]}"
     if known.get("underlay-protocol") == "auto":
         yield "underlay-protocol", "ipv6" if known.get("enable-ipv4") == "false" else "ipv4"
     if known.get("identity-allocation-mode") == "kvstore" and not known.get("kvstore"):
@@ -71,7 +75,7 @@ def _idle(known: Mapping[str, str], version: Version) -> Iterator[str]:
     if known.get("ipam", "cluster-pool") != "cluster-pool":
         yield "cluster-pool-*"
     if is_off("kube-proxy-replacement"):
-        yield "kube-proxy-replacement-healthz-bind-address"
+        yield _HEALTH_ADDRESS
         if version >= (1, 18):
             yield "enable-health-check-nodeport"
         if known.get("enable-node-port") != "true":

@@ -32,6 +32,8 @@ class Draft:
     notes: list[str] = field(default_factory=list)
     # The IP families that need a pod range and a Service range, and the ranges to try first for each setting.
     families: list[int] = field(default_factory=lambda: [4])
+    # The cluster itself named its Service ranges, so a family without one has none.
+    knows_every_service_range: bool = False
     likely_ranges: dict[str, list[str]] = field(default_factory=dict)
 
     def set(self, setting: str | KeyPath, data: object, *sources: Value, comment: str = "") -> None:

@@ -41,7 +41,8 @@ def fill_gaps(draft: Draft) -> dict[KeyPath, Entry]:
     if ("podCidr",) in draft.answers:
         families = list(dict.fromkeys(block.first.version for block in _blocks(draft.get("podCidr"))))
     for setting, field in (("podCidr", "pod_cidr"), ("serviceCidr", "service_cidr")):
-        if (setting,) not in draft.answers:
+        is_whole = setting == "serviceCidr" and draft.knows_every_service_range and (setting,) in entries
+        if (setting,) not in draft.answers and not is_whole:
             likely = [
                 *draft.likely_ranges.get(setting, ()),
                 preset.get(setting, str(ClusterSettings.model_fields[field].default[0])),

@@ -14,6 +14,7 @@ from eyewall.config.cilium_options.table import BY_KEY
 
 # Each names a file that the old pods mount and ours do not.
 _NEED_A_MOUNT = ("clustermesh-config", "hubble-dynamic-metrics-config-path", "hubble-flowlogs-config-path")
+_NEVER_CHOSEN = "Cilium's own default; remove it to get Eyewall's"
 
 
 def make_equal(conversion: Conversion, cilium: LiveCilium) -> None:
@@ -26,8 +27,8 @@ def make_equal(conversion: Conversion, cilium: LiveCilium) -> None:
         for each in new:
             tried.add(each.key)
             text = cilium.text(each.key)
-            data = cilium.value(each.key) if text is None else text
-            conversion.set(("cilium", "extraConfig", each.key), data, cilium.source(each.key))
+            data, comment = (cilium.value(each.key), _NEVER_CHOSEN) if text is None else (text, "")
+            conversion.set(("cilium", "extraConfig", each.key), data, cilium.source(each.key), comment)
     for each in _differences(conversion, cilium):
         conversion.report(Outcome.CHANGES, str(each), _obstacle(each, cilium) or _why_not_carried(conversion, each))
     known = cilium_keys.keys_of(config.cilium.version.series)

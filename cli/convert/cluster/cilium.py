@@ -95,11 +95,12 @@ def _refuse_what_cannot_be_carried(conversion: Conversion) -> None:
 
 
 def _pin_version(conversion: Conversion, agents: Json) -> versions.Version:
-    release = conversion.found.release
+    release, labels = conversion.found.release, agents["metadata"].get("labels", {})
     named = (
         versions.version_in_tag(live.main_container(agents)["image"]),
         versions.leading_version(conversion.recorded("cilium.version")),
         versions.leading_version(release.chart_version) if release else None,
+        versions.leading_version(labels.get("helm.sh/chart", "").removeprefix("cilium-")),
     )
     # A builder's own numbering can look like a release.
     running = next((each for each in named if each and each.major == 1), None)
@@ -132,10 +133,7 @@ def _services(conversion: Conversion, cilium: LiveCilium) -> None:
     mode = "full" if cilium.is_on("kube-proxy-replacement") else partly
     conversion.set("cilium.kubeProxyReplacement", mode, cilium.source("kube-proxy-replacement"))
     if urls := cilium.value("k8s-api-server-urls"):
-        if agent_settings.is_secret("k8s-api-server-urls", urls):
-            conversion.report(Outcome.SECRET, cilium.source("k8s-api-server-urls"), "it is not copied")
-        else:
-            conversion.set("cilium.apiServerUrls", urls.split(), cilium.source("k8s-api-server-urls"))
+        conversion.set("cilium.apiServerUrls", urls.split(), cilium.source("k8s-api-server-urls"))
     # Without its own setting, the burst follows the rate.
     burst, rate = cilium.value("k8s-client-burst"), conversion.draft.get("cilium.apiClientQps")
     follows = str(rate).isdigit() and burst == str(2 * int(str(rate)))

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Mapping
 
+from eyewall.changes.adoption import secret_text
 from eyewall.changes.snapshot import Snapshot, SnapshotError
 from eyewall.cli.convert.draft import Draft, Entry, nested
 from eyewall.cli.convert.gaps import fill_gaps
@@ -45,7 +46,10 @@ class Conversion:
 
     def set(self, setting: str | KeyPath, data: object, source: str, comment: str = "") -> None:
         """`source` says where the value was found. The report names it if the value is refused or overruled."""
-        self.draft.set(setting, data, self._value(source), comment=comment)
+        if secret_text.holds_one(str(data)):
+            self.report(Outcome.SECRET, source, "it is not copied")
+        else:
+            self.draft.set(setting, data, self._value(source), comment=comment)
 
     def report(self, outcome: Outcome, what: str, reason: str) -> None:
         self._value(what).settle(outcome, reason)

@@ -25,6 +25,7 @@ def convert(conversion: Conversion, cilium: LiveCilium | None) -> None:
         services = [network for network in services if network not in unserved]
     if services:
         conversion.set("serviceCidr", list(map(str, services)), source)
+        conversion.draft.knows_every_service_range = True
     uses_pool = cilium is not None and conversion.draft.get("cilium.ipam") == "cluster-pool"
     source, pods = _first(_pool_sources(cilium) if cilium and uses_pool else _pod_sources(conversion))
     families = cilium.families if cilium else [network.version for network in (*pods, *services)] or [4]
