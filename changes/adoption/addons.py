@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from eyewall.changes.adoption import corefile, corefile_syntax, proxy_config
+from eyewall.changes.adoption import corefile, corefile_syntax, pod_extras, proxy_config
 from eyewall.changes.adoption.carried import Carried, nested
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.live_settings import Running
@@ -15,6 +15,7 @@ from eyewall.config.problems import Problem, error, show, warning
 # The guard judges the first three. The others are not in a Corefile or in kube-proxy's options.
 _NOT_COMPARED = ("mode", "serviceName", "serviceIp", "replicas", "autoscaled", *map(base.camel, Addon.model_fields))
 _WITH_DISABLED = "kubeadm.k8s.io/v1beta4"
+_DISABLED_HOLDS_SINCE = (1, 32)
 
 
 def check(running: Running, config: ClusterSettings) -> Iterator[Problem]:
@@ -24,11 +25,12 @@ def check(running: Running, config: ClusterSettings) -> Iterator[Problem]:
             carried = Carried({}, ["a Corefile that comes from no ConfigMap"])
         else:
             carried = corefile.read(running.corefile, config.coredns.extra_server_blocks)
-        yield from _judged("coredns", "CoreDNS", carried, config)
+        yield from _judged("coredns", "CoreDNS", carried.losing(pod_extras.of_coredns(running.dns)), config)
     if config.kube_proxy.declared and config.kube_proxy_naming == "upstream" and running.kube_proxy:
         pod_cidr = [str(network) for network in config.pod_cidr]
         carried = proxy_config.read(running.kube_proxy, running.kube_proxy_config, pod_cidr)
-        yield from _judged("kubeProxy", "kube-proxy", carried, config)
+        extras = pod_extras.of_kube_proxy(running.kube_proxy)
+        yield from _judged("kubeProxy", "kube-proxy", carried.losing(extras), config)
 
 
 def _judged(key: str, title: str, carried: Carried, config: ClusterSettings) -> Iterator[Problem]:
@@ -85,7 +87,17 @@ def upgrade_steps(running: Running, config: ClusterSettings) -> list[str]:
     if cluster.get("apiVersion") != _WITH_DISABLED:
         return [f"{harm} This kubeadm cannot be told not to: see docs/kubeadm.md before you upgrade."]
     edit = f"kubectl -n kube-system edit configmap {kubeadm.CLUSTER_CONFIG_MAP}"
-    return [
+    steps = [
         f"{harm} Before the next one, run `{edit}`, and in {kubeadm.CLUSTER_KEY} set:",
         *(f"  {key}: {{disabled: true}}" for key in exposed),
     ]
+    if config.kubernetes_version < _DISABLED_HOLDS_SINCE:
+        steps.append("kubeadm 1.32.0 and earlier ignore that: see docs/kubeadm.md before you upgrade with one.")
+    return steps
+
+
+def originals(config: ClusterSettings) -> set[str]:
+    """kubeadm's ConfigMaps. `check` compares what they mean, which says more than their text."""
+    names = config.names
+    namings = {names.coredns.name: config.coredns_naming, names.kube_proxy.name: config.kube_proxy_naming}
+    return {f"ConfigMap {name}" for name, naming in namings.items() if naming == "upstream"}

@@ -15,6 +15,9 @@ class Carried(NamedTuple):
     lost: Sequence[str] = ()
     """Each thing that has an effect and no setting, by name, such as `the plugin autopath`. It quotes no secret."""
 
+    def losing(self, more: Iterable[str]) -> "Carried":
+        return self._replace(lost=[*self.lost, *more])
+
 
 def nested(settings: Mapping[str, object]) -> dict[str, Any]:
     tree: dict[str, Any] = {}

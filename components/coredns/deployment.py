@@ -64,6 +64,10 @@ def _spread(config: ClusterConfig) -> core.TopologySpreadConstraintArgs:
 def _coredns(config: ClusterConfig) -> core.ContainerArgs:
     health = core.HTTPGetActionArgs(path="/health", port=config.names.coredns.health_port)
     ready = core.HTTPGetActionArgs(path="/ready", port=config.names.coredns.ready_port)
+    probed = (
+        pods.port("liveness-probe", config.names.coredns.health_port),
+        pods.port("readiness-probe", config.names.coredns.ready_port),
+    )
     return core.ContainerArgs(
         name=config.names.coredns.name,
         image=config.image("coredns"),
@@ -72,6 +76,7 @@ def _coredns(config: ClusterConfig) -> core.ContainerArgs:
             pods.port("dns", constants.DNS_PORT, "UDP"),
             pods.port("dns-tcp", constants.DNS_PORT),
             pods.port("metrics", config.names.coredns.metrics_port),
+            *(probed if config.coredns_naming == "upstream" else ()),
         ],
         liveness_probe=core.ProbeArgs(
             http_get=health, initial_delay_seconds=60, timeout_seconds=5, failure_threshold=5

@@ -1,4 +1,4 @@
-"""The real kubeadm, in those of its phases that only talk to a sandbox's API server."""
+"""The real kubeadm, in those of its phases that need no control plane of its own."""
 
 import ipaddress
 import re
@@ -6,6 +6,7 @@ import re
 import yaml
 
 from sandbox.api import path
+from sandbox.nodes import images
 from sandbox.processes import clean_environment, run
 from sandbox.toolchain import program
 
@@ -21,7 +22,7 @@ def install(plane, *, pod_cidr=POD_CIDR, cluster=None, proxy=None):
     `cluster` replaces top-level keys of the ClusterConfiguration, and `proxy` those of the KubeProxyConfiguration.
     """
     configure(plane, pod_cidr=pod_cidr, cluster=cluster, proxy=proxy)
-    init_phase(plane, "upload-config", "kubeadm")
+    init_phase(plane, "upload-config", "all")
     init_phase(plane, "addon", "all")
 
 
@@ -75,3 +76,39 @@ def edit_corefile(api, old, new):
     text, count = re.subn(old, new, corefile(api))
     assert count, f"the Corefile has no {old}"
     api.patch(path("configmaps", "coredns") + "?fieldManager=kubectl-edit", {"data": {"Corefile": text}})
+
+
+def disable_addons(api):
+    """The edit that docs/kubeadm.md asks for."""
+    url = path("configmaps", "kubeadm-config")
+    cluster = yaml.safe_load(api.get(url)["data"]["ClusterConfiguration"])
+    cluster |= {addon: cluster[addon] | {"disabled": True} for addon in ("dns", "proxy")}
+    api.patch(url, {"data": {"ClusterConfiguration": yaml.safe_dump(cluster)}})
+
+
+def join_preflight(plane, node):
+    """What `kubeadm join` prints on a real node up to its first write, by when it has read the cluster's settings."""
+    init_phase(plane, "bootstrap-token")
+    token = kubeadm(plane, "token", "create").strip()
+    discovery = yaml.safe_load(plane.kubeconfig.read_text())
+    discovery["users"][0]["user"] = {"token": token}
+    node.write("/etc/discovery.conf", yaml.safe_dump(discovery))
+    flags = ("--discovery-file=/etc/discovery.conf", f"--tls-bootstrap-token={token}", "--ignore-preflight-errors=all")
+    return _on_node(node, "join", "phase", "preflight", "--v=1", *flags)
+
+
+def upgrade_addons(plane, node):
+    """The add-on phase of `kubeadm upgrade`, on a real node that is made to look like one of the control plane."""
+    endpoint = {"kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint": plane.url.removeprefix("https://")}
+    labels = {"component": "kube-apiserver", "tier": "control-plane"}
+    metadata = {"name": f"kube-apiserver-{node.name}", "namespace": "kube-system", "labels": labels}
+    spec = {"nodeName": node.name, "containers": [{"name": "idle", "image": images.pause().reference}]}
+    plane.api.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata | {"annotations": endpoint}, "spec": spec})
+    node.write("/etc/kubernetes/manifests/kube-apiserver.yaml", "")
+    node.write("/etc/kubernetes/kubelet.conf", (node.directory / "kubeconfig").read_text())
+    return _on_node(node, "upgrade", "node", "phase", "addon", "all", f"--kubeconfig={plane.kubeconfig}")
+
+
+def _on_node(node, *arguments):
+    # With no PATH, kubeadm's checks cannot load a module into the machine's kernel.
+    return node.run("sh", "-c", 'PATH= exec "$@" 2>&1', "sh", program("kubeadm"), *arguments)

@@ -138,3 +138,38 @@ def test_a_reverse_zone_is_the_narrowest_that_holds_its_range(address, bits):
     network = ipaddress.ip_network((address, bits % (address.max_prefixlen + 1)), strict=False)
     shared = zones_above(network[0].reverse_pointer) & zones_above(network[-1].reverse_pointer)
     assert reverse_zones.holding(network) == max(shared, key=len)
+
+
+@pytest.mark.parametrize(
+    ("coredns", "added", "removed"),
+    [
+        ({"forward": {"maxConcurrent": 1000}}, {"max_concurrent 1000"}, set()),
+        ({"recordTtlSeconds": 30}, {"ttl 30"}, set()),
+        ({"podRecords": "verified"}, {"pods verified"}, {"pods insecure"}),
+        ({"queryLog": "all"}, {"log"}, {"log .", "class error"}),
+        ({"queryLog": "none"}, set(), {"log .", "class error"}),
+        ({"cache": {"clusterNames": False}}, {"disable success cluster.local", "disable denial cluster.local"}, set()),
+    ],
+)
+def test_a_setting_changes_only_its_lines(coredns, added, removed):
+    before, after = ({line.removesuffix(" {") for line in lines} for lines in (lines_of(), lines_of(coredns=coredns)))
+    assert (after - before, before - after) == (added, removed)
+    assert warnings(coredns=coredns) == []
+
+
+@pytest.mark.parametrize(
+    ("coredns", "setting"),
+    [
+        ({"cache": {"clusterNames": False}}, "cache.clusterNames"),
+        (STALE | {"recordTtlSeconds": 30}, "recordTtlSeconds"),
+    ],
+)
+def test_leaving_the_cluster_out_of_the_cache_needs_a_release_that_can(coredns, setting):
+    (line,) = errors(coredns=coredns, **on(":v1.9.3"))
+    assert line.startswith(f"coredns.{setting}: ") and "1.9.4 or later" in line
+    assert warnings(coredns=coredns, **on(":v1.9.4")) == []
+
+
+def test_a_limit_on_forwarding_without_upstreams_gets_a_warning():
+    found = warnings(coredns={"upstreams": [], "forward": {"maxConcurrent": 10}})
+    assert "coredns.forward.maxConcurrent: has no effect, since upstreams is empty. Remove it." in found
