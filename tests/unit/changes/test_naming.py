@@ -29,7 +29,7 @@ def refused(old, new, *allowed):
     return errors_in(judge(snapshot_of(config(**old)), snapshot_of(config(**new)), allowed))
 
 
-@pytest.mark.parametrize("chosen", itertools.product(("typhoon", "upstream"), repeat=3), ids="-".join)
+@pytest.mark.parametrize("chosen", list(itertools.product(("typhoon", "upstream"), repeat=3)), ids="-".join)
 def test_each_system_follows_its_own_naming_and_every_selector_finds_its_pods(chosen):
     namings = dict(zip(THEIR_SELECTORS, chosen, strict=True))
     settings = {system: {"naming": naming} for system, naming in namings.items()}
