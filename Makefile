@@ -20,7 +20,7 @@ NOT_RUN := NOT RUN: tests/nodes and tests/conformance. Their real kubelets need 
 # Every Pulumi command starts Python several times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo sandbox test lint bench conformance conformance-upgrade good-updates generate
+.PHONY: help install demo sandbox test lint bench conformance conformance-upgrade good-updates chart-takeover generate
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 26
@@ -64,6 +64,10 @@ conformance-upgrade: install ## Upgrade a running Cilium minor by minor; needs r
 
 good-updates: install ## Stage twenty good updates in a row on real nodes; needs root
 	$(VENV)/python -m pytest tests/nodes/good_updates.py $(PYTEST_FLAGS)
+
+chart-takeover: install ## Compare with Cilium's official chart at the path CHART, and take it over; needs root
+	@test -e "$(CHART)" || { echo "Give the path of Cilium's chart: make $@ CHART=cilium-1.18.12.tgz" >&2; exit 2; }
+	EYEWALL_CHART="$(CHART)" $(VENV)/python -m pytest tests/chart/compare.py tests/chart/takeover.py $(PYTEST_FLAGS)
 
 generate: install ## Rewrite the committed files that follow from the code
 	$(VENV)/python -m sandbox.generate

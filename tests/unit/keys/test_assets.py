@@ -322,11 +322,11 @@ def test_a_program_loads_the_keys_only_if_it_has_some_and_never_cryptography():
 import sys
 from eyewall import testing
 from eyewall.config import ClusterConfig
-ours = ("bootstrap.assets", "hubble_relay.build", "keys")
+ours = ("bootstrap.assets", "hubble_relay.build", "keys.resources")
 watched = ["cryptography", *(f"eyewall.components.{{name}}" for name in ours)]
 for settings in ({{}}, {{"bootstrap": {ON}, "cilium": {{"hubble": {{"relay": {{"enable": True}}}}}}}}):
     testing.objects(ClusterConfig(**{ENDPOINT}, **settings))
     print(*(name.rpartition(".")[2] for name in watched if name in sys.modules))
 """
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert loaded.splitlines() == ["", "assets build keys"]
+    assert loaded.splitlines() == ["", "assets build resources"]

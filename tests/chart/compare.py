@@ -1,0 +1,78 @@
+"""`helm template` against our render of what `convert --from cluster` makes of the same release."""
+
+import pytest
+
+from eyewall.changes.facts import ObjectRef
+from eyewall.cli import files
+from eyewall.components.building import inventory_of
+from eyewall.components.plan import plan
+from eyewall.components.rendering import render
+from sandbox.control_plane import ControlPlane
+from sandbox.simulated_nodes import SimulatedNodes
+from tests.chart import intended, official
+from tests.chart.comparison import compare
+from tests.installs import helm as helm_install
+from tests.installs import kubeadm
+
+
+def _richer_values(plane):
+    return {
+        "k8sServiceHost": plane.host,
+        "k8sServicePort": plane.port,
+        "kubeProxyReplacement": True,
+        "ipam": {"operator": {"clusterPoolIPv4PodCIDRList": [kubeadm.POD_CIDR]}},
+        "prometheus": {"enabled": True},
+        "operator": {"prometheus": {"enabled": True}},
+        "hubble": {"relay": {"enabled": True}, "metrics": {"enabled": ["dns", "drop", "tcp", "flow"]}},
+    }
+
+
+def _with_defaults(api, manifest):
+    """As the API server would store it, so that a default that one side spells out is no difference."""
+    if manifest["kind"] not in ("DaemonSet", "Deployment", "Service"):
+        return manifest
+    collection = api.path_of(manifest).rpartition("/")[0]
+    trial = manifest | {"metadata": {"name": "trial"}}
+    spec = api.create(f"{collection}?dryRun=All&fieldValidation=Strict", trial)["spec"]
+    if spec.get("clusterIP") not in (None, "None"):
+        del spec["clusterIP"], spec["clusterIPs"]
+    return manifest | {"spec": spec}
+
+
+def _ciliums_objects(config):
+    """Without CoreDNS, kube-proxy and the monitors, which the chart has nothing like."""
+    parts = inventory_of(plan(config)).part_that_declares()
+    return [each for each in render(config) if parts[ObjectRef.of(each)].key.partition(".")[0] == "cilium"]
+
+
+def _compare_on_a_new_cluster(directory, *, is_rich):
+    with (
+        ControlPlane(directory, service_cidrs=["10.96.0.0/12"]) as plane,
+        SimulatedNodes(plane.api, node_cidr="192.168.99.0/24"),
+    ):
+        helm, values = official.helm_on(plane), _richer_values(plane) if is_rich else {}
+        kubeadm.configure(plane)
+        kubeadm.init_phase(plane, "upload-config", "kubeadm")
+        kubeadm.init_phase(plane, "addon", "coredns" if is_rich else "all")
+        helm.install(official.RELEASE, official.CHART, values)
+        helm_install.wait_until_ready(plane.api)
+        stack_file = directory / "Pulumi.converted.yaml"
+        stack_file.write_text(official.eyewall(plane, "convert", "--from=cluster"))
+        official.eyewall(plane, "adopt", "--dry-run", stack_file)
+        sides = official.template(helm, plane, values), _ciliums_objects(files.load_config(stack_file))
+        version = official.version_of(helm)
+        return version, compare(*([_with_defaults(plane.api, each) for each in side] for side in sides), version)
+
+
+def test_every_difference_is_intended_and_every_intended_one_is_there(tmp_path, figures):
+    differences = set()
+    for name in ("default", "richer"):
+        version, found = _compare_on_a_new_cluster(tmp_path / name, is_rich=name == "richer")
+        counts = ", ".join(f"{count} {what}" for what, count in found.counts.items())
+        figures(f"Chart {version}, {name} values: {counts}; {len(found.differences)} differences")
+        differences.update(found.differences)
+
+    unlisted, unmatched = intended.judge(sorted(differences), intended.read(intended.LIST.read_text()), version.series)
+    report = [*(f"not listed: {each}" for each in unlisted), *(f"matches nothing: {each}" for each in unmatched)]
+    if report:
+        pytest.fail("\n".join([f"{intended.LIST.name} does not fit chart {version}:", *report]), pytrace=False)
