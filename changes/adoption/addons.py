@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from eyewall.changes.adoption import corefile, corefile_syntax, pod_extras, proxy_config
+from eyewall.changes.adoption import addon_extras, corefile, corefile_syntax, proxy_config
 from eyewall.changes.adoption.carried import Carried, nested
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.live_settings import Running
@@ -25,11 +25,11 @@ def check(running: Running, config: ClusterSettings) -> Iterator[Problem]:
             carried = Carried({}, ["a Corefile that comes from no ConfigMap"])
         else:
             carried = corefile.read(running.corefile, config.coredns.extra_server_blocks)
-        yield from _judged("coredns", "CoreDNS", carried.losing(pod_extras.of_coredns(running.dns)), config)
+        yield from _judged("coredns", "CoreDNS", carried.losing(addon_extras.of_coredns(running.dns)), config)
     if config.kube_proxy.declared and config.kube_proxy_naming == "upstream" and running.kube_proxy:
         pod_cidr = [str(network) for network in config.pod_cidr]
         carried = proxy_config.read(running.kube_proxy, running.kube_proxy_config, pod_cidr)
-        extras = pod_extras.of_kube_proxy(running.kube_proxy)
+        extras = addon_extras.of_kube_proxy(running.kube_proxy)
         yield from _judged("kubeProxy", "kube-proxy", carried.losing(extras), config)
 
 
