@@ -1,10 +1,12 @@
 """An object's differences in a few lines. In full, those of a real chart's install run to many screens."""
 
 import itertools
+import json
 import re
 from collections.abc import Iterator
 
 from eyewall.changes.adoption.differences import differences
+from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json, listed
 
 _WIDTH = 140
@@ -28,7 +30,14 @@ def digest(before: Json, after: Json, *, holds_settings: bool = False) -> Iterat
     yield from _rights(before.get("rules") or [], after.get("rules") or [])
     apart = ("rules", "data") if holds_settings else ("rules",)
     old, new = ({key: value for key, value in side.items() if key not in apart} for side in (before, after))
+    for key, text in (dig(old, "data") or {}).items():
+        if _is_same_json(text, other := dig(new, "data", key)) and text != other:
+            yield f"~ data.{key}: the same JSON in another layout"
+            old["data"] = old["data"] | {key: other}
     lines = differences(old, new)
+    # On the host's network a port is open on the node, with or without this field.
+    if dig(after, "spec", "template", "spec", "hostNetwork"):
+        lines = (line for line in lines if "].hostPort: " not in line)
     mechanics: dict[str, None] = {}
     for is_of_a_file, group in itertools.groupby(lines, lambda line: line.startswith(" ")):
         texts = list(group)
@@ -43,6 +52,13 @@ def digest(before: Json, after: Json, *, holds_settings: bool = False) -> Iterat
                 yield short if len(short) <= _WIDTH else f"{short[: _WIDTH - 3]}..."
     if mechanics:
         yield f"~ pod, rewritten: {', '.join(mechanics)}"
+
+
+def _is_same_json(first: str, second: str | None) -> bool:
+    try:
+        return second is not None and json.loads(first) == json.loads(second)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _rights(old: list[Json], new: list[Json]) -> Iterator[str]:

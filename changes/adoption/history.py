@@ -6,6 +6,7 @@ from typing import NamedTuple
 from eyewall.changes.adoption.release import Release
 from eyewall.changes.adoption.revisions import Revision
 from eyewall.changes.facts import Json, ObjectRef, listed
+from eyewall.config import constants
 from eyewall.config.names import UPSTREAM
 from eyewall.config.problems import Problem, error, warning
 
@@ -35,7 +36,15 @@ def check(history: History, declared: Collection[ObjectRef]) -> Iterator[Problem
         return
     release, newest = history.release, history.with_helm[-1]
     where = f"{release.name} -n {release.namespace}"
-    if newest.status.startswith("pending") or newest.status == "uninstalling":
+    if release.namespace != constants.NAMESPACE and history.has_the_agents:
+        yield error(
+            "networking",
+            f"is cilium, and {release} is outside {constants.NAMESPACE}, although its objects are inside. Only a "
+            f"release in {constants.NAMESPACE} is taken over. To leave it as it is, set networking to none. To go on "
+            f"with no way back to Helm, delete its records: `kubectl delete {newest.ref.kind.lower()} -n "
+            f"{newest.ref.namespace} -l owner=helm,name={release.name}`.",
+        )
+    elif newest.status.startswith("pending") or newest.status == "uninstalling":
         yield error(
             "",
             f"Helm is at work on {release}: revision {newest.number} is {newest.status}. Wait for it. If that Helm was "

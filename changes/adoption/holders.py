@@ -1,6 +1,6 @@
 """Which custom resource of Flux, Argo CD or k3s still holds an object. A mark can outlive the one that set it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from eyewall.changes.adoption import marks
@@ -12,14 +12,15 @@ class Kind(NamedTuple):
     tool: str
     group: str
     plural: str
+    can_be_remote: bool = True
 
 
 KINDS = {
     "HelmRelease": Kind("Flux", "helm.toolkit.fluxcd.io", "helmreleases"),
     "Kustomization": Kind("Flux", "kustomize.toolkit.fluxcd.io", "kustomizations"),
     "Application": Kind("Argo CD", "argoproj.io", "applications"),
-    "HelmChart": Kind("The Helm controller of k3s or RKE2", "helm.cattle.io", "helmcharts"),
-    "Addon": Kind("The manifests folder of k3s or RKE2", "k3s.cattle.io", "addons"),
+    "HelmChart": Kind("The Helm controller of k3s or RKE2", "helm.cattle.io", "helmcharts", can_be_remote=False),
+    "Addon": Kind("The manifests folder of k3s or RKE2", "k3s.cattle.io", "addons", can_be_remote=False),
 }
 
 
@@ -34,17 +35,22 @@ def of(live: Json, resources: Resources) -> list[Json]:
     return [each for kind, holds in _HOLDS.items() for each in resources.by_kind.get(kind, ()) if holds(each, live)]
 
 
-def out_of_sight(live: Json, resources: Resources) -> Iterator[str]:
-    """The kinds that may hold the object and cannot be looked at, as where the tool runs in another cluster."""
+def marked_on(live: Json) -> list[str]:
+    """The kinds that have left a mark on the object. A HelmChart leaves only Helm's."""
     found = marks.of(live)
     has_marks = {
         "HelmRelease": f"{KINDS['HelmRelease'].group}/name" in found,
         "Kustomization": f"{KINDS['Kustomization'].group}/name" in found,
         "Application": marks.is_applied_by_argo(live),
-        "HelmChart": "HelmChart" in resources.forbidden and marks.RELEASE_NAME in found,
         "Addon": marks.addon_on(live),
     }
-    return (kind for kind in KINDS if has_marks[kind] and kind not in resources.by_kind)
+    return [kind for kind, is_there in has_marks.items() if is_there]
+
+
+def out_of_sight(live: Json, resources: Resources) -> list[str]:
+    """The kinds that may hold the object and cannot be looked at, as where the tool runs in another cluster."""
+    hidden = ["HelmChart"] if "HelmChart" in resources.forbidden and marks.release_on(live) else []
+    return [kind for kind in (*marked_on(live), *hidden) if kind not in resources.by_kind]
 
 
 def application_on(live: Json) -> str | None:

@@ -37,7 +37,7 @@ class Leftover(NamedTuple):
 
     @property
     def advice(self) -> str:
-        if self.ref.kind == "ConfigMap" and self.ref.name.endswith("dashboard"):
+        if "grafana_dashboard" in (self.live["metadata"].get("labels") or ()):
             return f"a Grafana dashboard, which goes on working. {_KEEP}"
         if self.ref.kind == "Secret" and self.ref.name == UPSTREAM.hubble.authority_secret:
             return "Hubble's CA, which Helm would sign with again. Keep it"

@@ -7,7 +7,7 @@ from eyewall.changes.adoption import holders, marks
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.holders import KINDS, Resources
 from eyewall.changes.facts import Json, ObjectRef, listed
-from eyewall.config.problems import Problem, error, show
+from eyewall.config.problems import Problem, error, show, warning
 
 # The values of `eyewall adopt --released-by`.
 RELEASED_BY = {
@@ -36,8 +36,7 @@ def refusals(objects: Sequence[Json], resources: Resources, released_by: Collect
             f"the network. Make it let go in this order, then run this again:{steps}",
         )
     for kind, its in unseen.items():
-        flag = next(flag for flag, kinds in RELEASED_BY.items() if kind in kinds)
-        if flag not in released_by:
+        if (flag := _flag_of(kind)) not in released_by:
             why = "you may not list" if kind in resources.forbidden else "this cluster has no"
             yield error(
                 "",
@@ -46,6 +45,29 @@ def refusals(objects: Sequence[Json], resources: Resources, released_by: Collect
                 "after taking that resource out of whatever makes it (docs/adoption.md). Then run this again with "
                 f"`--released-by {flag}`:{_numbered(_steps(_as_the_marks_say(kind, its[0]), its, Resources({})))}",
             )
+
+
+def strangers(objects: Sequence[Json], resources: Resources, released_by: Collection[str] = ()) -> Iterator[Problem]:
+    """A resource that is not here was deleted, or is in another cluster that runs the same tool."""
+    named = {
+        ObjectRef.of(_as_the_marks_say(kind, live)): None
+        for live in objects
+        for kind in holders.marked_on(live)
+        if kind in resources.by_kind and KINDS[kind].can_be_remote
+    }
+    here = {(kind, each["metadata"]["name"]) for kind, found in resources.by_kind.items() for each in found}
+    for ref in named:
+        if (ref.kind, ref.name) not in here and _flag_of(ref.kind) not in released_by:
+            yield warning(
+                "",
+                f"Objects have the marks of {KINDS[ref.kind].tool}'s {ref.kind} {show(ref.name)}, which is not in this "
+                "cluster. If you have deleted it, go on. If it is in another cluster, make it let go there first "
+                "(docs/adoption.md), or it would undo Eyewall's changes.",
+            )
+
+
+def _flag_of(kind: str) -> str:
+    return next(flag for flag, kinds in RELEASED_BY.items() if kind in kinds)
 
 
 def _as_the_marks_say(kind: str, live: Json) -> Json:
@@ -64,8 +86,9 @@ def _steps(holder: Json, held: Sequence[Json], resources: Resources) -> Iterator
     if holder["kind"] in ("Kustomization", "Addon") or _serves_others(holder, held):
         yield from _take_out_of(holder, held)
         return
-    for parent in holders.of(holder, resources):
-        yield from _take_out_of(parent, [holder])
+    leaving = [step for parent in holders.of(holder, resources) for step in _take_out_of(parent, [holder])]
+    # A parent's first step protects it. It must rest before the next, which may take its values away with it.
+    yield from (*leaving[:1], *_rest(holder), *leaving[1:])
     yield from _delete(holder)
 
 
@@ -93,21 +116,26 @@ def _take_out_of(holder: Json, held: Sequence[Json]) -> Iterator[str]:
             f"On every server node, and on each that you add later: touch {shlex.quote(f'{source}.skip')}   "
             "(that skips the whole file; `disable` or `cni: none` at this point would uninstall it)"
         )
-        yield f"kubectl delete {_resource('Addon')} {_where(holder)}"
+        yield f"kubectl delete {_target(holder)} --cascade=orphan"
     else:
         yield f"In the chart of {ref}, annotate {what} with `helm.sh/resource-policy: keep`, and let it upgrade."
         yield f"Only then remove {what} from that chart, and let it upgrade again."
 
 
+def _rest(holder: Json) -> Iterator[str]:
+    """From then on the controller neither upgrades the release nor uninstalls it."""
+    if holder["kind"] == "HelmRelease":
+        yield f"""kubectl patch {_target(holder)} --type=merge -p '{{"spec":{{"suspend":true}}}}'"""
+    elif holder["kind"] == "HelmChart":
+        yield f"kubectl annotate {_target(holder)} helmcharts.helm.cattle.io/unmanaged=true --overwrite"
+
+
 def _delete(holder: Json) -> Iterator[str]:
-    ref, target = ObjectRef.of(holder), f"{_resource(holder['kind'])} {_where(holder)}"
+    ref, target = ObjectRef.of(holder), _target(holder)
+    # Flux removes its finalizer from a suspended HelmRelease. k3s leaves its own on an unmanaged HelmChart.
     if ref.kind == "HelmRelease":
-        yield f"""kubectl patch {target} --type=merge -p '{{"spec":{{"suspend":true}}}}'"""
         yield f"kubectl delete {target}"
         return
-    if ref.kind == "HelmChart":
-        # The controller then skips it altogether, and so would leave its own finalizer in place.
-        yield f"kubectl annotate {target} helmcharts.helm.cattle.io/unmanaged=true --overwrite"
     sets = [each["name"] for each in holder["metadata"].get("ownerReferences", ()) if each["kind"] == "ApplicationSet"]
     for name in sets:
         yield (
@@ -135,6 +163,10 @@ def _on_each(verb: str, objects: Sequence[Json], arguments: str) -> Iterator[str
 
 def _resource(kind: str) -> str:
     return f"{KINDS[kind].plural}.{KINDS[kind].group}"
+
+
+def _target(resource: Json) -> str:
+    return f"{_resource(resource['kind'])} {_where(resource)}"
 
 
 def _where(resource: Json) -> str:

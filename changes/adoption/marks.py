@@ -47,6 +47,9 @@ def removal(live: Json, *, of_helm: bool) -> Json:
     has_argos = is_applied_by_argo(live)
 
     def goes(key: str, value: str) -> bool:
+        # It may be all that stops a pruning, where Argo CD tracks objects by a label that we do not know.
+        if key == ARGO_OPTIONS:
+            return False
         is_helms = of_helm and (key, value) == (MANAGED_BY, "Helm")
         return key.startswith(prefixes) or is_helms or (key == INSTANCE and has_argos)
 

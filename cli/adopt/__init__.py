@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     answer = parser.add_mutually_exclusive_group()
     answer.add_argument("--yes", "-y", action="store_true", help="write without asking")
     answer.add_argument("--dry-run", action="store_true", help="show the differences and problems, and stop")
-    parser.add_argument("--full", action="store_true", help="show every field that differs from the chart's objects")
+    parser.add_argument("--full", action="store_true", help="show every field that differs, with nothing summed up")
     parser.add_argument(
         "--released-by",
         action="append",

@@ -5,21 +5,19 @@ from collections.abc import Iterable, Iterator
 
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.install import main_container
-from eyewall.changes.claim import CLAIM
 from eyewall.changes.facts import ObjectRef
 from eyewall.changes.outline import DNS, ENDPOINT, NODE_ACCESS, SERVICE_PROXY, Inventory, Outline
 from eyewall.cluster.adoption.way_back import WayBack
 from eyewall.config import constants, versions
 from eyewall.config.names import UPSTREAM
 
-_RECORDS = (CLAIM, *(CLAIM._replace(name=name) for name in (constants.ROLLOUT, constants.UNFINISHED_ROLLOUT)))
-
 
 def describe(way: WayBack, inventory: Inventory) -> Iterator[str]:
     release = way.history.release
     yield (
         f"This restores the records of {release} (revision {release.revision}), and hands the fields of its "
-        f"{len(way.objects)} objects back to Helm. It restarts nothing, and `pulumi up` refuses from then on."
+        f"{len(way.objects)} objects back to Helm. It deletes Eyewall's claim and rollout records, and restarts "
+        "nothing. `pulumi up` refuses from then on."
     )
     if way.only_prepared:
         yield f"It also takes Eyewall's marks from {len(way.only_prepared)} other objects that were prepared."
@@ -42,11 +40,11 @@ def _steps(way: WayBack, inventory: Inventory) -> Iterator[str]:
         f"     {upgrade} --server-side=true    # Helm 3: --force in place of the last flag"
     )
     parts = inventory.part_that_declares()
-    others = [ref for ref in way.eyewalls if ref not in _RECORDS]
+    others = way.eyewalls
     keeps_endpoint = any(parts[ref].provides in (SERVICE_PROXY, NODE_ACCESS) for ref in others)
     kept = [ref for ref in others if _is_needed(ref, parts[ref], keeps_endpoint=keeps_endpoint)]
-    commands = _deletions([*(ref for ref in others if ref not in kept), *_RECORDS])
-    yield "Once its pods are ready, delete what only Eyewall made:" + "".join(f"\n     {each}" for each in commands)
+    if commands := "".join(f"\n     {each}" for each in _deletions(ref for ref in others if ref not in kept)):
+        yield f"Once its pods are ready, delete what only Eyewall made:{commands}"
     if kept:
         yield f"Keep these, which go on working without an owner: {', '.join(map(str, kept))}."
 

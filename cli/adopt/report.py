@@ -7,6 +7,7 @@ from eyewall.changes.adoption import addons
 from eyewall.changes.adoption.differences import differences
 from eyewall.changes.adoption.digest import digest
 from eyewall.changes.adoption.existing import dig
+from eyewall.changes.adoption.leftovers import Leftover
 from eyewall.changes.adoption.managers import former_managers
 from eyewall.changes.adoption.revisions import SAVED_LABEL
 from eyewall.changes.facts import ObjectRef
@@ -30,6 +31,8 @@ def changes(
     same = []
     for update in found.updates:
         name, lines = str(update.existing), _lines(update, config, kept_secrets, is_brief=is_brief)
+        if name in addons.originals(config) and not in_full and not ownership.is_ours(update.existing.live):
+            lines = lines and ["~ data: rewritten last, once no old pod reads it. Warnings name what differs."]
         if lines:
             yield f"\n{name}"
             yield from (f"  {line}" for line in lines)
@@ -45,7 +48,7 @@ def changes(
         yield from ("\nNew objects", *(f"  + {name}" for name in new))
     if found.chart and found.chart.leftovers:
         yield "\nLeft without an owner"
-        yield from (f"  {each.ref}: {each.advice}." for each in found.chart.leftovers)
+        yield from (f"  {each.ref}: {each.advice}." for each in sorted(found.chart.leftovers, key=_by_name))
 
 
 def _lines(update: Update, config: ClusterSettings, kept_secrets: Collection[str], *, is_brief: bool) -> list[str]:
@@ -57,6 +60,10 @@ def _lines(update: Update, config: ClusterSettings, kept_secrets: Collection[str
         holds_settings = str(existing) == f"ConfigMap {config.names.cilium.config_map}"
         return list(digest(update.before, update.after, holds_settings=holds_settings))
     return list(differences(update.before, update.after))
+
+
+def _by_name(leftover: Leftover) -> str:
+    return str(leftover.ref)
 
 
 def _paragraph(title: str, names: list[str]) -> Iterator[str]:

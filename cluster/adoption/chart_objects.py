@@ -22,6 +22,7 @@ _LABELLED_KINDS = {
     constants.PROMETHEUS_API_VERSION: "ServiceMonitor",
 }
 _WITHOUT_THE_LABEL = {
+    "ResourceQuota": ("cilium-resource-quota", "cilium-operator-resource-quota"),
     "ServiceAccount": (UPSTREAM.envoy.name, UPSTREAM.hubble.relay),
     "ConfigMap": (UPSTREAM.envoy.config_map, UPSTREAM.hubble.relay_config_map),
     "Secret": (UPSTREAM.hubble.authority_secret, UPSTREAM.hubble.server_secret, UPSTREAM.hubble.relay_secret),

@@ -103,8 +103,10 @@ def _owners(
         each._replace(live=marks.without(each.live, of_helm=bool(chart and chart.frees(each.live))))
         for each in existing
     ]
+    resources = read_resources(client)
     return [
-        *letting_go.refusals(live, read_resources(client), released_by),
+        *letting_go.refusals(live, resources, released_by),
+        *letting_go.strangers(live, resources, released_by),
         *obstacles(inventory, unmarked, ownership.is_ours),
     ]
 

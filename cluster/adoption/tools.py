@@ -9,7 +9,7 @@ from eyewall.cluster.client import Client
 def read_resources(client: Client) -> Resources:
     by_kind: dict[str, list[Json]] = {}
     forbidden = []
-    for kind, (_, group, plural) in KINDS.items():
+    for kind, (_, group, plural, _) in KINDS.items():
         for version in (each["groupVersion"] for each in (client.find(f"/apis/{group}") or {}).get("versions", ())):
             try:
                 found = list(client.items(f"/apis/{version}/{plural}"))

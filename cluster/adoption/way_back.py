@@ -1,4 +1,4 @@
-"""Hands an adopted release back to Helm. It changes metadata only, so no pod restarts."""
+"""Hands an adopted release back to Helm. Of its objects only the metadata changes, so no pod restarts."""
 
 import contextlib
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,7 @@ from eyewall.changes.adoption.existing import Existing
 from eyewall.changes.adoption.history import History
 from eyewall.changes.adoption.leftovers import Leftover
 from eyewall.changes.adoption.release import Release
+from eyewall.changes.claim import CLAIM
 from eyewall.changes.facts import Json, ObjectRef
 from eyewall.cluster import errors, ownership
 from eyewall.cluster.adoption import chart_objects, releases
@@ -18,6 +19,8 @@ from eyewall.config import constants
 from eyewall.config.names import UPSTREAM
 
 AGENTS = ObjectRef("apps/v1", "DaemonSet", constants.NAMESPACE, UPSTREAM.cilium.daemon_set)
+# Left in place, they would give a later takeover old settings to guard, and an old rollout to resume.
+_RECORDS = (CLAIM, *(CLAIM._replace(name=name) for name in (constants.ROLLOUT, constants.UNFINISHED_ROLLOUT)))
 _HELM = "helm"
 _OURS = ("pulumi.com/", "eyewall.io/")
 
@@ -40,8 +43,8 @@ def find(client: Client, declared: Iterable[ObjectRef]) -> WayBack | None:
     if not (agents and history and history.saved):
         return None
     objects = chart_objects.of_release(client, history)
-    theirs = {each.ref for each in objects}
-    others = {ref: client.find(path_of(*ref), metadata_only=True) for ref in declared if ref not in theirs}
+    apart = {*_RECORDS, *(each.ref for each in objects)}
+    others = {ref: client.find(path_of(*ref), metadata_only=True) for ref in declared if ref not in apart}
     ours = {ref: live for ref, live in others.items() if live and ownership.is_ours(live)}
     marked = [ref for ref, live in ours.items() if ownership.is_marked(live)]
     return WayBack(history, agents, objects, marked, [ref for ref in ours if ref not in marked])
@@ -54,6 +57,9 @@ def take(client: Client, way: WayBack) -> None:
     for ref in way.only_prepared:
         annotations = dict.fromkeys((constants.OWNER_ANNOTATION, ownership.ADOPTION_MARK))
         client.patch(path_of(*ref), {"metadata": {"annotations": annotations}})
+    for ref in _RECORDS:
+        with contextlib.suppress(errors.NotFoundError):
+            client.request("DELETE", path_of(*ref))
     releases.give_to_helm(client, way.history)
 
 

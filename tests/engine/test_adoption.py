@@ -9,7 +9,9 @@ import pytest
 from eyewall.cli.main import main
 from eyewall.cluster.ownership import ADOPTION_MARK
 from sandbox.api import path
+from sandbox.helm import Helm
 from sandbox.waiting import wait_for
+from tests.installs import helm as chart
 from tests.installs import others, typhoon
 from tests.installs.checks import differing_fields, provider_upserts
 from tests.installs.typhoon import RBAC, manifest, pick
@@ -175,8 +177,7 @@ def test_typhoon_by_terraform(cni, api, plane, stack, install, adopt):
 @pytest.mark.parametrize(
     ("objects", "tool", "settings", "reason"),
     [
-        (others.cilium_chart(), "helm", {}, "Helm manages"),
-        (others.cilium_chart(release=False), "kubectl", {}, "comes from Cilium's Helm chart"),
+        (others.cilium_chart(), "helm", {}, "Set cilium.naming to upstream"),
         (others.cilium_chart(), "helm", {"networking": "flannel"}, "cilium already runs here"),
         (others.upstream_flannel(), "kubectl", {"networking": "flannel"}, "flannel already runs here"),
         (typhoon.flannel(), "kubectl", {"allowChanges": ["networking"]}, "flannel already runs here"),
@@ -184,7 +185,7 @@ def test_typhoon_by_terraform(cni, api, plane, stack, install, adopt):
         ([pick(others.kubeadm_addons(), "Service", "kube-dns")], "kubeadm", {}, "cluster DNS runs here"),
         (typhoon.coredns(address="10.3.0.53"), "kubectl", {"allowChanges": ["coredns.serviceIp"]}, "cannot change"),
     ],
-    ids=["helm", "helm-template", "helm-for-flannel", "flannel", "other-cni", "kubeadm", "kube-dns", "dns-address"],
+    ids=["helm", "helm-for-flannel", "flannel", "other-cni", "kubeadm", "kube-dns", "dns-address"],
 )
 def test_what_cannot_be_adopted_is_refused_untouched(objects, tool, settings, reason, api, install, adopt):
     untouched = versions(api, install(objects, tool))
@@ -222,3 +223,29 @@ def test_an_object_that_changes_after_it_was_shown_is_not_taken(
     assert main(["adopt", str(stack.file)]) == 1
     assert "someone changed ConfigMap coredns" in capsys.readouterr().err
     assert ADOPTION_MARK not in api.get(path("configmaps", "coredns"))["metadata"]["annotations"]
+
+
+def test_a_release_outside_kube_system_is_refused_untouched(api, plane, install, adopt, tmp_path):
+    helm = Helm(tmp_path, plane.kubeconfig, namespace="default")
+    chart.install(helm, plane, hubble={}, envoy={"enabled": False})
+    refused = adopt({"naming": "upstream"}, "--yes")
+    assert refused.status == 1
+    assert "Cilium runs in the namespace default" in refused.err
+    assert helm.releases() == [chart.RELEASE]
+    helm("uninstall", chart.RELEASE)
+    wait_for("its namespace to go", lambda: not api.find(path("namespaces", "cilium-secrets")))
+
+
+def test_the_chart_as_kubectl_applied_it(api, plane, stack, nodes, adopt, tmp_path):
+    """It comes last, and leaves the cluster as it is."""
+    objects = chart.apply_template(Helm(tmp_path), plane, hubble={})
+    chart.wait_until_ready(api)
+    before = uids(api, objects)
+    settings = NO_MONITORS | {"naming": "upstream", "coredns": {"enable": False}, "kubeProxy": {"enable": False}}
+
+    adopted = adopt(settings, "--yes")
+    assert adopted.status == 0, adopted.err
+    assert "Left without an owner\n  ConfigMap kube-system/cilium-dashboard:" in adopted.out
+    stack.up()
+    assert uids(api, objects) == before
+    assert differing_fields(api, stack) == {}
