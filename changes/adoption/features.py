@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from eyewall.changes.adoption import agent_settings, chart_pods
+from eyewall.changes.adoption import agent_settings, pod_extras
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.install import Install, main_container, pod_of
 from eyewall.changes.facts import Json, listed
@@ -131,7 +131,7 @@ def unsupported(install: Install) -> list[Feature]:
         ),
         *_from_secrets(install),
         *_of_relay(install),
-        *(Feature(*extra) for extra in chart_pods.of(install, _EXPLAINED)),
+        *(Feature(*extra) for extra in pod_extras.of(install, _EXPLAINED)),
     ]
     by_name: dict[tuple[str, str], list[str]] = {}
     for feature in found:
@@ -151,7 +151,7 @@ def _settings(install: Install) -> dict[str, str]:
 
 def _shown(signs: _Signs, install: Install, settings: Mapping[str, str]) -> Iterator[str]:
     yield from (f"the key {key}" for key, shows in signs.keys.items() if shows(settings.get(key, "")))
-    for workload in chart_pods.workloads(install):
+    for workload in pod_extras.workloads(install):
         pod = pod_of(workload)
         yield from (f"the volume {each['name']}" for each in pod.get("volumes") or () if each["name"] in signs.volumes)
         containers = [*(pod.get("initContainers") or ()), *pod["containers"]]
