@@ -74,7 +74,7 @@ RULES = {
         "each node, then set the new CNI.",
     ),
     "podCidr": Refused(
-        "Nodes keep their blocks from the old range, and the pods in them lose their routes.",
+        "If a node has its block outside the new ranges, it keeps that block and its pods lose their routes.",
         "Keep every range as it is and append a new one.",
         when="loses-an-item",
     ),

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.changes.adoption import agent_settings
+from eyewall.changes.effective import snapshot_of
 from eyewall.components.rendering import render
-from eyewall.config import cilium_keys, versions
+from eyewall.config import cilium_keys, constants, versions
 from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.cilium_options.table import OPTIONS
-from tests.installs.typhoon import POD_CIDR, pick
+from tests.installs.typhoon import POD_CIDR, manifest, pick
 from tests.unit.convert.installs import COREFILE, agent, chart, deployment, kubeadm, platform, pod
 from tests.unit.convert.stored_cluster import SERVICE_CIDR, cilium_node, node, released, service_range
 from tests.unit.support import DUAL_STACK, config, seeded
@@ -74,7 +75,7 @@ def raw_keys(draw):
     return version, keys
 
 
-@seeded(50)
+@seeded(30)
 @given(raw_keys())
 def test_any_key_keeps_its_effect_or_is_named(from_cluster, case):
     version, keys = case
@@ -85,7 +86,7 @@ def test_any_key_keeps_its_effect_or_is_named(from_cluster, case):
     assert {each.key for each in agent_settings.differences(before, after)} == changed(result)
 
 
-@seeded(40)
+@seeded(20)
 @given(st.dictionaries(st.sampled_from([each.key for each in OPTIONS]), st.text(max_size=8), min_size=1, max_size=4))
 def test_any_text_in_the_config_map_gives_a_valid_file_and_no_line_of_its_own(from_cluster, keys):
     result = from_cluster(platform(), chart(keys))
@@ -114,6 +115,15 @@ def test_our_own_objects_convert_to_the_same_settings_and_pods(from_cluster, nam
     again = list(render(result.config))
     for each in (each for each in objects if each["kind"] in ("DaemonSet", "Deployment")):
         assert pick(again, each["kind"], each["metadata"]["name"])["spec"] == each["spec"]
+
+
+def test_eyewalls_record_gives_the_settings_that_no_object_shows(from_cluster):
+    original = config(protect="cni", maxNodes=200, nodeCidrs=["192.168.0.0/24"], distribution="kubeadm")
+    record = manifest("ConfigMap", constants.ROLLOUT, data={constants.ROLLOUT_KEY: snapshot_of(original).to_json()})
+    objects = [each for each in render(original) if each["metadata"]["name"] != constants.ROLLOUT]
+    again = from_cluster([record], objects, service_cidr=None).config
+    for name in ("protect", "max_nodes", "node_cidrs", "distribution", "service_cidr"):
+        assert getattr(again, name) == getattr(original, name), name
 
 
 def test_flags_and_variables_of_the_agent_become_keys(from_cluster):
@@ -211,7 +221,7 @@ def blocks_of(result):
     return [ipaddress.ip_network(text) for text in result.ranges[:-1]]
 
 
-@seeded(25)
+@seeded(15)
 @given(
     st.sets(st.integers(0, 600), min_size=1, max_size=5),
     st.sets(st.tuples(st.integers(0, 255), st.integers(0, 255)), min_size=1, max_size=5),

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from eyewall.cli.convert.helm.options import OPTIONS
+from eyewall.components.rendering import render
 from eyewall.config import cilium_keys, versions
 from tests.unit.convert.support import FIXTURES, VERSION, tree
 
@@ -327,3 +328,28 @@ def test_a_file_for_another_chart_is_refused(convert):
     result = convert("helm", application(chart="traefik"))
     assert (result.status, result.text) == (1, "")
     assert "found no values of Cilium's chart" in result.report
+
+
+def test_the_charts_names_and_additions_are_kept(helm):
+    config = helm({"MTU": 1400}).config
+    ours = {f"{each['kind']}/{each['metadata']['name']}" for each in render(config)}
+    assert config.naming == "upstream"
+    assert {"ConfigMap/cilium-config", "DaemonSet/cilium-envoy", "Namespace/cilium-secrets"} <= ours
+    assert config.reads_node_configs
+
+
+def test_another_naming_changes_no_setting_that_the_chart_chose(helm):
+    upstream, typhoon = (helm({"MTU": 1400}, answers=(VERSION, f"naming={name}")) for name in ("upstream", "typhoon"))
+    keys = ("external-envoy-proxy", "enable-policy-secrets-sync", "enable-bpf-clock-probe", "set-cilium-node-taints")
+    assert typhoon.config.naming == "typhoon"
+    assert [typhoon.options[key] for key in keys] == [upstream.options[key] for key in keys]
+
+
+@pytest.mark.parametrize("values", [{"envoy.enabled": False}, {"l7Proxy": False}, {"upgradeCompatibility": "1.15"}])
+def test_envoy_stays_inside_the_agent_where_the_chart_leaves_it_there(helm, values):
+    assert helm(values).options["external-envoy-proxy"] == "false"
+
+
+def test_a_secrets_namespace_of_ones_own_is_refused(helm):
+    result = helm({"tls.secretsNamespace.name": "own"})
+    assert (result.status, result.about("tls.secretsNamespace.name")[:8]) == (1, "refused:")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from eyewall.components.rendering import render
+from tests.installs.typhoon import pick
 from tests.unit.convert.support import FIXTURES, tree
 
 BALANCER = {"loadbalancer_apiserver.address": "192.0.2.10"}
@@ -175,3 +177,9 @@ def test_a_misspelt_plugin_is_not_taken_for_another_cni(kubespray, plugin, outco
 def test_an_endpoint_given_by_hand_replaces_the_inputs(convert):
     result = convert("kubespray", tree(BALANCER), answers=["apiserver.controlPlane=192.0.2.11"])
     assert result.config.endpoint.host == "192.0.2.11"
+
+
+def test_a_policy_that_allows_dns_to_kube_dns_still_finds_the_pods(convert):
+    config = convert("kubespray", FIXTURES / "group_vars").config
+    pods = pick(render(config), "Deployment", "coredns")["spec"]["template"]
+    assert (config.naming, pods["metadata"]["labels"]["k8s-app"]) == ("upstream", "kube-dns")
