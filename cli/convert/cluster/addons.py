@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from eyewall.changes.adoption import corefile, proxy_config, secret_text
+from eyewall.changes.adoption import addon_extras, corefile, proxy_config, secret_text
 from eyewall.changes.adoption.carried import Carried
 from eyewall.changes.adoption.live_settings import cluster_domains
 from eyewall.changes.facts import Json
@@ -69,11 +69,15 @@ def take_over(conversion: Conversion) -> None:
         naming = deployment and live.naming_of(deployment, {n: NAMINGS[n].coredns.selector for n in NAMINGS})
         text = _corefile_of(found, deployment)
         carried = corefile.read(text) if text else Carried({}, ["a Corefile that is in no ConfigMap"])
+        if deployment and naming == "upstream":
+            carried = carried.losing(addon_extras.of_coredns(deployment))
         _take_over(conversion, "coredns", deployment, naming or None, _without_secrets(carried))
     if conversion.draft.get("kubeProxy.external") and (daemon_set := found.find("DaemonSet", _PROXY)):
         naming = live.naming_of(daemon_set, {n: NAMINGS[n].kube_proxy.selector for n in NAMINGS})
         pod_cidr = Value(conversion.draft.get("podCidr")).words()
         carried = proxy_config.read(daemon_set, proxy_config_map(found), pod_cidr)
+        if naming == "upstream":
+            carried = carried.losing(addon_extras.of_kube_proxy(daemon_set))
         _take_over(conversion, "kubeProxy", daemon_set, naming, _without_secrets(carried))
     namings = {conversion.draft.get(f"{group}.naming") for group in ("coredns", "kubeProxy")} - {None}
     if conversion.draft.get("naming") is None and namings:

@@ -169,6 +169,17 @@ def test_an_add_on_that_would_lose_something_stays_external_by_name(from_cluster
     assert "the plugin autopath" in result.about("coredns")
 
 
+@pytest.mark.parametrize(
+    ("group", "kind", "name"), [("coredns", "Deployment", "coredns"), ("kubeProxy", "DaemonSet", "kube-proxy")]
+)
+def test_an_add_on_with_a_sidecar_stays_external(from_cluster, group, kind, name):
+    objects = kubeadm()
+    pod(objects, kind, name)["containers"].append({"name": "exporter", "image": "exporter"})
+    result = from_cluster(platform(), objects)
+    assert not result.config.declares(group)
+    assert "exporter" in result.about(group)
+
+
 @pytest.mark.parametrize(("group", "other"), [("coredns", "kubeProxy"), ("kubeProxy", "coredns")])
 def test_set_leaves_an_add_on_alone(from_cluster, group, other):
     result = from_cluster(platform(), kubeadm(), answers=[f"{group}.external=true"])
