@@ -1,10 +1,12 @@
 """Shorthand for tests of staged rollouts, on real nodes and on simulated ones."""
 
+import contextlib
 import json
+import threading
 
 from eyewall.cli.main import main
 from eyewall.config import constants
-from sandbox.api import path
+from sandbox.api import UNAVAILABLE, path
 from sandbox.simulated_nodes import workload_of
 from sandbox.waiting import wait_for
 from tests.support import is_ready
@@ -16,13 +18,32 @@ class History:
     """Every state that the pods went through from now on, as the API server recorded it."""
 
     def __init__(self, api):
-        self.api, self.start, self._events = api, api.get(path("pods")), None
+        self.api, self.start, self._events = api, api.get(path("pods")), []
+        self._version, self._is_over = self.start["metadata"]["resourceVersion"], threading.Event()
+        # The API server forgets events after 75 s, which a run on a busy machine outlasts.
+        self._follower = threading.Thread(target=self._follow, daemon=True)
+        self._follower.start()
+
+    def _follow(self):
+        with contextlib.suppress(*UNAVAILABLE):
+            while not self._is_over.is_set() and self._read():
+                pass
+
+    def _read(self):
+        """Whether the API server still had the next events."""
+        for event in self.api.watch(path("pods"), self._version, seconds=1):
+            if event["type"] == "ERROR":
+                return False
+            self._events.append((event["type"], event["object"]))
+            self._version = event["object"]["metadata"]["resourceVersion"]
+        return True
 
     def events(self):
         """Up to the first call."""
-        if self._events is None:
-            watched = self.api.watch(path("pods"), self.start["metadata"]["resourceVersion"], seconds=2)
-            self._events = [(event["type"], event["object"]) for event in watched]
+        if not self._is_over.is_set():
+            self._is_over.set()
+            self._follower.join()
+            assert self._read(), "the API server has forgotten some of the events"
         return self._events
 
     def __iter__(self):
