@@ -19,7 +19,7 @@ def of_kube_proxy(daemon_set: Json) -> Iterator[str]:
     container = containers.main_container(daemon_set)
     # A variable that the command line uses is judged with its flag.
     in_flags = re.findall(r"\$\((\w+)\)", " ".join(containers.words_of(container)))
-    yield from _further_containers(daemon_set)
+    yield from _of_either(daemon_set)
     yield from _variables(container, but=(*_ENDPOINT_VARIABLES, *in_flags))
 
 
@@ -27,7 +27,7 @@ def of_coredns(deployment: Json) -> Iterator[str]:
     if _is_ours(deployment):
         return
     pod, container = deployment["spec"]["template"]["spec"], containers.main_container(deployment)
-    yield from _further_containers(deployment)
+    yield from _of_either(deployment)
     yield from _variables(container, but=())
     yield from (f"the flag -{name}" for name in containers.flags_of(container) if name not in ("conf", "quiet"))
     if pod.get("hostNetwork") or any(port.get("hostPort") for port in container.get("ports", [])):
@@ -43,9 +43,13 @@ def _is_ours(workload: Json) -> bool:
     return not _MARKS_OF_OURS.isdisjoint(dig(workload, "spec", "template", "metadata", "annotations") or {})
 
 
-def _further_containers(workload: Json) -> Iterator[str]:
+def _of_either(workload: Json) -> Iterator[str]:
     pod = workload["spec"]["template"]["spec"]
     yield from (f"the container {each['name']}" for each in (*pod.get("initContainers", []), *pod["containers"][1:]))
+    if pod.get("hostAliases"):
+        yield "the pods' hostAliases"
+    if dig(pod, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"):
+        yield "the pods' required nodeAffinity, unlike a nodeSelector"
 
 
 def _variables(container: Json, but: tuple[str, ...]) -> Iterator[str]:

@@ -102,8 +102,10 @@ def upgrade_addons(plane, node):
     endpoint = {"kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint": plane.url.removeprefix("https://")}
     labels = {"component": "kube-apiserver", "tier": "control-plane"}
     metadata = {"name": f"kube-apiserver-{node.name}", "namespace": "kube-system", "labels": labels}
-    spec = {"nodeName": node.name, "containers": [{"name": "idle", "image": images.pause().reference}]}
+    spec = {"nodeName": node.name, "containers": [{"name": "kube-apiserver", "image": images.pause().reference}]}
     plane.api.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata | {"annotations": endpoint}, "spec": spec})
+    runtime = {"kubeadm.alpha.kubernetes.io/cri-socket": "unix:///run/containerd/containerd.sock"}
+    plane.api.patch(path("nodes", node.name), {"metadata": {"annotations": runtime}})
     node.write("/etc/kubernetes/manifests/kube-apiserver.yaml", "")
     node.write("/etc/kubernetes/kubelet.conf", (node.directory / "kubeconfig").read_text())
     return _on_node(node, "upgrade", "node", "phase", "addon", "all", f"--kubeconfig={plane.kubeconfig}")

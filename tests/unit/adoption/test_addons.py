@@ -11,6 +11,7 @@ from tests.unit.adoption.addons import proxy_file, proxy_with_file
 from tests.unit.adoption.test_corefile import KUBEADM
 from tests.unit.support import config, judge, objects, pod
 
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 COREDNS = {
     "queryLog": "none",
     "recordTtlSeconds": 30,
@@ -80,6 +81,8 @@ def test_what_would_be_lost_stops_only_its_own_takeover():
     [
         ("kube_proxy", {}, {"env": [{"name": "HTTPS_PROXY", "value": "u:hunter2@p"}]}, "the variable HTTPS_PROXY"),
         ("kube_proxy", {"initContainers": [{"name": "tuner"}]}, {}, "the container tuner"),
+        ("kube_proxy", {"hostAliases": [{"ip": "192.0.2.1", "hostnames": ["api"]}]}, {}, "hostAliases"),
+        ("kube_proxy", {"affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": []}}}}, {}, "nodeAffinity"),
         ("dns", {}, {"envFrom": [{"secretRef": {"name": "keys"}}]}, "envFrom"),
         ("dns", {}, {"args": ["-conf", "/etc/coredns/Corefile", "-dns.port=1053"]}, "the flag -dns.port"),
         ("dns", {"hostNetwork": True}, {}, "the node's own address"),
