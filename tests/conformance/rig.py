@@ -68,8 +68,13 @@ class Rig:
         config = ClusterConfig(**settings)
         self.names = config.names
         with _rendering:
-            # Envoy's pod would only be a stand-in.
-            objects = [found for found in render(config) if found["metadata"]["name"] != self.names.envoy.name]
+            rendered = render(config)
+        # Envoy's pod would only be a stand-in, and a render's certificates are placeholders.
+        objects = [
+            found
+            for found in rendered
+            if found["kind"] != "Secret" and found["metadata"]["name"] != self.names.envoy.name
+        ]
         self._bindings = [found for found in objects if found["kind"].endswith("RoleBinding")]
         self.custom = [found for found in objects if found["apiVersion"].startswith("cilium.io/")]
         self.workloads = {found["kind"]: found for found in objects if found["apiVersion"] == "apps/v1"}
