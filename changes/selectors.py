@@ -31,11 +31,11 @@ def check(selection: Selection, live: Json | None) -> Iterator[Problem]:
     is_as_planned = _terms(selector) == _terms(planned)
     running = naming.of_selector(workload.name, _labels(live or {}))
     if live and running and is_as_planned and _labels(live) != _labels(planned):
-        setting, value = running
+        setting, its_naming = running
         yield error(
             setting,
             f"gives {workload} the selector {describe(planned)}, and it runs with {describe(live)}. A selector cannot "
-            f"change, so all its pods would be deleted at once. Set {setting} to {value}.",
+            f"change, so all its pods would be deleted at once. Set {setting} to {its_naming}.",
         )
         return
     inherited = inherited_labels(planned, live)

@@ -131,7 +131,7 @@ def _objects(client: Client, namespace: str) -> Iterator[Json]:
 def _list(client: Client, api_version: str, kind: str, namespace: str | None, **query: str) -> list[Json]:
     """Empty for a kind that is not served."""
     with contextlib.suppress(errors.NotFoundError):
-        items = client.items(path_of(api_version, kind, namespace), **query)
+        items = client.items(path_of(api_version, kind, namespace), metadata_only=False, **query)
         return [{"apiVersion": api_version, "kind": kind, **each} for each in items]
     return []
 

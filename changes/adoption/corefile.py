@@ -6,6 +6,7 @@ What our Corefile only adds, such as `ready` or `loop`, loses nothing. Nor does 
 import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import cast
 
 from eyewall.changes.adoption import containers
 from eyewall.changes.adoption.carried import Carried, checked
@@ -74,7 +75,7 @@ def _is_reverse(zone: str) -> bool:
 
 
 def _number(word: str) -> int:
-    return int(values.whole_number(0, 2**31 - 1).parse(word))  # type: ignore[call-overload]
+    return cast(int, values.whole_number(0, 2**31 - 1).parse(word))
 
 
 def _resolvers(targets: Sequence[str]) -> list[str]:

@@ -21,7 +21,7 @@ _LOGGING = ("v", "logging-format", "log-flush-frequency")
 _FIELDS = {field for flag in FLAGS.values() for field in (flag.field, flag.in_nftables) if field}
 # Read one by one below, or without effect since the userspace proxy was removed.
 _OTHER_FIELDS = ("bindAddress", "hostnameOverride", "clientConnection.kubeconfig", "portRange", "udpIdleTimeout")
-_ZEROS = (None, "", "0", "0s", 0, [], {})
+_ZEROS: tuple[object, ...] = (None, "", "0", "0s", 0, [], {})
 
 
 def source_of(daemon_set: Json) -> containers.Source | None:

@@ -20,7 +20,8 @@ def title(live: Json) -> str:
 
 
 def pod_of(workload: Json) -> Json:
-    return dig(workload, "spec", "template", "spec") or workload["spec"]
+    pod: Json = dig(workload, "spec", "template", "spec") or workload["spec"]
+    return pod
 
 
 def main_container(workload: Json) -> Json:

@@ -21,7 +21,7 @@ def explain(conversion: Conversion) -> None:
                 f"{live.title(running)} was edited after revision {release.revision} of the release {release.name}, "
                 f"and the file follows what runs: {', '.join(edits)}."
             )
-    for path, reason in leftovers.beyond_the_settings(Ledger().read("values", release.values)):
+    for path, reason in leftovers.beyond_the_settings(Ledger().read("values", dict(release.values.items()))):
         conversion.report(Outcome.UNSUPPORTED, f"the release's value {path}", reason)
 
 
@@ -34,8 +34,8 @@ def _edits(rendered: Json, running: Json) -> Iterator[str]:
         )
         yield from (key for key in sorted(before | after) if before.get(key) != after.get(key))
     elif running["kind"] in ("DaemonSet", "Deployment"):
-        before, after = _fields(rendered), _fields(running)
-        yield from (name for name in before if (before[name] or None) != (after[name] or None))
+        sent, stored = _fields(rendered), _fields(running)
+        yield from (name for name in sent if (sent[name] or None) != (stored[name] or None))
 
 
 def _fields(workload: Json) -> dict[str, object]:
