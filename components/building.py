@@ -60,12 +60,24 @@ def _annotate(part: Part, each: Declared, config: ClusterConfig, inputs: Inputs)
         annotations["pulumi.com/deletionPropagationPolicy"] = "background"
 
     def with_own_wait(facts: Facts | None, follows_rollouts: bool) -> dict[str, Any]:
-        """The provider's wait would never end on a held workload or an unreachable node, so ours takes its place."""
-        is_staged = follows_rollouts and config.stages_updates and part.carries_traffic
-        return annotations | (_SKIP_AWAIT if is_staged or pace.unreachable_nodes_of(each, facts) else {})
+        """The provider's wait would never end on a held workload, a taken port or an unreachable node. Ours does."""
+        is_staged = config.stages_updates and part.carries_traffic
+        is_followed = follows_rollouts and (is_staged or _loses_its_companion(part, each, config, facts))
+        return annotations | (_SKIP_AWAIT if is_followed or pace.unreachable_nodes_of(each, facts) else {})
 
     each.args.metadata.annotations = annotations
     if each.ref.is_workload:
         each.args.metadata.annotations = then(
             inputs.facts, lambda facts: then(inputs.follows_rollouts, lambda follows: with_own_wait(facts, follows))
         )
+
+
+def _loses_its_companion(part: Part, each: Declared, config: ClusterConfig, facts: Facts | None) -> bool:
+    """The new agents need the host port of Envoy's pods, which only our own wait takes off the nodes."""
+    if (
+        facts is None
+        or config.runs_envoy_daemon_set
+        or (each.ref.kind, each.ref.name) != ("DaemonSet", part.daemon_set)
+    ):
+        return False
+    return any(found.owner.ours and part.is_companion(found.ref) for found in facts.daemonsets)

@@ -274,6 +274,8 @@ class Update:
             else:
                 # Even with `wait: false`, or a node would be left with no agent.
                 retiring.make_way(retiring.retire(self.api, ref, timeout), NodePods(self.api, first, timeout), timeout)
+                if self._config.wait and not self._config.stages_updates:
+                    self._voice.say(f"The next `pulumi up` removes an annotation from {first}, and restarts nothing.")
         for ref in declared:
             if self._must_wait(ref, skipped := self._skipped.get(ref, ())):
                 waiting.wait_for_pods(self.api, ref, skipped, timeout)
@@ -283,7 +285,8 @@ class Update:
         if self._config.wait and ref in self._repaired:
             return True
         part = self._parts[ref]
-        is_our_wait = skipped or part.is_companion(ref) or (self._config.stages_updates and part.carries_traffic)
+        involves_a_companion = part.is_companion(ref) or self._companions.of.get(ref) in self._companions.leaving
+        is_our_wait = skipped or involves_a_companion or (self._config.stages_updates and part.carries_traffic)
         if not self._config.wait or not is_our_wait:
             return False
         before = self._facts.workloads.get(ref)

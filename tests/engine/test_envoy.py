@@ -112,6 +112,17 @@ def test_it_gives_each_nodes_port_back_and_is_deleted(api, stack, configure):
     assert held(api) == []
 
 
+def test_the_port_passes_both_ways_without_staging(api, stack, configure):
+    for daemon_set in (True, False):
+        history = History(api)
+        configure(daemon_set=daemon_set, rollout={"verify": "off", "timeoutSeconds": 120})
+        output = stack.up().output
+
+        assert history.fewest_ready(AGENTS) == 1
+        assert all(is_whole(node, api.items(path("pods"))) for node in ("node1", "node2"))
+    assert api.find(path("daemonsets", ENVOY)) is None and "The next `pulumi up` removes an annotation" in output
+
+
 @pytest.mark.parametrize(("plural", "name"), [("daemonsets", AGENTS), ("deployments", "coredns")])
 def test_a_hold_that_a_second_run_takes_over_outlasts_pulumis_write(api, plane, plural, name):
     """Pulumi owns what the first run left, and its write to an adopted workload omits the hold."""
