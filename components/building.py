@@ -74,10 +74,7 @@ def _annotate(part: Part, each: Declared, config: ClusterConfig, inputs: Inputs)
 
 def _loses_its_companion(part: Part, each: Declared, config: ClusterConfig, facts: Facts | None) -> bool:
     """The new agents need the host port of Envoy's pods, which only our own wait takes off the nodes."""
-    if (
-        facts is None
-        or config.runs_envoy_daemon_set
-        or (each.ref.kind, each.ref.name) != ("DaemonSet", part.daemon_set)
-    ):
+    is_the_agents = (each.ref.kind, each.ref.name) == ("DaemonSet", part.daemon_set)
+    if facts is None or config.runs_envoy_daemon_set or not is_the_agents:
         return False
     return any(found.owner.ours and part.is_companion(found.ref) for found in facts.daemonsets)

@@ -9,11 +9,12 @@ from eyewall.config.model import ClusterSettings
 from tests.unit.support import errors, objects, pods_in, warnings
 
 WORKLOADS = [path.removesuffix(".resources") for path, _ in base.walk(ClusterSettings) if path.endswith(".resources")]
+SWITCHES = {"cilium.hubble.relay": {"enable": True}, "cilium.envoy": {"daemonSet": True}}
 each_workload = pytest.mark.parametrize("workload", WORKLOADS)
 
 
 def running(workload, **resources):
-    own = {"resources": resources, **({"enable": True} if workload.endswith("relay") else {})}
+    own = {"resources": resources, **SWITCHES.get(workload, {})}
     settings = functools.reduce(lambda inner, key: {key: inner}, reversed(workload.split(".")), own)
     return {**settings, "networking": "flannel" if workload == "flannel" else "cilium"}
 

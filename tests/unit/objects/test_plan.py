@@ -75,7 +75,7 @@ def leaves(value):
     if isinstance(value, Mapping | tuple | list):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from leaves(item)
-    else:
+    elif value is not None:
         yield str(value)
 
 
@@ -88,8 +88,8 @@ def test_every_name_label_and_port_comes_from_the_naming(settings):
         if manifest["metadata"]["name"] != "eyewall-rollout":
             manifest.pop("binaryData", None)
             left |= set(leaves(TYPHOON)) & {*leaves(manifest), *re.findall(r"(?<=:)\d+\b", json.dumps(manifest))}
-    # What stays is no name of an object: three programs, and a volume of flannel's pods.
-    assert left <= {"cilium-agent", "kube-proxy", "hubble-relay", "flannel-config"}
+    # What stays is no name of an object: three programs, a volume of flannel's pods, and ports that no naming renames.
+    assert left <= {"cilium-agent", "kube-proxy", "hubble-relay", "flannel-config", "metrics", "hubble-metrics"}
     assert not any(each["metadata"]["name"] in set(leaves(TYPHOON)) for each in manifests)
 
 
