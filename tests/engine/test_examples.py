@@ -37,7 +37,8 @@ def dry_run(api, manifest):
         kind = manifest["kind"]
         plural = f"{kind.lower()}s".replace("policys", "policies")
         register_crd(api, manifest["apiVersion"], kind, plural, namespaced="namespace" in manifest["metadata"])
-    return api.apply(manifest, dry_run=True)
+    # A namespace must really exist for the objects in it to be judged.
+    return api.apply(manifest, dry_run=manifest["kind"] != "Namespace")
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.stem)
