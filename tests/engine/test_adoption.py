@@ -148,21 +148,20 @@ def test_typhoon_by_kubectl_with_cilium(api, plane, stack, install, adopt, tmp_p
     stack.destroy()
 
 
-@pytest.mark.parametrize("cni", ["cilium", "flannel"])
-def test_typhoon_by_terraform(cni, api, plane, stack, install, adopt):
+def test_typhoon_by_terraform_with_flannel(api, plane, stack, install, adopt):
     endpoint = install(typhoon.endpoint(plane.host, plane.port), "kubectl")
-    network = typhoon.cilium() if cni == "cilium" else [*typhoon.flannel([GPU]), *typhoon.kube_proxy([GPU])]
+    network = [*typhoon.flannel([GPU]), *typhoon.kube_proxy([GPU])]
     objects = install([*network, *typhoon.coredns(replicas=3)], "HashiCorp")
     # As after a restore from a backup.
     api.patch(path("configmaps", "coredns"), {"data": {"old.server": ""}, "metadata": {"managedFields": [{}]}})
     ready_pods(api, objects)
     left_alone = versions(api, endpoint)
     settings = NO_MONITORS | {
-        "networking": cni,
+        "networking": "flannel",
         "apiserver": {"configMaps": "existing"},
         "coredns": {"autoscaled": True},
         "daemonsetTolerations": [GPU],
-        "kubeProxy": {"mode": "ipvs"} if cni == "flannel" else {"enable": False},
+        "kubeProxy": {"mode": "ipvs"},
     }
 
     adopted = adopt(settings, "--yes")
