@@ -101,10 +101,13 @@ def test_the_working_tree_updates_an_earlier_install_in_place(earlier, api, stac
 
     history, updated = History(api), stack.up()
     assert_only_workloads_and_our_own_records_change(updated)
-    # The one restart that lets a container keep its settings, and it is staged.
     stops = [stop for stop in history.stops() if stop[0] not in (TYPHOON.dns_detector.name, TYPHOON.service_map.name)]
-    assert stops == [(name, node) for name in ("kube-proxy", "cilium") for node in ("node1", "node2")]
-    assert "cilium: wave 2 of 2 (node2) passed" in updated.output
+    if (earlier / "cluster" / "rollout").is_dir():
+        assert stops == []
+    else:
+        # A release without staged rollouts needs one restart, which lets a container keep its settings.
+        assert stops == [(name, node) for name in ("kube-proxy", "cilium") for node in ("node1", "node2")]
+        assert "cilium: wave 2 of 2 (node2) passed" in updated.output
     assert {url: api.get(url)["metadata"]["uid"] for url in uids} == uids
     assert {name: api.get(path("secrets", name))["data"] for name in secrets} == secrets
     assert differing_fields(api, stack) == {}
