@@ -27,6 +27,10 @@ def hubble_ui(release):
     return {"kind": "Deployment", "metadata": {"name": "hubble-ui", "annotations": {RELEASE_NAME: release}}}
 
 
+def building_with(flag):
+    return install(initContainers=[{"name": "config", "command": ["cilium-dbg", "build-config", flag]}])
+
+
 def test_a_plain_install_and_a_flag_for_a_key_can_be_carried():
     assert features.unsupported(install(agent={"args": ["--debug=true"]}, keys={"enable-ipsec": "false"})) == []
 
@@ -48,6 +52,11 @@ def test_a_plain_install_and_a_flag_for_a_key_can_be_carried():
         (install(containers=[{"name": "logs"}]), "a sidecar"),
         (install(agent={"env": [{"name": "HTTPS_PROXY", "value": "hunter2"}]}), "an extra variable"),
         (install(agent={"args": ["--unheard-of=hunter2"]}), "an extra argument"),
+        (install(initContainers=[{"name": "install-portmap-cni-plugin"}]), "an extra init container"),
+        (building_with("--source=config-map:cilium-config,cilium-node-config"), None),
+        (building_with("--source=config-map:cilium-config,node"), "other sources of settings"),
+        (building_with("--allow-config-keys=mtu"), "other sources of settings"),
+        (building_with("--deny-config-keys=mtu"), "other sources of settings"),
     ],
 )
 def test_what_cannot_be_carried_is_named_without_its_value(found, name):
