@@ -7,6 +7,7 @@ from eyewall.cli import files
 from eyewall.components.building import inventory_of
 from eyewall.components.plan import plan
 from eyewall.components.rendering import render
+from sandbox import crds
 from sandbox.control_plane import ControlPlane
 from sandbox.simulated_nodes import SimulatedNodes
 from tests.chart import intended, official
@@ -45,15 +46,24 @@ def _ciliums_objects(config):
     return [each for each in render(config) if parts[ObjectRef.of(each)].key.partition(".")[0] == "cilium"]
 
 
-def _compare_on_a_new_cluster(directory, *, is_rich):
+def _merged(base, values):
+    nested = {key: _merged(base[key], each) for key, each in values.items() if isinstance(base.get(key), dict)}
+    return base | values | nested
+
+
+def _compare_on_a_new_cluster(directory, feature):
+    """A feature's values are laid over the richer ones. With no feature, the chart gets no values."""
     with (
         ControlPlane(directory, service_cidrs=["10.96.0.0/12"]) as plane,
         SimulatedNodes(plane.api, node_cidr="192.168.99.0/24"),
     ):
-        helm, values = official.helm_on(plane), _richer_values(plane) if is_rich else {}
+        helm, values = official.helm_on(plane), _merged(_richer_values(plane), feature.values) if feature else {}
+        crds.register_prometheus_crds(plane.api)
+        for each in feature.objects if feature else ():
+            plane.api.apply(each)
         kubeadm.configure(plane)
         kubeadm.init_phase(plane, "upload-config", "kubeadm")
-        kubeadm.init_phase(plane, "addon", "coredns" if is_rich else "all")
+        kubeadm.init_phase(plane, "addon", "coredns" if feature else "all")
         helm.install(official.RELEASE, official.CHART, values)
         helm_install.wait_until_ready(plane.api)
         stack_file = directory / "Pulumi.converted.yaml"
@@ -64,15 +74,29 @@ def _compare_on_a_new_cluster(directory, *, is_rich):
         return version, compare(*([_with_defaults(plane.api, each) for each in side] for side in sides), version)
 
 
-def test_every_difference_is_intended_and_every_intended_one_is_there(tmp_path, figures):
-    differences = set()
-    for name in ("default", "richer"):
-        version, found = _compare_on_a_new_cluster(tmp_path / name, is_rich=name == "richer")
-        counts = ", ".join(f"{count} {what}" for what, count in found.counts.items())
-        figures(f"Chart {version}, {name} values: {counts}; {len(found.differences)} differences")
-        differences.update(found.differences)
+def _differences(directory, figures, name, feature):
+    version, found = _compare_on_a_new_cluster(directory / name, feature)
+    counts = ", ".join(f"{count} {what}" for what, count in found.counts.items())
+    figures(f"Chart {version}, {name} values: {counts}; {len(found.differences)} differences")
+    return version, found.differences
 
-    unlisted, unmatched = intended.judge(sorted(differences), intended.read(intended.LIST.read_text()), version.series)
+
+def _hold_against(file, entries, differences, version):
+    unlisted, unmatched = intended.judge(sorted(set(differences)), entries, version.series)
     report = [*(f"not listed: {each}" for each in unlisted), *(f"matches nothing: {each}" for each in unmatched)]
     if report:
-        pytest.fail("\n".join([f"{intended.LIST.name} does not fit chart {version}:", *report]), pytrace=False)
+        pytest.fail("\n".join([f"{file.name} does not fit chart {version}:", *report]), pytrace=False)
+
+
+def test_every_difference_is_intended_and_every_intended_one_is_there(tmp_path, figures):
+    version, plain = _differences(tmp_path, figures, "default", None)
+    _, richer = _differences(tmp_path, figures, "richer", intended.Feature(values={}))
+    _hold_against(intended.LIST, intended.read(intended.LIST.read_text()), [*plain, *richer], version)
+
+
+@pytest.mark.parametrize("name", intended.FEATURES)
+def test_a_feature_differs_only_as_intended(tmp_path, figures, name):
+    feature = intended.read_feature(name)
+    version, differences = _differences(tmp_path, figures, name, feature)
+    its_own, _ = intended.judge(differences, intended.read(intended.LIST.read_text()), version.series)
+    _hold_against(intended.FEATURES[name], feature.intended, its_own, version)

@@ -10,6 +10,7 @@ import yaml
 from sandbox.cilium import programs
 
 LIST = Path(__file__).with_suffix(".yaml")
+FEATURES = {file.stem: file for file in sorted(LIST.with_name("features").glob("*.yaml"))}
 Text = Annotated[str, pydantic.Field(min_length=1)]
 
 
@@ -24,6 +25,19 @@ class Entry(pydantic.BaseModel, extra="forbid"):
         """An entry for any other would never be checked."""
         assert set(minors) <= set(programs.buildable()), "names a minor that the sandbox cannot build"
         return minors
+
+
+class Feature(pydantic.BaseModel, extra="forbid"):
+    """A file in features/: chart values that turn something on, and the differences that only they bring."""
+
+    values: dict
+    intended: list[Entry] = []
+    objects: list[dict] = []
+    """What the cluster must hold before the chart is installed."""
+
+
+def read_feature(name):
+    return Feature.model_validate(yaml.safe_load(FEATURES[name].read_text()))
 
 
 def read(text):

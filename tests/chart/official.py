@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from eyewall.config import versions
+from sandbox.api import path
 from sandbox.cilium import programs
 from sandbox.helm import Helm
 from sandbox.processes import clean_environment, run
@@ -28,7 +29,15 @@ def version_of(helm):
 
 def template(helm, plane, values):
     kubernetes = plane.api.get("/version")["gitVersion"]
-    return helm.template(RELEASE, CHART, values, f"--kube-version={kubernetes}")
+    return helm.template(RELEASE, CHART, values, f"--kube-version={kubernetes}", *_served_kinds(plane))
+
+
+def _served_kinds(plane):
+    """The chart leaves out, or refuses, what needs a CRD that Helm was not told of."""
+    for crd in plane.api.items(path("customresourcedefinitions")):
+        for version in crd["spec"]["versions"]:
+            group = f"{crd['spec']['group']}/{version['name']}"
+            yield f"--api-versions={group},{group}/{crd['spec']['names']['kind']}"
 
 
 def eyewall(plane, *words):

@@ -150,3 +150,7 @@ def test_an_entry_needs_a_reason_and_a_supported_minor(entry):
 def test_the_list_can_be_read():
     minors = {minor for entry in intended.read(intended.LIST.read_text()) for minor in entry.minors}
     assert minors == set(programs.buildable())
+
+
+def test_each_features_file_can_be_read():
+    assert all(intended.read_feature(name).values for name in intended.FEATURES)
