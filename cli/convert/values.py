@@ -16,6 +16,8 @@ class Outcome(enum.Enum):
     """What became of a value. The report lists them in this order, the gravest last."""
 
     CARRIED = "carried over"
+    # It equals the source program's default, or its feature is off. The report only counts these.
+    FOLDED = "no effect"
     UNRELATED = "not a network setting"
     BUILT_IN = "nothing to set"
     OVERRIDDEN = "overridden"
@@ -23,6 +25,8 @@ class Outcome(enum.Enum):
     SECRET = "secret"
     EXTERNAL = "left external"
     CHANGES = "changes"
+    # Lost, but known to carry no traffic, enforce no policy and place no pod. Any other loss is `UNSUPPORTED`.
+    DROPPED = "dropped"
     UNSUPPORTED = "unsupported"
     UNRESOLVED = "unresolved expression"
     REFUSED = "refused"
@@ -203,15 +207,15 @@ class Ledger:
     def read(self, file: str, tree: Mapping[object, object], prefix: str = "") -> Values:
         """Record each leaf of a mapping. A list is one leaf, since it is never merged."""
         values = Values()
-        for keys, data in _leaves(tree):
+        for keys, data in leaves(tree):
             values.put(keys, self.record(file, prefix + ".".join(keys), data))
         return values
 
 
-def _leaves(tree: Mapping[object, object], parent: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
+def leaves(tree: Mapping[object, object], parent: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
     for key, data in tree.items():
         keys = (*parent, as_text(key))
         if isinstance(data, dict) and data:
-            yield from _leaves(data, keys)
+            yield from leaves(data, keys)
         else:
             yield keys, data

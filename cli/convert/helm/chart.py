@@ -1,7 +1,11 @@
 """Chart values as the chart itself reads them: with its defaults, its switches and its `extraConfig`."""
 
-from eyewall.cli.convert.draft import Draft
-from eyewall.cli.convert.helm import leftovers
+import copy
+from typing import Any
+
+from eyewall.changes.adoption.existing import dig
+from eyewall.cli.convert.draft import Draft, nested
+from eyewall.cli.convert.helm import defaults, leftovers
 from eyewall.cli.convert.helm.options import OPTIONS
 from eyewall.cli.convert.values import Outcome, Value, Values, as_text
 from eyewall.config import versions
@@ -28,6 +32,25 @@ class Chart:
 
     def flag(self, path: str, default: bool = False) -> bool:
         return self.get(path).flag(bool(OPTIONS[path][1]) if path in OPTIONS else default)
+
+    def default(self, path: str) -> Any:
+        """What the chart's values.yaml has at a path, for the pinned minor. None if it has nothing."""
+        return self._merged(path, with_changes=False)
+
+    def tree(self, path: str) -> tuple[Any, list[Value]]:
+        """The data at a path once Helm has merged it with the defaults, and the values that the input changed there."""
+        keys = defaults.parted(path)
+        changed = [value for other, value in self.values if other[: len(keys)] == keys]
+        return self._merged(path, with_changes=True), changed
+
+    def _merged(self, path: str, *, with_changes: bool) -> Any:
+        keys = defaults.parted(path)
+        flat = {other: data for other, data in defaults.of(self.version).items() if other[: len(keys)] == keys}
+        for other, value in self.values if with_changes else ():
+            if other[: len(keys)] == keys and (value.known or value.data in (None, "")):
+                flat = {kept: data for kept, data in flat.items() if kept[: len(other)] != other} | {other: value.data}
+        stated = {other: data for other, data in flat.items() if data is not None}
+        return dig(nested(copy.deepcopy(stated)), *keys)
 
     def carry(self, setting: str, path: str) -> None:
         self.draft.carry(setting, self.values.get(path))
