@@ -95,8 +95,8 @@ def kernel_limit(case):
     return next((message for (name, level), message in KERNEL_LIMITS.items() if case[name] == level), None)
 
 
-def generate(base):
-    """Return the cases, and the pairs of (option, value) that Eyewall refuses whatever the other options are."""
+def generate(base, versions):
+    """Return cases that every version accepts, and the pairs of (option, value) that no such case can hold."""
     sizes = {name: len(levels) for name, levels in OPTIONS.items()}
 
     def case_of(row):
@@ -104,7 +104,8 @@ def generate(base):
 
     def accepts(row):
         try:
-            ClusterConfig(**settings_of(case_of(row), base))
+            for version in versions:
+                ClusterConfig(**settings_of(case_of(row), base | {"cilium": {"version": version}}))
         except ConfigError:
             return False
         return True

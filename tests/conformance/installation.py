@@ -15,6 +15,8 @@ from sandbox.nodes.images import standard
 from sandbox.stack import Stack
 
 VERSIONS = programs.chosen(os.environ.get("EYEWALL_CILIUM", "").split())
+# `make conformance` sets the variable, even where it names no minor.
+TRIES_EVERYTHING = "EYEWALL_CILIUM" in os.environ
 # The API server's warning when Cilium watches an old kind of its own. No key avoids it.
 _OLD_KIND = re.compile(r"Warning: (cilium\.io/)?v\w+ \w+ is deprecated")
 # No pod here is Cilium's, and the operator deletes those with kubeadm's DNS label until they are.

@@ -1,15 +1,18 @@
 """What Eyewall accepts, the real agent and operator start on, and they then do what was asked."""
 
 import dataclasses
+import functools
+import threading
 import time
 
 import pytest
 
 from tests.conformance import cases, read_back
-from tests.conformance.installation import VERSIONS, complaints, forbidden_requests, invalid_resources
-from tests.conformance.rig import Outcome, on_every_version
+from tests.conformance.installation import TRIES_EVERYTHING, VERSIONS, complaints, forbidden_requests, invalid_resources
+from tests.conformance.rig import ONLY_CILIUM, Outcome, on_every_version
 
 _SETTLING_SECONDS = 60
+_generating = threading.Lock()
 # Eyewall refuses these pairs whatever else is set. Every other pair is in some case.
 _NEVER_TOGETHER = [
     {"cilium.autoDirectNodeRoutes": True, "cilium.routingMode": "tunnel"},
@@ -38,14 +41,27 @@ def _faults(rig, case, earlier_refusals):
     return {topic: fault for topic, fault in found.items() if fault}
 
 
-def _start_every_case(rig):
-    results = []
-    generated, refused = cases.generate(rig.base)
-    if rig.version.startswith("1.17."):  # it has no tunnel over IPv6, and no list of API servers
+@functools.cache
+def _generated(*versions):
+    generated, refused = cases.generate({"apiserver": {"host": "192.0.2.1", "port": 6443}, **ONLY_CILIUM}, versions)
+    if versions[0].startswith("1.17."):  # it has no tunnel over IPv6, and no list of API servers
         refused.remove({"cilium.routingMode": "tunnel", "ranges": "ipv6"})
         refused = [pair for pair in refused if not pair.get("cilium.apiServerUrls")]
     assert refused == _NEVER_TOGETHER
-    for case in generated:
+    return generated
+
+
+def _cases_for(version):
+    """In CI, the versions take turns at one list of cases."""
+    with _generating:
+        if TRIES_EVERYTHING:
+            return _generated(version)
+        return _generated(*VERSIONS)[VERSIONS.index(version) :: len(VERSIONS)]
+
+
+def _start_every_case(rig):
+    results = []
+    for case in _cases_for(rig.version):
         earlier_refusals = len(forbidden_requests(rig.cluster))
         outcome = rig.install(cases.settings_of(case, rig.base))
         results.append(Result(case, outcome, _faults(rig, case, earlier_refusals) if outcome.ready else {}))

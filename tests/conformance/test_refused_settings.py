@@ -1,7 +1,6 @@
 """What Eyewall refuses as fatal really stops Cilium of that version."""
 
 import itertools
-import os
 
 import pytest
 
@@ -10,11 +9,9 @@ from eyewall.config.checks import cilium_fatal
 from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.model import ClusterSettings
 from tests.conformance import cases, fatal_examples
-from tests.conformance.installation import VERSIONS
+from tests.conformance.installation import TRIES_EVERYTHING, VERSIONS
 from tests.conformance.rig import ONLY_CILIUM, on_every_version
 
-# `make conformance` sets the variable, even where it names no minor.
-TRIES_EVERYTHING = "EYEWALL_CILIUM" in os.environ
 WRONG_VALUES = {
     "identity-gc-interval": ("operator", "soon"),
     "bpf-lb-map-max": ("agent", "lots"),
