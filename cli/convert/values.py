@@ -24,6 +24,8 @@ class Outcome(enum.Enum):
     IGNORED = "ignored"
     SECRET = "secret"
     EXTERNAL = "left external"
+    # Objects that Eyewall neither makes nor removes, so that a takeover loses nothing.
+    KEPT = "left in place"
     CHANGES = "changes"
     # Lost, but known to carry no traffic, enforce no policy and place no pod. Any other loss is `UNSUPPORTED`.
     DROPPED = "dropped"
