@@ -33,8 +33,3 @@ def run_by(name: str, images: Iterable[str]) -> list[str]:
     texts = [name, *(re.sub(r"(:[^/]*)?(@.*)?$", "", image, count=1) for image in images)]
     found = [kind for kind, known in _PATTERNS.items() if any(re.fullmatch(f"(.*/)?({known})", each) for each in texts)]
     return [kind for kind in found if kind != KUBE_PROXY or "windows" not in name]
-
-
-def is_chained(mode: str | None) -> bool:
-    """Whether, with this `cni-chaining-mode`, Cilium works on top of another CNI."""
-    return mode not in (None, "", "none", "portmap")

@@ -109,6 +109,8 @@ def _cilium(config: ClusterSettings, options: Mapping[str, str]) -> Snapshot:
         origins["cilium.version"] = "images.ciliumAgent"
     if settings.tunnel_port == TUNNEL_PORTS[settings.tunnel_protocol]:
         origins["cilium.tunnelPort"] = "cilium.tunnelProtocol"
+    if settings.chaining.mode and "routing_mode" not in settings.model_fields_set:
+        origins["cilium.routingMode"] = "cilium.chaining.mode"
     if settings.kube_proxy_replacement is None:
         origins["cilium.kubeProxyReplacement"] = "kubeProxy"
     if settings.node_mask_size_ipv6 is None:

@@ -156,10 +156,12 @@ def _cilium_upgrade(old: Snapshot, new: Snapshot) -> Iterator[Refusal]:
             f"Go to the newest 1.{step} first, and let each rollout finish.",
         )
     mode = "cilium.kubeProxyReplacement"
-    if before < 19 <= after and new.values.get(mode) == "hybrid" and old.values.get(mode) in ("hybrid", "full"):
+    turns_hybrid = new.values.get(mode) == "hybrid" and old.values.get(mode) in ("hybrid", "full")
+    has_portmap = all(each.values.get("cilium.chaining.mode") == "portmap" for each in (old, new))
+    if before < 19 <= after and turns_hybrid and not has_portmap:
         yield Refusal(
             *change,
             "Hybrid mode in 1.19 is socket load balancing only: every hostPort stops working, and NodePort and "
             "external IPs fall to kube-proxy.",
-            f"Set {mode} to full first, or chain the portmap plugin.",
+            f"Set {mode} to full first, or set cilium.chaining.mode to portmap and restart the pods with a hostPort.",
         )

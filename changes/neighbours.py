@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from eyewall.changes import agents, handover
+from eyewall.changes import agents, chained, handover
 from eyewall.changes.facts import DaemonSet, Facts, ObjectRef, Orphan, Owner, listed
 from eyewall.changes.guarded import Refusal
 from eyewall.changes.outline import Inventory
@@ -54,8 +54,7 @@ def other_cnis(config: ClusterSettings, facts: Facts) -> Iterator[Refusal]:
     if not found and not running and not facts.finished and config.uses_cilium and facts.knows("daemonsets"):
         embedded = [node.name for node in facts.nodes if node.ran_flannel]
         running = {"flannel": f"the flannel annotations on {listed(embedded)}"} if embedded else {}
-    if config.uses_cilium and agents.is_chained(config.cilium.extra_config.get("cni-chaining-mode")):
-        running = {cni: evidence for cni, evidence in running.items() if cni == agents.CILIUM}
+    running = {cni: evidence for cni, evidence in running.items() if chained.is_rival(config, cni)}
     for cni, evidence in running.items():
         yield Refusal(
             OTHER_CNI,

@@ -27,7 +27,7 @@ def check(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     selector = (config.cilium.agent if config.uses_cilium else config.flannel).node_selector
     nodes = [node for node in facts.nodes if not node.is_windows and placement.has_labels(node, selector)]
     if takes_blocks_from_nodes(config):
-        yield from _blocks_outside(config, facts)
+        yield from _blocks_outside(config, facts) if config.routed_pod_cidr else ()
         yield from _missing_blocks(config, facts, nodes)
     elif len(facts.nodes) > config.node_capacity:
         yield warning(
@@ -68,7 +68,7 @@ def _addresses(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     real = [(name, address) for name, address in found if address]
     pools = config.cilium.ip_pools if config.uses_cilium else {}
     groups = {
-        "podCidr": [("podCidr", Block.of(network)) for network in config.pod_cidr],
+        "podCidr": [("podCidr", Block.of(network)) for network in config.routed_pod_cidr],
         "serviceCidr": [("serviceCidr", Block.of(network)) for network in config.service_cidr],
         "cilium.ipPools": [(f"cilium.ipPools.{name}", each) for name, pool in pools.items() for each in pool.blocks],
     }

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from eyewall.changes import coverage, node_configs, node_ranges, unread
+from eyewall.changes import chained, coverage, node_configs, node_ranges, unread
 from eyewall.changes.facts import Facts
 from eyewall.changes.snapshot import joined
 from eyewall.config import addresses, constants, versions
@@ -18,6 +18,7 @@ _KUBE_PROXY_SKEW = 3
 def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from unread.check(config, facts)
     yield from node_ranges.check(config, facts)
+    yield from chained.check(config, facts)
     yield from _service_range(config, facts)
     yield from _existing_config_maps(config, facts)
     yield from coverage.check(config, facts)

@@ -11,6 +11,8 @@ from eyewall.config.cilium_options.table import OPTIONS
 FORMAT = 1
 # What was recorded for a raw key still counts once the key has a typed setting.
 _TYPED_NAMES = {option.raw_name: option.name for option in OPTIONS}
+# Every record has this value under its raw key's name. Keeping that spares each cluster a rewrite of its record.
+_STORED_NAMES = {"cilium.chaining.mode": "cilium.extraConfig.cni-chaining-mode"}
 
 # Who runs an addon, or provides the endpoint ConfigMaps.
 OURS: Final = "ours"
@@ -89,7 +91,8 @@ class Snapshot:
         return [name for name, value in self.values.items() if old.values.get(name, value) != value]
 
     def to_json(self) -> str:
-        stored: dict[str, object] = {"format": FORMAT, "values": dict(self.values), "origins": dict(self.origins)}
+        values = {_STORED_NAMES.get(name, name): value for name, value in self.values.items()}
+        stored: dict[str, object] = {"format": FORMAT, "values": values, "origins": dict(self.origins)}
         if self.written:
             stored |= {"written": self.written.stored(), "sources": dict(self.sources), "workloads": self.workloads}
         return json.dumps(stored, indent=1, sort_keys=True) + "\n"

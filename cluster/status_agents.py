@@ -10,7 +10,7 @@ from eyewall.cluster import agents as reading
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.reads import Reads
 from eyewall.cluster.status_reports import Finding
-from eyewall.config import constants
+from eyewall.config import chaining_modes, constants
 from eyewall.config.names import Names
 
 _CNI = "CNI agents"
@@ -73,6 +73,6 @@ def _rival_cnis(reads: Reads, names: Names, sources: Sequence[DaemonSet | Orphan
     if found > {agents.CILIUM}:
         ref = ObjectRef("v1", "ConfigMap", constants.NAMESPACE, names.cilium.config_map)
         settings = reads.attempt("objects", str(ref), lambda client: client.find(path_of(*ref)) or {})
-        if settings is None or agents.is_chained(dig(settings, "data", "cni-chaining-mode")):
+        if settings is None or chaining_modes.follows_another_cni(dig(settings, "data", chaining_modes.MODE_KEY)):
             return {agents.CILIUM}
     return found

@@ -7,10 +7,14 @@ from pydantic import Field
 
 from eyewall.config import addresses, constants, values, versions
 from eyewall.config.base import Settings, section
+from eyewall.config.chaining import Chaining, defaults_under
+from eyewall.config.chaining_modes import MODE_KEY
 from eyewall.config.envoy import Envoy
 from eyewall.config.hubble import Hubble
+from eyewall.config.ip_masq import IpMasqAgent
 from eyewall.config.names import Naming
 from eyewall.config.problems import show
+from eyewall.config.unmanaged_pods import UnmanagedPods
 from eyewall.config.workload import Workload
 
 if TYPE_CHECKING:
@@ -131,6 +135,7 @@ class CiliumSettings(Settings):
         "NodePorts, else `iptables`.",
     )
     masquerade_ipv6: bool = Field(False, description="Masquerade IPv6 too.")
+    ip_masq_agent: IpMasqAgent = section("Destinations towards which pods keep their own address.")
     legacy_host_routing: bool = Field(False, description="Pass pod traffic through the host's own network stack.")
     load_balancer: ServiceLoadBalancer = section("How NodePort and LoadBalancer traffic is served.")
     socket_lb_host_namespace_only: bool = Field(
@@ -169,6 +174,10 @@ class CiliumSettings(Settings):
     )
     cni_conf_dir: values.HostPath = Field(constants.CNI_CONF_DIR, description="Where it looks for CNI configuration.")
     cni_exclusive: bool = Field(True, description="Set other CNI configurations aside. Turn it off for Multus.")
+    chaining: Chaining = section("Run Cilium together with another CNI plugin.")
+    remove_aws_rules: bool = Field(
+        False, description="Remove the iptables rules that the AWS CNI left on a node before Cilium replaced it."
+    )
     privileged: bool = Field(True, description="Run the agent privileged. Off: with a list of capabilities.")
     load_kernel_modules: bool = Field(True, description="Let the agent load kernel modules.")
     mount_cgroup: bool = Field(True, description="Mount cgroup2 at `cgroupRoot` on each node.")
@@ -181,6 +190,7 @@ class CiliumSettings(Settings):
     agent: Workload = section("The agents. They tolerate every taint, unless `tolerations` lists some.")
     operator: Workload = section("The operator.")
     operator_replicas: values.Replicas = Field(1, description="Operator pods. Each needs a node of its own.")
+    unmanaged_pods: UnmanagedPods = section("Pods that got their network before Cilium ran on their node.")
     extra_config: dict[ConfigKey, values.RawText] = Field(
         {}, description="Raw keys for Cilium's ConfigMap, checked against `version`."
     )
@@ -192,7 +202,13 @@ class CiliumSettings(Settings):
     @classmethod
     def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         port = TUNNEL_PORTS.get(str(given.get("tunnelProtocol")))
-        return {"tunnelPort": port, **given} if port else given
+        defaults = defaults_under(given.get("chaining")) | ({"tunnelPort": port} if port else {})
+        return defaults | given if defaults else given
+
+    @property
+    def chaining_mode(self) -> str:
+        """From the setting or its raw key."""
+        return self.extra_config.get(MODE_KEY, "").strip() or self.chaining.mode or "none"
 
     @property
     def failover_urls(self) -> list[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from pydantic import Field
 
-from eyewall.config import addresses, distributions, values, versions
+from eyewall.config import addresses, chaining_modes, distributions, values, versions
 from eyewall.config.apiserver import ApiServer, Endpoint
 from eyewall.config.base import Settings, section
 from eyewall.config.bootstrap import Bootstrap
@@ -188,6 +188,22 @@ class ClusterSettings(Settings):
     def families(self) -> tuple[int, ...]:
         """The IP families of pods, as 4 and 6, in the order of `podCidr`."""
         return tuple(dict.fromkeys(network.version for network in self.pod_cidr))
+
+    @property
+    def follows_another_cni(self) -> bool:
+        """Whether Cilium is chained to a CNI that gives pods their addresses, which are then not from `podCidr`."""
+        return self.uses_cilium and chaining_modes.follows_another_cni(self.cilium.chaining_mode)
+
+    @property
+    def routed_pod_cidr(self) -> tuple[addresses.Network, ...]:
+        """`podCidr`, where nodes have routes to it. Nothing else can then have an address inside it."""
+        adds_routes = self.cilium.routing_mode == "tunnel" or self.cilium.auto_direct_node_routes
+        return self.pod_cidr if adds_routes or not self.follows_another_cni else ()
+
+    @property
+    def pod_addresses(self) -> tuple[addresses.Network, ...]:
+        """The ranges that objects take for the pods'. Empty: unknown. A raw chaining mode changes no other object."""
+        return () if self.follows_another_cni and self.cilium.chaining.mode else self.pod_cidr
 
     @property
     def loopback(self) -> str:

@@ -22,8 +22,8 @@ def metrics_listener(config: ClusterSettings) -> tuple[str, int]:
 def pod_traffic(config: ClusterSettings) -> dict[str, str]:
     """How kube-proxy tells pods' traffic from the rest, which it masquerades. It takes one range per IP family."""
     ranges = config.kube_proxy.cluster_cidr
-    if ranges is None and len(config.pod_cidr) == len(config.families):
-        ranges = config.pod_cidr
+    if ranges is None and len(config.pod_addresses) <= len(config.families):
+        ranges = config.pod_addresses
     if ranges is None and config.uses_cilium:
         return {"detect-local-mode": "InterfaceNamePrefix", "pod-interface-name-prefix": "lxc"}
     return {"cluster-cidr": proxy_flags.text_of(ranges)} if ranges else {}

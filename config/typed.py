@@ -11,6 +11,7 @@ from eyewall.config.addon import Addon
 from eyewall.config.addresses import Block, Resolver, Server
 from eyewall.config.apiserver import ApiServer, LoadBalancer, LocalProxy
 from eyewall.config.bootstrap import Bootstrap, KeyGenerations
+from eyewall.config.chaining import Chaining
 from eyewall.config.cilium import CiliumSettings, IpPool, L2Announcements, ServiceLoadBalancer
 from eyewall.config.cluster_config import ClusterConfig
 from eyewall.config.coredns import CoreDnsSettings, DnsCache, DnsForwarder
@@ -19,11 +20,13 @@ from eyewall.config.envoy import Envoy
 from eyewall.config.flannel import FlannelSettings
 from eyewall.config.hubble import Hubble, HubbleRelay
 from eyewall.config.images import Images
+from eyewall.config.ip_masq import IpMasqAgent
 from eyewall.config.kube_proxy import KubeProxySettings
 from eyewall.config.model import ClusterSettings
 from eyewall.config.monitors import Monitors, PrometheusSettings
 from eyewall.config.rollout import Rollout
 from eyewall.config.service_map import ServiceMapSettings
+from eyewall.config.unmanaged_pods import UnmanagedPods
 from eyewall.config.versions import Version
 from eyewall.config.workload import Amounts, Resources, Toleration, Workload
 
@@ -36,6 +39,8 @@ __all__ = [
     "ApiServerDict",
     "Bootstrap",
     "BootstrapDict",
+    "Chaining",
+    "ChainingDict",
     "CiliumSettings",
     "CiliumSettingsDict",
     "ClusterConfig",
@@ -59,6 +64,8 @@ __all__ = [
     "HubbleRelayDict",
     "Images",
     "ImagesDict",
+    "IpMasqAgent",
+    "IpMasqAgentDict",
     "IpPool",
     "IpPoolDict",
     "KarmadaSettings",
@@ -87,6 +94,8 @@ __all__ = [
     "ServiceMapSettingsDict",
     "Toleration",
     "TolerationDict",
+    "UnmanagedPods",
+    "UnmanagedPodsDict",
     "Workload",
     "WorkloadDict",
 ]
@@ -137,6 +146,16 @@ class ImagesDict(TypedDict, total=False):
     kube_scheduler: str | None
     kubeScheduler: str | None
     python: str | None
+
+
+class IpMasqAgentDict(TypedDict, total=False):
+    enable: bool | None
+    non_masquerade_cidrs: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    nonMasqueradeCidrs: str | IPv4Network | IPv6Network | Sequence[str | IPv4Network | IPv6Network] | None
+    masquerade_link_local: bool | None
+    masqueradeLinkLocal: bool | None
+    masquerade_link_local_ipv6: bool | None
+    masqueradeLinkLocalIpv6: bool | None
 
 
 class ServiceLoadBalancerDict(TypedDict, total=False):
@@ -208,6 +227,22 @@ class EnvoyDict(TypedDict, total=False):
     daemonSet: bool | None
 
 
+class ChainingDict(TypedDict, total=False):
+    mode: Literal["none", "portmap", "aws-cni", "flannel", "generic-veth"] | None
+    target: str | None
+    external_routing: bool | None
+    externalRouting: bool | None
+    route_mtu: bool | None
+    routeMtu: bool | None
+
+
+class UnmanagedPodsDict(TypedDict, total=False):
+    restart: bool | None
+    interval_seconds: int | None
+    intervalSeconds: int | None
+    selector: str | None
+
+
 class CiliumSettingsDict(TypedDict, total=False):
     version: str | Version | None
     naming: Literal["typhoon", "upstream"] | None
@@ -236,6 +271,8 @@ class CiliumSettingsDict(TypedDict, total=False):
     masquerade: Literal["bpf", "iptables", "off"] | None
     masquerade_ipv6: bool | None
     masqueradeIpv6: bool | None
+    ip_masq_agent: IpMasqAgent | IpMasqAgentDict | None
+    ipMasqAgent: IpMasqAgent | IpMasqAgentDict | None
     legacy_host_routing: bool | None
     legacyHostRouting: bool | None
     load_balancer: ServiceLoadBalancer | ServiceLoadBalancerDict | None
@@ -266,6 +303,9 @@ class CiliumSettingsDict(TypedDict, total=False):
     cniConfDir: str | None
     cni_exclusive: bool | None
     cniExclusive: bool | None
+    chaining: Chaining | ChainingDict | None
+    remove_aws_rules: bool | None
+    removeAwsRules: bool | None
     privileged: bool | None
     load_kernel_modules: bool | None
     loadKernelModules: bool | None
@@ -279,6 +319,8 @@ class CiliumSettingsDict(TypedDict, total=False):
     operator: Workload | WorkloadDict | None
     operator_replicas: int | None
     operatorReplicas: int | None
+    unmanaged_pods: UnmanagedPods | UnmanagedPodsDict | None
+    unmanagedPods: UnmanagedPods | UnmanagedPodsDict | None
     extra_config: Mapping[str, str | bool | int | None] | None
     extraConfig: Mapping[str, str | bool | int | None] | None
 

@@ -27,7 +27,7 @@ def check(running: Running, config: ClusterSettings) -> Iterator[Problem]:
             carried = corefile.read(running.corefile, config.coredns.extra_server_blocks)
         yield from _judged("coredns", "CoreDNS", carried.losing(addon_extras.of_coredns(running.dns)), config)
     if config.kube_proxy.declared and config.kube_proxy_naming == "upstream" and running.kube_proxy:
-        pod_cidr = [str(network) for network in config.pod_cidr]
+        pod_cidr = [str(network) for network in config.pod_addresses]
         carried = proxy_config.read(running.kube_proxy, running.kube_proxy_config, pod_cidr)
         extras = addon_extras.of_kube_proxy(running.kube_proxy)
         yield from _judged("kubeProxy", "kube-proxy", carried.losing(extras), config)
@@ -57,7 +57,7 @@ def _meaning(setting: str, value: object, config: ClusterSettings) -> object:
         host, port = value if isinstance(value, addresses.Server) else proxy_options.metrics_listener(config)
         return addresses.is_loopback(host), port or config.names.kube_proxy.metrics_port
     if setting == "kubeProxy.clusterCidr" and value is None:
-        return config.pod_cidr
+        return config.pod_addresses
     if setting == "coredns.extraServerBlocks" and isinstance(value, tuple):
         return [entry for block in value for entry in corefile_syntax.parse(block)]
     return value

@@ -3,7 +3,7 @@
 The changes that are refused are in `guarded.py`. A test compares the restarts named here with the rendered pods.
 """
 
-from eyewall.changes.effects import addons
+from eyewall.changes.effects import addons, chaining
 from eyewall.changes.effects.kinds import (
     AGENTS,
     APP_ARMOR,
@@ -176,6 +176,7 @@ EFFECTS: dict[str, Effect] = {
     **each("cilium.l2Announcements.", "interfaces nodeSelector", Effect(harm=_ANNOUNCERS, needs=_ANNOUNCES)),
     "cilium.hubble.relay.enable": Effect(note="Hubble Relay and its certificates are created or deleted."),
     "cilium.hubble.relay.replicas": Effect(needs=runs(RELAY), note="Relay's pods are added or removed."),
+    **chaining.EFFECTS,
     # flannel.
     "flannel.tunnelPort": Effect((FLANNEL,)),
     "flannel.mtu": Effect((FLANNEL,), harm=MTU),

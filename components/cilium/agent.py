@@ -7,7 +7,7 @@ from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
-from eyewall.components.cilium import host, shared
+from eyewall.components.cilium import aws_rules, host, ip_masq, shared
 from eyewall.config import ClusterConfig, constants
 
 # Of two such flags, the agent takes the last.
@@ -40,7 +40,7 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
         account=config.names.cilium.agent_account,
         init_containers=init_containers,
         containers=[agent],
-        volumes=[*host.volumes(config), _FIRST_SETTINGS.volume()],
+        volumes=[*host.volumes(config), *ip_masq.volumes(config), _FIRST_SETTINGS.volume()],
         tolerations=shared.tolerations(config) if workload.tolerations else everywhere,
         security_context=_pod_security(config),
         host_network=True,
@@ -50,6 +50,7 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
     )
     annotations = {
         **restart_on,
+        **ip_masq.annotations(config),
         **pods.scrape_annotations(config.names.cilium.agent_metrics_port),
         "kubectl.kubernetes.io/default-container": config.names.cilium.agent_container,
     }
@@ -92,11 +93,11 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
     return core.ContainerArgs(
         name=config.names.cilium.agent_container,
         image=config.image("cilium_agent"),
-        command=_FIRST_SETTINGS.command("cilium-agent"),
+        command=_FIRST_SETTINGS.command("cilium-agent", prelude=ip_masq.prelude(config)),
         args=[shared.CONFIG_FLAG],
         env=_environment(config),
         ports=ports,
-        lifecycle=core.LifecycleArgs(pre_stop=uninstall),
+        lifecycle=core.LifecycleArgs(post_start=aws_rules.hook(config), pre_stop=uninstall),
         startup_probe=_probe(config, period=2, failures=300),
         # Restarting every agent during an API server outage would turn it into a network outage.
         liveness_probe=_probe(config, period=30, failures=10, needs_apiserver=False),
@@ -104,7 +105,7 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
         resources=pods.resources(config.cilium.agent, cpu="100m", memory="200Mi"),
         security_context=host.privileges(config, *_CAPABILITIES, *host.module_loading(config)),
         termination_message_policy="FallbackToLogsOnError",
-        volume_mounts=[*host.agent_mounts(config), _FIRST_SETTINGS.mount()],
+        volume_mounts=[*host.agent_mounts(config), *ip_masq.mounts(config), _FIRST_SETTINGS.mount()],
     )
 
 

@@ -3,7 +3,7 @@
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import objects
-from eyewall.components.cilium import accounts, agent, announcements, envoy, operator
+from eyewall.components.cilium import accounts, agent, announcements, envoy, ip_masq, operator
 from eyewall.components.declared import Declared
 from eyewall.components.inputs import Inputs, then
 from eyewall.config import ClusterConfig, constants
@@ -26,6 +26,7 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     operators = Declared(operator.deployment(config, restart_on), after=[config_map, *operator_rights])
     # Envoy is written first, and its pods then move with the agents'.
     proxy = envoy.declared(config, after=[operators]) if config.runs_envoy_daemon_set else []
-    agents = Declared(agent.daemon_set(config, restart_on), after=[operators, *agent_rights, *proxy[-1:]])
+    ranges = ip_masq.declared(config)
+    agents = Declared(agent.daemon_set(config, restart_on), after=[operators, *agent_rights, *ranges, *proxy[-1:]])
     custom = [Declared(each, after=[agents]) for each in announcements.custom_objects(config)]
-    return [config_map, *operator_rights, *agent_rights, operators, *proxy, agents, *custom]
+    return [config_map, *operator_rights, *agent_rights, operators, *proxy, *ranges, agents, *custom]

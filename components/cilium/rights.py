@@ -101,7 +101,7 @@ def operator_cluster_rules(config: ClusterConfig, minor: int) -> list[Rule]:
     definitions = tuple(f"cilium{kind}.{_CILIUM}" for kind in _kinds(minor))
     rules = [
         # It restarts DNS pods that started before Cilium did.
-        Rule("", "pods", f"{_READ} delete"),
+        Rule("", "pods", f"{_READ} delete" if config.cilium.unmanaged_pods.restart else _READ),
         # It lifts the agent's taint and clears NetworkUnavailable.
         Rule("", "nodes", "list watch patch"),
         Rule("", "nodes/status", "patch"),

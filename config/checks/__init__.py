@@ -4,6 +4,7 @@ from eyewall.config import allowances
 from eyewall.config.checks import (
     apiserver_address,
     bootstrap,
+    chaining,
     cilium,
     cilium_clashes,
     cilium_fatal,
@@ -15,6 +16,7 @@ from eyewall.config.checks import (
     hubble,
     idle_keys,
     images,
+    ip_masq,
     kube_proxy,
     monitors,
     naming,
@@ -23,6 +25,7 @@ from eyewall.config.checks import (
     resources,
     service_map,
     services,
+    unmanaged_pods,
     unused,
     version_pair,
 )
@@ -46,7 +49,20 @@ _ALWAYS = (
     bootstrap,
     allowances,
 )
-_WITH_CILIUM = (cilium, cilium_fatal, cilium_clashes, envoy, extra_config, idle_keys, pools, hubble, version_pair)
+_WITH_CILIUM = (
+    cilium,
+    cilium_fatal,
+    cilium_clashes,
+    envoy,
+    extra_config,
+    idle_keys,
+    pools,
+    hubble,
+    version_pair,
+    chaining,
+    ip_masq,
+    unmanaged_pods,
+)
 
 
 def run(config: ClusterSettings) -> list[Problem]:

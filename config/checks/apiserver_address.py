@@ -62,7 +62,7 @@ def check_host(config: ClusterSettings, host: str, setting: str) -> Iterator[Pro
     ):
         yield error(setting, f"{host} is not an address that a node can dial. {_FIX}")
     inside = [("serviceCidr", network) for network in config.service_cidr if address in network]
-    inside += [("podCidr", network) for network in config.pod_cidr if address in network]
+    inside += [("podCidr", network) for network in config.routed_pod_cidr if address in network]
     for name, network in inside:
         yield error(
             setting,

@@ -59,7 +59,7 @@ def _etcd(config: ClusterSettings) -> Iterator[Problem]:
         address = addresses.as_address(server.host)
         if address and (address.is_unspecified or address.is_multicast):
             yield error(setting, f"{server.host} is not an address that the API server can dial. Use a member's own.")
-        inside = address and any(address in network for network in (*config.pod_cidr, *config.service_cidr))
+        inside = address and any(address in network for network in (*config.routed_pod_cidr, *config.service_cidr))
         if inside or server.host.endswith((".svc", f".svc.{config.cluster_domain_suffix}")):
             yield error(
                 setting,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from eyewall.config import addresses, constants
+from eyewall.config.checks.ip_masq import masqueraded_pods
 from eyewall.config.cilium_options.table import MODE_SETTINGS, OPTIONS
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
@@ -66,15 +67,17 @@ def _routing(config: ClusterSettings) -> Iterator[Problem]:
         elif routed and family not in config.families:
             yield error(setting, f"{routed[0]} is IPv{family}, and pods have no such address. Remove it.", "podCidr")
         elif routed and config.masquerades(family):
-            for pods in addresses.of_family(config.pod_cidr, family):
-                if not addresses.contains(routed[0], pods):
-                    yield error(
-                        setting,
-                        f"{routed[0]} does not cover podCidr {pods}, so traffic between pods would be masqueraded and "
-                        "lose its identity. Widen it.",
-                        "podCidr",
-                    )
-    if cilium.routing_mode == "native" and not (cilium.auto_direct_node_routes or cilium.bgp_control_plane):
+            for pods in masqueraded_pods(config, family):
+                yield error(
+                    setting,
+                    f"{routed[0]} does not cover podCidr {pods}, so traffic between pods would be masqueraded and "
+                    "lose its identity. Widen it.",
+                    "podCidr",
+                    "cilium.chaining.mode",
+                    "cilium.ipMasqAgent",
+                )
+    has_routes = cilium.auto_direct_node_routes or cilium.bgp_control_plane or config.follows_another_cni
+    if cilium.routing_mode == "native" and not has_routes:
         yield warning(
             "cilium.routingMode",
             "is native, and nothing here adds routes between nodes, so your network must route each node's pod block. "

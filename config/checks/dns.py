@@ -90,7 +90,7 @@ def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
 def _resolvers(config: ClusterSettings, resolvers: list[tuple[str, addresses.Resolver]]) -> Iterator[Problem]:
     own_addresses, families = set(config.dns_service_ips), config.families
     api_services = {network[1] for network in config.service_cidr if network.num_addresses > 1}
-    pod_ranges = SpanIndex.of_ranges(config.pod_cidr)
+    pod_ranges = SpanIndex.of_ranges(config.routed_pod_cidr)
     for setting, resolver in resolvers:
         address = resolver.address
         if address.is_loopback or address.is_unspecified or address in own_addresses:

@@ -40,6 +40,7 @@ _ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost"
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     provided = {
+        "enable-ip-masq-agent": bool(config.cilium.ip_masq_agent.enable),
         "enable-k8s-cluster-network-policy": config.cilium_naming == "upstream",
         "enable-policy-secrets-sync": config.syncs_policy_secrets,
         "external-envoy-proxy": config.runs_envoy_daemon_set,
@@ -141,8 +142,7 @@ def _check_effect(key: str, value: str, others: Mapping[str, str]) -> Iterator[P
         yield error(
             setting,
             "is true, and fails as the agent starts, since the folder of its configuration is not mounted. Set "
-            f"ip-masq-agent-config-path to {constants.CILIUM_RUN_DIR}/ip-masq-agent, a file that you place on each "
-            "node.",
+            "cilium.ipMasqAgent.enable instead.",
         )
     elif key in _NEEDS and on:
         yield warning(setting, f"is true, and works only with {_NEEDS[key]}. Declare that yourself, or remove the key.")

@@ -50,7 +50,8 @@ def _ranges(config: ClusterSettings) -> Iterator[Problem]:
             "kubernetesVersion",
         )
     outside = [pods for pods in config.pod_cidr if not any(addresses.contains(each, pods) for each in ranges)]
-    if ranges and outside and not proxy.masquerade_all and _detection_mode(config) == "ClusterCIDR":
+    is_judged = not (proxy.masquerade_all or config.follows_another_cni)
+    if ranges and outside and is_judged and _detection_mode(config) == "ClusterCIDR":
         yield warning(
             "kubeProxy.clusterCidr",
             f"does not hold podCidr {outside[0]}, so kube-proxy masquerades those pods, and a Service's backends see "

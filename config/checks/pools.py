@@ -37,7 +37,10 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
 
 def _against_ranges(config: ClusterSettings, blocks: list[tuple[str, Block]]) -> Iterator[Problem]:
     families = {network.version for network in config.service_cidr}
-    taken = {"podCidr": SpanIndex.of_ranges(config.pod_cidr), "serviceCidr": SpanIndex.of_ranges(config.service_cidr)}
+    taken = {
+        "podCidr": SpanIndex.of_ranges(config.routed_pod_cidr),
+        "serviceCidr": SpanIndex.of_ranges(config.service_cidr),
+    }
     node_networks = SpanIndex.of_ranges(config.node_cidrs)
     for setting, block in blocks:
         yield from ranges.check_usable(setting, block)

@@ -46,10 +46,10 @@ def check_usable(setting: str, block: addresses.Block) -> Iterator[Problem]:
 
 
 def _overlaps(config: ClusterSettings) -> Iterator[Problem]:
-    groups = {"podCidr": config.pod_cidr, "serviceCidr": config.service_cidr, "nodeCidrs": config.node_cidrs}
+    groups = {"podCidr": config.routed_pod_cidr, "serviceCidr": config.service_cidr, "nodeCidrs": config.node_cidrs}
     indexes = {setting: SpanIndex.of_ranges(networks) for setting, networks in groups.items()}
-    for setting in ("podCidr", "serviceCidr"):
-        for network, other in indexes[setting].overlapping_pairs():
+    for setting, networks in (("podCidr", config.pod_cidr), ("serviceCidr", config.service_cidr)):
+        for network, other in SpanIndex.of_ranges(networks).overlapping_pairs():
             yield _overlap(setting, network, setting, other)
     for setting, other_setting in itertools.combinations(groups, 2):
         for network in groups[setting]:

@@ -122,21 +122,21 @@ _HARMS = {
         enable-gateway-api* enable-ingress-* enforce-ingress-https gateway-api-* ingress-*""",
     # Routes and addresses.
     "Pods' traffic to the outside can leave from another address, which breaks its open connections.": """
-        derive-masq-ip-addr-from-device egress-masquerade-interfaces enable-egress-gateway enable-ip-masq-agent
+        derive-masq-ip-addr-from-device egress-masquerade-interfaces enable-egress-gateway
         enable-ipv4-egress-gateway enable-masquerade-to-route-source enable-remote-node-masquerade
         ip-masq-agent-config-path only-masquerade-default-pool""",
     "Agents rewrite their iptables rules, which can break masquerading and open connections.": """
         disable-iptables-feeder-rules install-iptables-rules install-no-conntrack-iptables-rules
         prepend-iptables-chains""",
     "Routes to pods change under them, so running pods can be cut off until they are recreated.": """
-        cni-external-routing enable-endpoint-routes enable-local-node-route ipv4-service-loopback-address
+        enable-endpoint-routes enable-local-node-route ipv4-service-loopback-address
         ipv6-cluster-alloc-cidr ipv6-service-loopback-address local-router-*""",
     "Traffic between nodes takes another path, and can drop until the rollout ends.": """
         direct-routing-* enable-high-scale-ipcache enable-l2-neigh-discovery enable-srv6 enable-vtep
         force-device-detection ipv4-node ipv4-pod-subnets ipv6-node ipv6-pod-subnets route-metric srv6-encap-mode
         subnet-topology tunnel-source-port-range vtep-cidr vtep-endpoint vtep-mac vtep-mask""",
     "Large packets can be dropped, and running pods keep the old behaviour until they are recreated.": """
-        enable-pmtu-discovery enable-route-mtu-for-cni-chaining packetization-layer-pmtud-mode""",
+        enable-pmtu-discovery packetization-layer-pmtud-mode""",
     "Pods' bandwidth limits hold only while it is on, and the nodes' queues are replaced.": """
         enable-bandwidth-manager enable-bbr-hostns-only""",
     "New pods can get addresses from another pool, or none.": """
@@ -148,11 +148,9 @@ _HARMS = {
     "Pods and Services of the other clusters in the mesh can become unreachable.": """
         clustermesh-cache-ttl clustermesh-config clustermesh-enable-* clustermesh-service-v2""",
     "It changes the nodes' CNI configuration, without which no new pod starts.": """
-        cni-chaining-target cni-uninstall custom-cni-conf read-cni-conf write-cni-conf-when-ready""",
+        cni-uninstall custom-cni-conf read-cni-conf write-cni-conf-when-ready""",
     "Nodes can stay tainted, or take pods before they have a network.": """
         agent-not-ready-taint-key remove-cilium-node-taints set-cilium-is-up-condition set-cilium-node-taints""",
-    "The operator deletes the pods that it selects if Cilium does not manage them.": """
-        pod-restart-selector unmanaged-pod-watcher-interval""",
 }
 
 # Their values can hold a password or a token, so they are never recorded or shown.

@@ -9,6 +9,8 @@ from ipaddress import IPv4Network, IPv6Network
 from typing import TYPE_CHECKING
 
 from eyewall.config import cilium_keys, constants
+from eyewall.config.chaining_modes import is_chained
+from eyewall.config.cilium_options import chaining
 from eyewall.config.cilium_options.option import Needs, Option, Refused, Warned
 from eyewall.config.names import selector_of
 
@@ -83,8 +85,10 @@ def _is_upstream(c: "ClusterSettings") -> bool:
 
 
 def _proxies_dns_transparently(c: "ClusterSettings") -> bool | None:
-    is_chained = c.cilium.extra_config.get("cni-chaining-mode", "").strip() not in ("", "none")
-    return _with_wireguard(c) or (_is_upstream(c) and not is_chained) or None
+    if is_chained(c.cilium.chaining.mode):
+        # Cilium leaves this mode off in a chain, where another plugin has rules for the pods' traffic too.
+        return None
+    return _with_wireguard(c) or (_is_upstream(c) and not is_chained(c.cilium.chaining_mode)) or None
 
 
 def _taints_nodes_without_an_agent(c: "ClusterSettings") -> bool | None:
@@ -351,7 +355,7 @@ OPTIONS = (
             when="turned-off",
         ),
     ),
-    Option("cni-chaining-mode", chart={"cni.chainingMode": "none"}, agent_default="none", change=_NEW_PODS),
+    *chaining.OPTIONS,
     Option("enable-bbr", chart={"bandwidthManager.bbr": False}, agent_default="false", change=_NEW_PODS),
     Option("enable-ipv4-big-tcp", chart={"enableIPv4BIGTCP": False}, agent_default="false", change=_NEW_PODS),
     Option("enable-ipv6-big-tcp", chart={"enableIPv6BIGTCP": False}, agent_default="false", change=_NEW_PODS),
@@ -592,7 +596,6 @@ OPTIONS = (
         chart={"cni.logFile": "/var/run/cilium/cilium-cni.log"},
     ),
     Option("debug", value="false", chart={"debug.enabled": False}),
-    Option("enable-endpoint-health-checking", value="true", chart={"endpointHealthChecking.enabled": True}),
     Option("enable-health-checking", value="true", chart={"healthChecking": True}),
     Option("enable-k8s-networkpolicy", value="true", chart={"k8sNetworkPolicy.enabled": True}),
     Option("enable-l7-proxy", value="true", chart={"l7Proxy": True}),
@@ -641,8 +644,6 @@ OPTIONS = (
     Option("bpf-policy-map-pressure-metrics-threshold", chart={"bpf.policyMapPressureMetricsThreshold": None}),
     Option("bpf-policy-stats-map-max", chart={"bpf.policyStatsMapMax": 65536}),
     Option("cluster-health-port", chart={"clusterHealthPort": None}),
-    Option("cni-chaining-target", chart={"cni.chainingTarget": None}),
-    Option("cni-external-routing", chart={"cni.externalRouting": False}),
     Option("cni-uninstall", chart={"cni.uninstall": False}),
     Option("connectivity-probe-frequency-ratio", chart={"connectivityProbeFrequencyRatio": None}),
     Option("conntrack-gc-interval", chart={"conntrackGCInterval": None}),
@@ -702,7 +703,6 @@ OPTIONS = (
     Option("enable-node-selector-labels", chart={"nodeSelectorLabels": False}),
     Option("enable-non-default-deny-policies", chart={"enableNonDefaultDenyPolicies": True}),
     Option("enable-pmtu-discovery", chart={"pmtuDiscovery.enabled": False}),
-    Option("enable-route-mtu-for-cni-chaining", chart={"cni.enableRouteMTUForCNIChaining": False}),
     Option("enable-runtime-device-detection", chart={"enableRuntimeDeviceDetection": True}),
     Option("enable-sctp", chart={"sctp.enabled": False}),
     Option("enable-service-topology", chart={"loadBalancer.serviceTopology": False}),

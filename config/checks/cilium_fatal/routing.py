@@ -14,7 +14,7 @@ def _native_range(family: int) -> Rule:
         "cilium.nativeRoutingCidr",
         lambda agent: _lacks_native_range(agent, family),
         f"has no IPv{family} range while routing is native and masqueraded",
-        "Set the range that your network routes, at least podCidr.",
+        "Set the range that your network routes, with every pod's address in it.",
         (*ROUTING, *MASQUERADE, RAW),
     )
 
@@ -22,7 +22,7 @@ def _native_range(family: int) -> Rule:
 def _needs_bpf_masquerade(key: str) -> Rule:
     return Rule(
         f"{RAW}.{key}",
-        lambda agent: agent.on(key) and not agent.bpf_masquerade,
+        lambda agent: key in agent.cilium.extra_config and agent.on(key) and not agent.bpf_masquerade,
         "is true without BPF masquerade",
         "Set cilium.masquerade to bpf.",
         MASQUERADE,

@@ -113,6 +113,20 @@ SAMPLES = {
     "cilium.apiClientBurst": (50, {"cilium.apiClientQps": 20}),
     "cilium.cgroupRoot": ("/run/cgroup2", {}),
     **{f"{cni}.{name}": ("/srv/cni", {}) for cni in ("cilium", "flannel") for name in ("cniBinDir", "cniConfDir")},
+    "cilium.chaining.mode": ("aws-cni", {}),
+    "cilium.chaining.target": ("vpc", {"cilium.chaining.mode": "aws-cni"}),
+    **{f"cilium.chaining.{name}": (True, {}) for name in ("externalRouting", "routeMtu")},
+    "cilium.ipMasqAgent.enable": (True, {}),
+    **{
+        f"cilium.ipMasqAgent.{name}": (value, {"cilium.ipMasqAgent.enable": True})
+        for name, value in (
+            ("nonMasqueradeCidrs", []),
+            ("masqueradeLinkLocal", True),
+            ("masqueradeLinkLocalIpv6", True),
+        )
+    },
+    "cilium.unmanagedPods.intervalSeconds": (60, {}),
+    "cilium.unmanagedPods.selector": ("tier=web", {}),
     "flannel.mtu": (1400, {}),
     **addon_samples.SAMPLES,
     "monitors.serviceMap.source": ("socket", {}),
