@@ -157,6 +157,7 @@ Fact = Literal[
     "kube_proxy_pods",
     "cilium_kinds",
     "prometheus_kinds",
+    "monitoring_namespaces",
     "blocks_in_use",
     "cilium_versions",
     "node_configs",
@@ -206,6 +207,8 @@ class Facts:
     kube_proxy_is_static: bool = False
     # The custom kinds that the cluster serves. Prometheus's are read if we use them, and Cilium's if `wait` is off.
     custom_kinds: Sequence[str] = ()
+    # Those that a monitor or the dashboard is to go to, and that do not exist.
+    missing_monitoring_namespaces: Sequence[str] = ()
     # The settings of the last rollout that finished.
     finished: Snapshot | None = None
     # The nodes' blocks of pod addresses, read only when the settings drop a pod range.

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from eyewall.changes import chained, coverage, node_configs, node_ranges, unread
+from eyewall.changes import chained, coverage, node_configs, node_ranges, prometheus, unread
 from eyewall.changes.facts import Facts
 from eyewall.changes.snapshot import joined
 from eyewall.config import addresses, constants, versions
@@ -24,13 +24,7 @@ def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from coverage.check(config, facts)
     yield from node_configs.check(config, facts)
     yield from _version_skew(config, facts)
-    lacks_crds = facts.knows("prometheus_kinds") and not {"PodMonitor", "PrometheusRule"} <= set(facts.custom_kinds)
-    if config.monitors.prometheus.enable and lacks_crds:
-        yield error(
-            "monitors.prometheus.enable",
-            "is true, but the cluster lacks the Prometheus operator's CRDs, so the update would fail halfway. Install "
-            "them first, or turn this on in a later update.",
-        )
+    yield from prometheus.check(config, facts)
     if skipped := [node.name for node in facts.unreachable_nodes]:
         yield warning(
             "",

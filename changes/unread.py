@@ -27,6 +27,7 @@ _UNCHECKED: dict[Fact, str] = {
     "dns_services": "whether another cluster DNS runs",
     "kube_proxy_pods": "whether a pod of kube-proxy runs",
     "prometheus_kinds": "whether the Prometheus operator's CRDs are installed",
+    "monitoring_namespaces": "whether the namespaces of the monitors and the dashboard exist",
     "cilium_versions": "which versions an unfinished rollout left running",
     "node_configs": "whether a CiliumNodeConfig overrides keys on some nodes",
 }

@@ -25,7 +25,7 @@ from eyewall.changes.snapshot import NewerFormatError, Snapshot, SnapshotError, 
 from eyewall.cluster import agents, errors, ownership
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.reads import Answer, Reads
-from eyewall.config import constants, versions
+from eyewall.config import constants, scraping, versions
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import selector_of
 from eyewall.config.problems import ConfigError, error
@@ -57,6 +57,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         blocks_in_use = reads.start("blocks_in_use", "Cilium's pod blocks", _blocks_at_risk, config)
         rolling = reads.start("cilium_versions", "the versions of Cilium's agents", _rolling_agents, config)
         node_configs = reads.start("node_configs", "the CiliumNodeConfigs", _node_configs, config)
+        monitoring = reads.start("monitoring_namespaces", "the monitors' namespaces", _missing_for_monitoring, config)
         objects = _objects(reads, inventory)
     existing = {ref: live for ref, answer in objects.items() if (live := answer.result())}
     retained = [ref for ref, live in existing.items() if ref in declared and _is_retained(ref, live, existing)]
@@ -103,6 +104,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         blocks_in_use=blocks_in_use.result() or [],
         cilium_versions=sorted({str(found) for node, found in rolling.result() or () if found and may_run_on(node)}),
         node_configs=node_configs.result() or [],
+        missing_monitoring_namespaces=monitoring.result() or [],
         unread=reads.unread,
     )
 
@@ -217,8 +219,13 @@ def _custom_groups(config: ClusterSettings) -> Iterator[tuple[Fact, str]]:
     if config.uses_cilium and not config.wait:
         for group in constants.CILIUM_API_VERSIONS:
             yield "cilium_kinds", group
-    if config.monitors.prometheus.enable:
+    if scraping.needed_kinds(config):
         yield "prometheus_kinds", constants.PROMETHEUS_API_VERSION
+
+
+def _missing_for_monitoring(client: Client, config: ClusterSettings) -> list[str]:
+    wanted = sorted(set(scraping.other_namespaces(config).values()))
+    return [name for name in wanted if not client.find(path_of("v1", "Namespace", name=name), metadata_only=True)]
 
 
 def _kinds(client: Client, group: str) -> list[str]:

@@ -23,6 +23,8 @@ SYSTEMS = (
     "monitors.service_map",
     "monitors.dns_detector",
     "monitors.alerts",
+    "monitors.scraping",
+    "monitors.dashboard",
     "record",
 )
 

@@ -132,6 +132,7 @@ class Names(NamedTuple):
     dns_detector: DnsDetectorNames
     service_map: ServiceMapNames
     alert_rules: str
+    dashboard: str
 
 
 def _read_only(labels: Labels) -> Labels:
@@ -238,6 +239,7 @@ TYPHOON = Names(
         port=8081,
     ),
     alert_rules="eyewall-monitors",
+    dashboard="eyewall-dashboard",
 )
 
 # Cilium's as in its Helm chart, and CoreDNS's and kube-proxy's as kubeadm installs them.

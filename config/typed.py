@@ -23,8 +23,10 @@ from eyewall.config.images import Images
 from eyewall.config.ip_masq import IpMasqAgent
 from eyewall.config.kube_proxy import KubeProxySettings
 from eyewall.config.model import ClusterSettings
-from eyewall.config.monitors import Monitors, PrometheusSettings
+from eyewall.config.monitors import DashboardSettings, Monitors, PrometheusSettings
+from eyewall.config.relabeling import Relabeling
 from eyewall.config.rollout import Rollout
+from eyewall.config.scrape import Scrape, ServiceScrape
 from eyewall.config.service_map import ServiceMapSettings
 from eyewall.config.unmanaged_pods import UnmanagedPods
 from eyewall.config.versions import Version
@@ -48,6 +50,8 @@ __all__ = [
     "ClusterSettings",
     "CoreDnsSettings",
     "CoreDnsSettingsDict",
+    "DashboardSettings",
+    "DashboardSettingsDict",
     "DnsCache",
     "DnsCacheDict",
     "DnsDetectorSettings",
@@ -84,14 +88,20 @@ __all__ = [
     "MonitorsDict",
     "PrometheusSettings",
     "PrometheusSettingsDict",
+    "Relabeling",
+    "RelabelingDict",
     "Resources",
     "ResourcesDict",
     "Rollout",
     "RolloutDict",
+    "Scrape",
+    "ScrapeDict",
     "ServiceLoadBalancer",
     "ServiceLoadBalancerDict",
     "ServiceMapSettings",
     "ServiceMapSettingsDict",
+    "ServiceScrape",
+    "ServiceScrapeDict",
     "Toleration",
     "TolerationDict",
     "UnmanagedPods",
@@ -488,11 +498,87 @@ class DnsDetectorSettingsDict(TypedDict, total=False):
     karmada: KarmadaSettings | KarmadaSettingsDict | None
 
 
+class RelabelingDict(TypedDict, total=False):
+    action: (
+        Literal[
+            "replace",
+            "keep",
+            "drop",
+            "keepequal",
+            "dropequal",
+            "hashmod",
+            "labelmap",
+            "labeldrop",
+            "labelkeep",
+            "lowercase",
+            "uppercase",
+        ]
+        | None
+    )
+    source_labels: list[str] | tuple[str, ...] | None
+    sourceLabels: list[str] | tuple[str, ...] | None
+    separator: str | bool | int | None
+    regex: str | bool | int | None
+    target_label: str | bool | int | None
+    targetLabel: str | bool | int | None
+    replacement: str | bool | int | None
+    modulus: int | None
+
+
+class ScrapeDict(TypedDict, total=False):
+    enable: bool | None
+    namespace: str | None
+    labels: Mapping[str, str | None] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    interval: str | None
+    scrape_timeout: str | None
+    scrapeTimeout: str | None
+    job_label: str | None
+    jobLabel: str | None
+    relabelings: Sequence[Relabeling | RelabelingDict] | None
+    metric_relabelings: Sequence[Relabeling | RelabelingDict] | None
+    metricRelabelings: Sequence[Relabeling | RelabelingDict] | None
+
+
+class ServiceScrapeDict(TypedDict, total=False):
+    enable: bool | None
+    namespace: str | None
+    labels: Mapping[str, str | None] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    interval: str | None
+    scrape_timeout: str | None
+    scrapeTimeout: str | None
+    job_label: str | None
+    jobLabel: str | None
+    relabelings: Sequence[Relabeling | RelabelingDict] | None
+    metric_relabelings: Sequence[Relabeling | RelabelingDict] | None
+    metricRelabelings: Sequence[Relabeling | RelabelingDict] | None
+    service: bool | None
+
+
 class PrometheusSettingsDict(TypedDict, total=False):
     enable: bool | None
+    network: bool | None
     labels: Mapping[str, str | None] | None
     alert_labels: Mapping[str, str | None] | None
     alertLabels: Mapping[str, str | None] | None
+    agent: ServiceScrape | ServiceScrapeDict | None
+    operator: ServiceScrape | ServiceScrapeDict | None
+    envoy: ServiceScrape | ServiceScrapeDict | None
+    hubble: Scrape | ScrapeDict | None
+    relay: Scrape | ScrapeDict | None
+    coredns: Scrape | ScrapeDict | None
+    kube_proxy: Scrape | ScrapeDict | None
+    kubeProxy: Scrape | ScrapeDict | None
+
+
+class DashboardSettingsDict(TypedDict, total=False):
+    enable: bool | None
+    namespace: str | None
+    label: str | None
+    label_value: str | None
+    labelValue: str | None
+    annotations: Mapping[str, str | bool | int | None] | None
 
 
 class MonitorsDict(TypedDict, total=False):
@@ -500,6 +586,7 @@ class MonitorsDict(TypedDict, total=False):
     serviceMap: ServiceMapSettings | ServiceMapSettingsDict | None
     dns: DnsDetectorSettings | DnsDetectorSettingsDict | None
     prometheus: PrometheusSettings | PrometheusSettingsDict | None
+    dashboard: DashboardSettings | DashboardSettingsDict | None
 
 
 class KeyGenerationsDict(TypedDict, total=False):

@@ -140,6 +140,15 @@ LabelValue = Annotated[
     pydantic.BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value),
 ]
 Labels = dict[LabelKey, LabelValue]
+AnnotationKey = Annotated[
+    str,
+    text(
+        rf"(?!(pulumi\.com|eyewall\.io|meta\.helm\.sh)/)({_DNS_NAME}/)?{_LABEL_PART}",
+        "an annotation key of your own",
+        "Write one such as example.com/owner. Those of pulumi.com, eyewall.io and meta.helm.sh are reserved.",
+    ),
+]
+Annotations = dict[AnnotationKey, RawText]
 HostPath = Annotated[
     str,
     text(

@@ -42,4 +42,5 @@ def register_cilium_crds(api: KubeApi) -> None:
 
 def register_prometheus_crds(api: KubeApi) -> None:
     register_crd(api, "monitoring.coreos.com/v1", "PodMonitor", "podmonitors")
+    register_crd(api, "monitoring.coreos.com/v1", "ServiceMonitor", "servicemonitors")
     register_crd(api, "monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules")

@@ -10,9 +10,12 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from eyewall.cli import files, output
+from eyewall.components.monitors.dashboard.build import FILE_NAME
 from eyewall.components.rendering import render
-from eyewall.config import base, stack, versions
+from eyewall.config import base, scraping, stack, versions
 from eyewall.config.model import ClusterSettings
+from eyewall.config.relabeling import Relabeling
+from eyewall.config.scrape import Scrape
 from eyewall.config.workload import Workload
 from sandbox import REPOSITORY, typed_settings
 
@@ -35,18 +38,20 @@ def rendered_path(example: Path) -> Path:
 
 
 def rendered(example: Path) -> str:
-    """An example's objects, less the monitors' packed code, which would bury every other difference."""
+    """An example's objects, less the monitors' code and the dashboard, which would bury every other difference."""
     manifests = render(files.load_config(example))
     for manifest in manifests:
         if "binaryData" in manifest:
             manifest["binaryData"] = dict.fromkeys(manifest["binaryData"], _CODE)
+        if FILE_NAME in manifest.get("data", ()):
+            manifest["data"][FILE_NAME] = "[the dashboard]"
         annotations = manifest.get("spec", {}).get("template", {}).get("metadata", {}).get("annotations", {})
         annotations.update({key: _CODE for key in annotations if key.endswith("/code-hash")})
     return f"# Written by `make generate` from ../{example.name}.\n{output.as_yaml(manifests)}"
 
 
 def settings_reference() -> str:
-    fields = dict(base.walk(ClusterSettings))
+    fields = {path: field for path, field in base.walk(ClusterSettings) if not _is_of_every_target(path)}
     shared = dict(base.walk(Workload))
     workloads = [path.removesuffix(".nodeSelector") for path in fields if _is_workload_key(path, fields)]
     own = {
@@ -60,12 +65,32 @@ def settings_reference() -> str:
         rows = {path: field for path, field in own.items() if path.startswith(f"{group}.")}
         parts += [f"## {group}\n\n{own[group].description}\n", _table(rows)]
     listed = ", ".join(f"`{workload}`" for workload in workloads)
-    parts += [f"## Every workload\n\nThese go under any of {listed}.\n", _table(shared), _images(), _secrets()]
+    parts += [
+        f"## Every workload\n\nThese go under any of {listed}.\n",
+        _table(shared),
+        _targets(),
+        _images(),
+        _secrets(),
+    ]
     return "\n".join(parts)
 
 
 def _is_workload_key(path: str, fields: dict[str, FieldInfo]) -> bool:
     return path.endswith(".nodeSelector") and path.replace(".nodeSelector", ".tolerations") in fields
+
+
+def _is_of_every_target(path: str) -> bool:
+    found = re.match(rf"{re.escape(scraping.GROUP)}\.\w+\.(\w+)", path)
+    return bool(found and base.snake(found[1]) in Scrape.model_fields)
+
+
+def _targets() -> str:
+    listed = ", ".join(f"`{target}`" for target in scraping.TARGETS)
+    own = {path: field for path, field in base.walk(Scrape) if "." not in path}
+    head = f"## Every scraped part\n\nThese go under `{scraping.GROUP}`, in any of {listed}.\n"
+    return "\n".join(
+        [head, _table(own), "Each rule of those two lists has these keys.\n", _table(dict(base.walk(Relabeling)))]
+    )
 
 
 def _table(fields: dict[str, FieldInfo]) -> str:

@@ -3,7 +3,7 @@
 The changes that are refused are in `guarded.py`. A test compares the restarts named here with the rendered pods.
 """
 
-from eyewall.changes.effects import addons, chaining
+from eyewall.changes.effects import addons, chaining, prometheus
 from eyewall.changes.effects.kinds import (
     AGENTS,
     APP_ARMOR,
@@ -211,7 +211,7 @@ EFFECTS: dict[str, Effect] = {
     # These two default to other settings, so writing one out need not change the pods.
     **each("monitors.dns.", "fallbackResolvers karmada.clusterName", Effect(may_restart=(DNS_DETECTOR,))),
     "monitors.dns.karmada.context": Effect(note="The detector reports to that context's server."),
-    **each("monitors.prometheus.", "labels alertLabels", _NOTHING),
+    **prometheus.EFFECTS,
     # The control plane.
     "bootstrap.enable": Effect(
         note="The control plane's keys and the objects that let nodes join are created or deleted."

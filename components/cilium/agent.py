@@ -8,6 +8,7 @@ from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
 from eyewall.components.cilium import aws_rules, host, ip_masq, shared
+from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig, constants
 
 # Of two such flags, the agent takes the last.
@@ -51,7 +52,7 @@ def daemon_set(config: ClusterConfig, restart_on: Mapping[str, pulumi.Input[str]
     annotations = {
         **restart_on,
         **ip_masq.annotations(config),
-        **pods.scrape_annotations(config.names.cilium.agent_metrics_port),
+        **unless_monitored(config, "agent", config.names.cilium.agent_metrics_port),
         "kubectl.kubernetes.io/default-container": config.names.cilium.agent_container,
     }
     if not config.cilium.privileged and config.kubernetes_version < _APP_ARMOR_FIELD_SINCE:

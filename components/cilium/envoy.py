@@ -9,6 +9,7 @@ from pulumi_kubernetes.core import v1 as core
 from eyewall.components import objects, pods
 from eyewall.components.cilium import envoy_bootstrap
 from eyewall.components.declared import Declared
+from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig, constants
 from eyewall.config.envoy_options import EnvoyOptions, envoy_options
 
@@ -37,7 +38,7 @@ def declared(config: ClusterConfig, *, after: Sequence[Declared]) -> list[Declar
 def _service(config: ClusterConfig) -> core.ServiceInitArgs:
     names, port = config.names.envoy, config.names.cilium.envoy_metrics_port
     return core.ServiceInitArgs(
-        metadata=objects.metadata(names.name, names.service_labels, pods.scrape_annotations(port)),
+        metadata=objects.metadata(names.name, names.service_labels, unless_monitored(config, "envoy", port)),
         spec=core.ServiceSpecArgs(
             cluster_ip="None",
             selector=names.selector,

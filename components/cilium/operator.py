@@ -8,6 +8,7 @@ from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
 from eyewall.components.cilium import shared
+from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig
 
 
@@ -28,7 +29,7 @@ def deployment(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str
         labels=config.names.cilium.operator_labels,
         pod_labels=config.names.cilium.operator_labels,
         selector=config.names.cilium.operator_selector,
-        annotations={**annotations, **pods.scrape_annotations(config.names.cilium.operator_metrics_port)},
+        annotations={**annotations, **unless_monitored(config, "operator", config.names.cilium.operator_metrics_port)},
         spec=spec,
         replicas=config.cilium.operator_replicas,
         # Its host ports keep replicas on different nodes, and there may be no spare node for one more.

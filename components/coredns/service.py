@@ -2,7 +2,8 @@
 
 from pulumi_kubernetes.core import v1 as core
 
-from eyewall.components import objects, pods
+from eyewall.components import objects
+from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig, constants
 
 
@@ -14,7 +15,7 @@ def service(config: ClusterConfig) -> core.ServiceInitArgs:
         core.ServicePortArgs(name="dns-tcp", port=constants.DNS_PORT, protocol="TCP"),
         core.ServicePortArgs(name="metrics", port=config.names.coredns.metrics_port, protocol="TCP"),
     ]
-    annotations = pods.scrape_annotations(config.names.coredns.metrics_port)
+    annotations = unless_monitored(config, "coredns", config.names.coredns.metrics_port)
     return core.ServiceInitArgs(
         metadata=objects.metadata(config.coredns.service_name, config.names.coredns.service_labels, annotations),
         spec=core.ServiceSpecArgs(

@@ -2,9 +2,10 @@
 
 from pulumi_kubernetes.core import v1 as core
 
-from eyewall.components import objects, pods
+from eyewall.components import objects
 from eyewall.components.declared import Declared
 from eyewall.components.inputs import Inputs
+from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig
 
 
@@ -38,7 +39,7 @@ def metrics_service(config: ClusterConfig) -> core.ServiceInitArgs:
     )
     return core.ServiceInitArgs(
         metadata=objects.metadata(
-            names.metrics_service, names.metrics_service_labels, pods.scrape_annotations(names.metrics_port)
+            names.metrics_service, names.metrics_service_labels, unless_monitored(config, "hubble", names.metrics_port)
         ),
         spec=core.ServiceSpecArgs(cluster_ip="None", selector=config.names.cilium.agent_selector, ports=[port]),
     )

@@ -1,6 +1,5 @@
-"""The DNS detector and the alerts."""
+"""The DNS detector."""
 
-import re
 from collections.abc import Iterator
 
 from eyewall.config.dns_detector import KARMADA_CONDITION, KARMADA_SECRET
@@ -11,11 +10,9 @@ from eyewall.config.service_map import ADMISSION_POLICIES_SINCE
 _DNS = "monitors.dns"
 _KUBERNETES_CONDITIONS = ("Ready", "MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable")
 _ROUNDS_PER_STALE = 4
-_ALERTS_OWN_LABELS = ("alertname", "cause", "node", "reason", "service", "step")
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
-    yield from _alerts(config)
     yield from _karmada(config)
     if config.monitors.dns.enable:
         for topic in (_timing, _condition, _outside_name, _fallback_resolvers, _pod):
@@ -145,30 +142,6 @@ def _karmada(config: ClusterSettings) -> Iterator[Problem]:
         yield warning(
             f"{_DNS}.karmada.enable", "is false, so clusterName and context have no effect. Turn it on, or remove them."
         )
-
-
-def _alerts(config: ClusterSettings) -> Iterator[Problem]:
-    monitors, prometheus = config.monitors, config.monitors.prometheus
-    if not prometheus.enable and (prometheus.labels or prometheus.alert_labels):
-        yield warning(
-            "monitors.prometheus.enable", "is false, so the labels have no effect. Turn it on, or remove them."
-        )
-    if prometheus.enable and not (monitors.dns.enable or config.runs_service_map_monitor):
-        yield warning(
-            "monitors.prometheus.enable",
-            "is true, but no monitor runs, so no alert can fire. Turn a monitor on, or this off.",
-            f"{_DNS}.enable",
-            "monitors.serviceMap.enable",
-            "networking",
-        )
-    for name in prometheus.alert_labels:
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-            harm = "is not a Prometheus label name, so the rules would not load. Use letters, digits and _."
-        elif name in _ALERTS_OWN_LABELS:
-            harm = "would overwrite the label that says where the fault is. Use another name."
-        else:
-            continue
-        yield error("monitors.prometheus.alertLabels", f"{name} {harm}")
 
 
 def _is_under(name: str, zone: str) -> bool:

@@ -1,8 +1,8 @@
 """Load-balancer IP pools, and how their addresses are announced."""
 
-import re
 from collections.abc import Iterator
 
+from eyewall.config import go_patterns
 from eyewall.config.addresses import Block
 from eyewall.config.checks import ranges
 from eyewall.config.model import ClusterSettings
@@ -78,18 +78,9 @@ def _announcements(config: ClusterSettings, blocks: list[Block]) -> Iterator[Pro
     if config.cilium.version < (1, 19) and any(block.first.version == 6 for block in blocks):
         yield warning(setting, "announce IPv4 only before Cilium 1.19. Use BGP or a route for the IPv6 pools.")
     for pattern in announcements.interfaces:
-        if not _is_go_pattern(pattern):
+        if not go_patterns.is_valid(pattern):
             yield error(
                 f"{setting}.interfaces",
                 f"{show(pattern)} is not a regular expression that Cilium reads, so nothing would be announced. "
                 "Write one such as ^eth[0-9]+$.",
             )
-
-
-def _is_go_pattern(pattern: str) -> bool:
-    try:
-        re.compile(re.sub(r"\[:[a-z]+:\]", "a", pattern))
-    except (re.error, OverflowError, RecursionError):
-        return False
-    # Go's expressions have neither look-around nor back-references.
-    return not re.search(r"\(\?<?[=!]|\\[1-9]", pattern)

@@ -1,8 +1,10 @@
-"""The alerts of both monitors, as a Prometheus rule file. docs/alerts.md has a section for each."""
+"""The alerts as a Prometheus rule file, and those of both monitors. docs/alerts.md has a section for each."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
+from eyewall.components.monitors.alerts import network
+from eyewall.components.monitors.alerts.alert import Alert, merged
 from eyewall.config.model import ClusterSettings
 
 # The monitors have confirmed a fault before they export it. These waits only cover restarts and changes of leader.
@@ -11,19 +13,13 @@ _AFTER_A_ROLLOUT = "5m"
 _WHEN_SETTLED = "15m"
 
 
-class Alert(NamedTuple):
-    name: str
-    severity: Literal["critical", "warning"]
-    expression: str
-    summary: str
-    wait: str | None = None
-
-
 def rule_groups(config: ClusterSettings) -> list[dict[str, Any]]:
     monitors = config.monitors
     groups = {
         "eyewall-dns": list(_dns_alerts(config)) if monitors.dns.enable else [],
         "eyewall-service-map": list(_service_map_alerts(config)) if config.runs_service_map_monitor else [],
+        "eyewall-network": list(network.of_the_network(config)),
+        "eyewall-rollouts": list(network.of_rollouts(config)),
     }
     return [
         {"name": name, "rules": [_rule(alert, monitors.prometheus.alert_labels) for alert in alerts]}
@@ -42,42 +38,37 @@ def _rule(alert: Alert, labels: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _merged(series: str) -> str:
-    """Drop what names the pod, so that an alert outlives a restart. A `cluster` label and the like stay."""
-    return f"max without (container, endpoint, instance, pod) ({series})"
-
-
 def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
     fault = "eyewall_dns_fault == 1 and ignoring (cause) eyewall_dns_resolution_ready"
     yield Alert(
         "EyewallClusterDNSFailing",
         "critical",
-        f"{_merged('eyewall_dns_cluster_ready')} == 0",
+        f"{merged('eyewall_dns_cluster_ready')} == 0",
         "Service names resolve on no node.",
     )
     yield Alert(
         "EyewallNodeDNSFailing",
         "critical",
-        _merged(f"{fault} == 0"),
+        merged(f"{fault} == 0"),
         "Service names do not resolve on {{ $labels.node }}. Cause: {{ $labels.cause }}.",
     )
     yield Alert(
         "EyewallNodeDNSDegraded",
         "warning",
-        _merged(f"{fault} == 1"),
+        merged(f"{fault} == 1"),
         "Some DNS queries fail on {{ $labels.node }}. Cause: {{ $labels.cause }}.",
     )
     yield Alert(
         "EyewallNodeDNSUnknown",
         "warning",
-        _merged('eyewall_dns_cluster_nodes{state="unknown"}') + " > 0",
+        merged('eyewall_dns_cluster_nodes{state="unknown"}') + " > 0",
         "{{ $value }} Ready nodes have no current word from their DNS detector.",
         _AFTER_A_ROLLOUT,
     )
     yield Alert(
         "EyewallDNSDetectorCannotReport",
         "warning",
-        f"{_merged('eyewall_dns_report_failed')} == 1",
+        f"{merged('eyewall_dns_report_failed')} == 1",
         "The DNS detector on {{ $labels.node }} cannot write its node's condition.",
         _BRIEFLY,
     )
@@ -91,7 +82,7 @@ def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
     yield Alert(
         "EyewallDNSPodsOnOneNode",
         "warning",
-        f"{_merged('eyewall_dns_pods_on_one_node')} == 1",
+        f"{merged('eyewall_dns_pods_on_one_node')} == 1",
         "Every ready CoreDNS pod runs on the same node.",
         _WHEN_SETTLED,
     )
@@ -99,7 +90,7 @@ def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
         yield Alert(
             "EyewallKarmadaReportFailing",
             "warning",
-            f"{_merged('eyewall_dns_karmada_report_failed')} == 1",
+            f"{merged('eyewall_dns_karmada_report_failed')} == 1",
             "The cluster's DNS condition does not reach Karmada.",
             _AFTER_A_ROLLOUT,
         )
@@ -111,27 +102,27 @@ def _service_map_alerts(config: ClusterSettings) -> Iterator[Alert]:
     yield Alert(
         "EyewallServiceMapDrift",
         "critical",
-        f"{_merged('eyewall_service_map_drift')} > 0",
+        f"{merged('eyewall_service_map_drift')} > 0",
         "Cilium on {{ $labels.node }} has wrong backends for {{ $value }} frontends. Step: {{ $labels.step }}.",
     )
     yield Alert(
         "EyewallServiceMapCheckFailed",
         "warning",
-        f"{_merged('eyewall_service_map_check_failed')} == 1",
+        f"{merged('eyewall_service_map_check_failed')} == 1",
         "The Cilium agent on {{ $labels.node }} cannot be read.",
         _AFTER_A_ROLLOUT,
     )
     yield Alert(
         "EyewallServiceMapBlind",
         "warning",
-        f"{_merged('eyewall_service_map_blind')} == 1",
+        f"{merged('eyewall_service_map_blind')} == 1",
         "The service-map monitor cannot compare. Reason: {{ $labels.reason }}.",
         _BRIEFLY,
     )
     yield Alert(
         "EyewallServiceMapUnusedBackends",
         "warning",
-        f"{_merged('eyewall_service_map_unused_backends')} > 0",
+        f"{merged('eyewall_service_map_unused_backends')} > 0",
         "Cilium will never use {{ $value }} ready backends of {{ $labels.service }}.",
         _WHEN_SETTLED,
     )

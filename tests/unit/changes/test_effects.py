@@ -17,7 +17,7 @@ from eyewall.config import ClusterConfig, ConfigError, base
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import TYPHOON
 from sandbox import REPOSITORY
-from tests.unit.changes import addon_samples
+from tests.unit.changes import addon_samples, prometheus_samples
 from tests.unit.support import DUAL_STACK, seeded
 
 WORKLOADS = {
@@ -129,6 +129,7 @@ SAMPLES = {
     "cilium.unmanagedPods.selector": ("tier=web", {}),
     "flannel.mtu": (1400, {}),
     **addon_samples.SAMPLES,
+    **prometheus_samples.SAMPLES,
     "monitors.serviceMap.source": ("socket", {}),
     "monitors.serviceMap.services": ("default/web", {}),
     "monitors.dns.conditionType": ("DnsReady", {}),
@@ -148,7 +149,9 @@ SAMPLES = {
 def leaves():
     """Every setting that holds a value. A list is one value, and each raw key has a statement of its own."""
     fields = dict(base.walk(ClusterSettings))
-    fields = {path: field for path, field in fields.items() if ".tolerations." not in path}
+    fields = {
+        path: field for path, field in fields.items() if ".tolerations." not in path and "elabelings." not in path
+    }
     groups = {path.rpartition(".")[0].removesuffix(".*") for path in fields}
     return {path: field for path, field in fields.items() if path not in {*groups, "cilium.extraConfig"}}
 
