@@ -93,8 +93,10 @@ def _others(config: ClusterSettings) -> Iterator[_Placed]:
         yield _Placed("cilium.operator", _ref("Deployment", names.cilium.operator), config.cilium.operator, tolerated)
     if config.coredns.declared:
         yield _Placed("coredns", _ref("Deployment", names.coredns.name), config.coredns, early)
+    passing = [key for key in early if key not in constants.CONTROL_PLANE_TAINTS]
+    if config.runs_hubble_ui:
+        yield _Placed("cilium.hubble.ui", _ref("Deployment", names.hubble_ui.name), config.cilium.hubble.ui, passing)
     if config.runs_hubble_relay:
-        passing = [key for key in early if key not in constants.CONTROL_PLANE_TAINTS]
         yield _Placed(
             "cilium.hubble.relay", _ref("Deployment", names.hubble.relay), config.cilium.hubble.relay, passing
         )

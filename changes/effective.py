@@ -79,6 +79,7 @@ def _workloads(config: ClusterSettings) -> tuple[str, ...]:
         kinds.FLANNEL: config.networking == "flannel",
         kinds.COREDNS: config.coredns.declared,
         kinds.RELAY: config.runs_hubble_relay,
+        kinds.UI: config.runs_hubble_ui,
         kinds.SERVICE_MAP: config.runs_service_map_monitor,
         kinds.DNS_DETECTOR: config.monitors.dns.enable,
     }

@@ -23,6 +23,11 @@ class Certificate(NamedTuple):
     name: str
     host: str
     usage: Literal["server", "client"]
+    other_hosts: Sequence[str] = ()
+
+    @property
+    def hosts(self) -> list[str]:
+        return [self.host, *self.other_hosts]
 
 
 class Authority(NamedTuple):

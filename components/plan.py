@@ -20,6 +20,7 @@ SYSTEMS = (
     "flannel",
     "coredns",
     "hubble_relay",
+    "hubble_ui",
     "monitors.service_map",
     "monitors.dns_detector",
     "monitors.alerts",

@@ -128,15 +128,15 @@ class Registrar:
         root = keys.root(resource, spec, opts, adopted=adopted(authority.name))
         root.warn_before_expiry(authority.title, authority.how_to_replace.format(resource=resource))
         texts: dict[str, pulumi.Input[str]] = {authority.name: root.text}
-        for name, host, usage in authority.certificates:
-            texts[name] = keys.certificate(
-                f"{self.name}-{name}",
-                keys.Leaf(host, [usage], hosts=[host]),
+        for each in authority.certificates:
+            texts[each.name] = keys.certificate(
+                f"{self.name}-{each.name}",
+                keys.Leaf(each.host, [each.usage], hosts=each.hosts),
                 root,
                 opts,
                 days=authority.days,
                 renew_before_days=authority.renew_before_days,
-                adopted=adopted(name),
+                adopted=adopted(each.name),
             ).text
         return texts
 

@@ -18,6 +18,10 @@ class Images(Settings):
         None, description="Envoy, for its DaemonSet. Unset: the build that `cilium.version` is made for."
     )
     hubble_relay: ImageReference | None = Field(None, description="Hubble Relay, likewise.")
+    hubble_ui: ImageReference | None = Field(
+        None, description="Hubble UI's pages. Unset: the release in the chart of `cilium.version`."
+    )
+    hubble_ui_backend: ImageReference | None = Field(None, description="Hubble UI's backend, likewise.")
     coredns: ImageReference | None = Field(None, description="CoreDNS.")
     flannel: ImageReference | None = Field(None, description="flanneld. Its tag decides on its readiness probe.")
     flannel_cni: ImageReference | None = Field(

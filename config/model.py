@@ -134,6 +134,10 @@ class ClusterSettings(Settings):
         return self.uses_cilium and self.cilium.hubble.relay.enable
 
     @property
+    def runs_hubble_ui(self) -> bool:
+        return self.uses_cilium and self.cilium.hubble.ui.enable
+
+    @property
     def serves_hubble_peers(self) -> bool:
         """Whether agents have a certificate for Hubble's listener. The chart gives them one even without Relay."""
         return self.runs_hubble_relay or (self.cilium.hubble.enable and self._as_in_the_chart(None))
@@ -167,6 +171,7 @@ class ClusterSettings(Settings):
             "cilium.operator": self.uses_cilium,
             "cilium.envoy": self.runs_envoy_daemon_set,
             "cilium.hubble.relay": self.runs_hubble_relay,
+            "cilium.hubble.ui": self.runs_hubble_ui,
             "flannel": self.networking == "flannel",
             "kubeProxy": self.kube_proxy.declared,
             "coredns": self.coredns.declared,

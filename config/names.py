@@ -32,7 +32,6 @@ class CiliumNames(NamedTuple):
     agent_labels: Labels
     agent_health_port: int
     agent_metrics_port: int
-    envoy_metrics_port: int
     operator: str
     operator_selector: Labels
     operator_labels: Labels
@@ -75,6 +74,23 @@ class HubbleNames(NamedTuple):
     relay_secret: str
     relay_port: int
     relay_health_port: int
+    relay_server_secret: str
+    relay_metrics_service: str
+    relay_metrics_port: int
+    relay_metrics_port_name: str
+
+
+class HubbleUiNames(NamedTuple):
+    name: str
+    """Of the Deployment, its account and rights, its Service, and any Ingress or route."""
+    selector: Labels
+    labels: Labels
+    config_map: str
+    secret: str
+    frontend: str
+    port: int
+    backend: str
+    backend_port: int
 
 
 class FlannelNames(NamedTuple):
@@ -126,6 +142,7 @@ class Names(NamedTuple):
     envoy: EnvoyNames
     policy_secrets: PolicySecretsNames
     hubble: HubbleNames
+    hubble_ui: HubbleUiNames
     flannel: FlannelNames
     kube_proxy: KubeProxyNames
     coredns: CoreDnsNames
@@ -161,7 +178,6 @@ TYPHOON = Names(
         agent_labels=_read_only({"k8s-app": "cilium-agent"}),
         agent_health_port=9876,
         agent_metrics_port=9962,
-        envoy_metrics_port=9964,
         operator="cilium-operator",
         operator_selector=_read_only({"name": "cilium-operator"}),
         operator_labels=_read_only({"name": "cilium-operator"}),
@@ -169,7 +185,7 @@ TYPHOON = Names(
         operator_metrics_port=9963,
         metrics_port_name="metrics",
     ),
-    # Typhoon has none of the next three, so they have the names that Cilium's chart and the `hubble` command use.
+    # Typhoon has none of the next four, so they have the names that Cilium's chart and the `hubble` command use.
     envoy=EnvoyNames(
         name="cilium-envoy",
         config_map="cilium-envoy-config",
@@ -201,6 +217,21 @@ TYPHOON = Names(
         relay_secret="hubble-relay-client-certs",
         relay_port=4245,
         relay_health_port=4222,
+        relay_server_secret="hubble-relay-server-certs",
+        relay_metrics_service="hubble-relay-metrics",
+        relay_metrics_port=9966,
+        relay_metrics_port_name="prometheus",
+    ),
+    hubble_ui=HubbleUiNames(
+        name="hubble-ui",
+        selector=_read_only({"k8s-app": "hubble-ui"}),
+        labels=_in_the_chart("hubble-ui", {"k8s-app": "hubble-ui"}),
+        config_map="hubble-ui-nginx",
+        secret="hubble-ui-client-certs",
+        frontend="frontend",
+        port=8081,
+        backend="backend",
+        backend_port=8090,
     ),
     # Its health port is the agent's, which no node with flannel needs. The usual 8081 is taken on many nodes.
     flannel=FlannelNames(

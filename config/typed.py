@@ -16,9 +16,10 @@ from eyewall.config.cilium import CiliumSettings, IpPool, L2Announcements, Servi
 from eyewall.config.cluster_config import ClusterConfig
 from eyewall.config.coredns import CoreDnsSettings, DnsCache, DnsForwarder
 from eyewall.config.dns_detector import DnsDetectorSettings, KarmadaSettings
-from eyewall.config.envoy import Envoy
+from eyewall.config.envoy import Envoy, EnvoyMetrics
 from eyewall.config.flannel import FlannelSettings
-from eyewall.config.hubble import Hubble, HubbleRelay
+from eyewall.config.hubble import Hubble, HubbleRelay, HubbleRelayTls, HubbleUi, HubbleUiBackend
+from eyewall.config.hubble_access import HubbleIngress, HubbleIngressTls, HubbleRoute, HubbleRouteParent, HubbleService
 from eyewall.config.images import Images
 from eyewall.config.ip_masq import IpMasqAgent
 from eyewall.config.kube_proxy import KubeProxySettings
@@ -60,12 +61,30 @@ __all__ = [
     "DnsForwarderDict",
     "Envoy",
     "EnvoyDict",
+    "EnvoyMetrics",
+    "EnvoyMetricsDict",
     "FlannelSettings",
     "FlannelSettingsDict",
     "Hubble",
     "HubbleDict",
+    "HubbleIngress",
+    "HubbleIngressDict",
+    "HubbleIngressTls",
+    "HubbleIngressTlsDict",
     "HubbleRelay",
     "HubbleRelayDict",
+    "HubbleRelayTls",
+    "HubbleRelayTlsDict",
+    "HubbleRoute",
+    "HubbleRouteDict",
+    "HubbleRouteParent",
+    "HubbleRouteParentDict",
+    "HubbleService",
+    "HubbleServiceDict",
+    "HubbleUi",
+    "HubbleUiBackend",
+    "HubbleUiBackendDict",
+    "HubbleUiDict",
     "Images",
     "ImagesDict",
     "IpMasqAgent",
@@ -143,6 +162,10 @@ class ImagesDict(TypedDict, total=False):
     ciliumEnvoy: str | None
     hubble_relay: str | None
     hubbleRelay: str | None
+    hubble_ui: str | None
+    hubbleUi: str | None
+    hubble_ui_backend: str | None
+    hubbleUiBackend: str | None
     coredns: str | None
     flannel: str | None
     flannel_cni: str | None
@@ -206,6 +229,23 @@ class TolerationDict(TypedDict, total=False):
     tolerationSeconds: int | None
 
 
+class HubbleRelayTlsDict(TypedDict, total=False):
+    enable: bool | None
+    mutual: bool | None
+    extra_dns_names: str | Sequence[str] | None
+    extraDnsNames: str | Sequence[str] | None
+    extra_ip_addresses: str | IPv4Address | IPv6Address | Sequence[str | IPv4Address | IPv6Address] | None
+    extraIpAddresses: str | IPv4Address | IPv6Address | Sequence[str | IPv4Address | IPv6Address] | None
+
+
+class HubbleServiceDict(TypedDict, total=False):
+    type: Literal["ClusterIP", "NodePort", "LoadBalancer"] | None
+    node_port: int | None
+    nodePort: int | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    labels: Mapping[str, str | None] | None
+
+
 class WorkloadDict(TypedDict, total=False):
     resources: Resources | ResourcesDict | None
     tolerations: Sequence[Toleration | TolerationDict] | None
@@ -220,12 +260,71 @@ class HubbleRelayDict(TypedDict, total=False):
     nodeSelector: Mapping[str, str | None] | None
     enable: bool | None
     replicas: int | None
+    metrics: bool | None
+    tls: HubbleRelayTls | HubbleRelayTlsDict | None
+    service: HubbleService | HubbleServiceDict | None
+
+
+class HubbleUiBackendDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+
+
+class HubbleIngressTlsDict(TypedDict, total=False):
+    secret_name: str | None
+    secretName: str | None
+    hosts: str | Sequence[str] | None
+
+
+class HubbleIngressDict(TypedDict, total=False):
+    enable: bool | None
+    class_name: str | None
+    className: str | None
+    hosts: str | Sequence[str] | None
+    tls: Sequence[HubbleIngressTls | HubbleIngressTlsDict] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    labels: Mapping[str, str | None] | None
+
+
+class HubbleRouteParentDict(TypedDict, total=False):
+    name: str | None
+    namespace: str | None
+    section_name: str | None
+    sectionName: str | None
+
+
+class HubbleRouteDict(TypedDict, total=False):
+    enable: bool | None
+    parents: Sequence[HubbleRouteParent | HubbleRouteParentDict] | None
+    hostnames: str | Sequence[str] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    labels: Mapping[str, str | None] | None
+
+
+class HubbleUiDict(TypedDict, total=False):
+    resources: Resources | ResourcesDict | None
+    tolerations: Sequence[Toleration | TolerationDict] | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    enable: bool | None
+    replicas: int | None
+    base_url: str | None
+    baseUrl: str | None
+    backend: HubbleUiBackend | HubbleUiBackendDict | None
+    service: HubbleService | HubbleServiceDict | None
+    ingress: HubbleIngress | HubbleIngressDict | None
+    route: HubbleRoute | HubbleRouteDict | None
 
 
 class HubbleDict(TypedDict, total=False):
     enable: bool | None
     metrics: list[str] | tuple[str, ...] | None
     relay: HubbleRelay | HubbleRelayDict | None
+    ui: HubbleUi | HubbleUiDict | None
+
+
+class EnvoyMetricsDict(TypedDict, total=False):
+    enable: bool | None
+    port: int | None
 
 
 class EnvoyDict(TypedDict, total=False):
@@ -235,6 +334,31 @@ class EnvoyDict(TypedDict, total=False):
     nodeSelector: Mapping[str, str | None] | None
     daemon_set: bool | None
     daemonSet: bool | None
+    connect_timeout_seconds: int | None
+    connectTimeoutSeconds: int | None
+    initial_fetch_timeout_seconds: int | None
+    initialFetchTimeoutSeconds: int | None
+    idle_timeout_seconds: int | None
+    idleTimeoutSeconds: int | None
+    stream_idle_timeout_seconds: int | None
+    streamIdleTimeoutSeconds: int | None
+    max_connection_duration_seconds: int | None
+    maxConnectionDurationSeconds: int | None
+    max_requests_per_connection: int | None
+    maxRequestsPerConnection: int | None
+    max_concurrent_retries: int | None
+    maxConcurrentRetries: int | None
+    log_level: Literal["trace", "debug", "info", "warning", "warn", "error", "critical", "off"] | None
+    logLevel: Literal["trace", "debug", "info", "warning", "warn", "error", "critical", "off"] | None
+    log_format: str | None
+    logFormat: str | None
+    log_format_json: Mapping[str, str | None] | None
+    logFormatJson: Mapping[str, str | None] | None
+    metrics: EnvoyMetrics | EnvoyMetricsDict | None
+    keep_net_bind_service: bool | None
+    keepNetBindService: bool | None
+    capabilities: list[str] | tuple[str, ...] | None
+    privileged: bool | None
 
 
 class ChainingDict(TypedDict, total=False):

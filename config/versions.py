@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, NamedTuple
 
-from eyewall.config import envoy_tags, values
+from eyewall.config import envoy_tags, hubble_ui_tags, values
 from eyewall.config.problems import show
 
 
@@ -46,6 +46,8 @@ ImageName = Literal[
     "cilium_operator",
     "cilium_envoy",
     "hubble_relay",
+    "hubble_ui",
+    "hubble_ui_backend",
     "coredns",
     "flannel",
     "flannel_cni",
@@ -61,6 +63,8 @@ IMAGES: dict[ImageName, str] = {
     "cilium_operator": "quay.io/cilium/operator-generic:v{cilium}",
     "cilium_envoy": "quay.io/cilium/cilium-envoy:{envoy}",
     "hubble_relay": "quay.io/cilium/hubble-relay:v{cilium}",
+    "hubble_ui": "quay.io/cilium/hubble-ui:{ui}",
+    "hubble_ui_backend": "quay.io/cilium/hubble-ui-backend:{ui}",
     "coredns": "registry.k8s.io/coredns/coredns:v1.13.1",
     "flannel": "docker.io/flannel/flannel:v0.28.5",
     "flannel_cni": "quay.io/poseidon/flannel-cni:v0.4.2",
@@ -75,7 +79,9 @@ _RELEASE = r"v?([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})"
 
 
 def default_image(name: ImageName, cilium: Version, kubernetes: Version) -> str:
-    return IMAGES[name].format(cilium=cilium, kubernetes=kubernetes, envoy=envoy_tags.tag_for(cilium))
+    return IMAGES[name].format(
+        cilium=cilium, kubernetes=kubernetes, envoy=envoy_tags.tag_for(cilium), ui=hubble_ui_tags.tag_for(cilium)
+    )
 
 
 def parse_version(value: object) -> Version:

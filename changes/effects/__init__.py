@@ -3,7 +3,7 @@
 The changes that are refused are in `guarded.py`. A test compares the restarts named here with the rendered pods.
 """
 
-from eyewall.changes.effects import addons, chaining, prometheus
+from eyewall.changes.effects import addons, chaining, envoy, hubble, prometheus
 from eyewall.changes.effects.kinds import (
     AGENTS,
     APP_ARMOR,
@@ -24,6 +24,7 @@ from eyewall.changes.effects.kinds import (
     RELAY,
     SERVICE_MAP,
     TITLES,
+    UI,
     Effect,
     each,
     is_on,
@@ -60,7 +61,7 @@ def _of_workload(workload: str) -> dict[str, Effect]:
 
 
 _NOTHING = Effect()
-_OF_A_CILIUM_RELEASE = ("ciliumAgent", "ciliumOperator", "ciliumEnvoy", "hubbleRelay")
+_OF_A_CILIUM_RELEASE = ("ciliumAgent", "ciliumOperator", "ciliumEnvoy", "hubbleRelay", "hubbleUi", "hubbleUiBackend")
 _OPTION_HARMS = {option.name: option.change for option in OPTIONS if isinstance(option.change, Warned)}
 # The service-map monitor is told which Services the agents should hold.
 _MONITORED_KEYS = (
@@ -97,7 +98,7 @@ EFFECTS: dict[str, Effect] = {
     # The cluster.
     "clusterName": Effect((RELAY,), (CILIUM_CONFIG,), may_restart=(DNS_DETECTOR,)),
     "networking": Effect(may_restart=(KUBE_PROXY,), note="The old CNI's objects are deleted, and the new one's made."),
-    "podCidr": Effect(through=(CILIUM_CONFIG, ENVOY_SETTINGS), may_restart=(KUBE_PROXY, FLANNEL, SERVICE_MAP)),
+    "podCidr": Effect(through=(CILIUM_CONFIG, ENVOY_SETTINGS), may_restart=(KUBE_PROXY, FLANNEL, UI, SERVICE_MAP)),
     "serviceCidr": Effect(may_restart=(DNS_DETECTOR,), note="The DNS Service follows it."),
     "clusterDomainSuffix": Effect((COREDNS, RELAY, DNS_DETECTOR)),
     **each("", "nodeCidrs maxNodes", _NOTHING),
@@ -174,9 +175,9 @@ EFFECTS: dict[str, Effect] = {
         note="Eyewall's policy announces every Service.",
     ),
     **each("cilium.l2Announcements.", "interfaces nodeSelector", Effect(harm=_ANNOUNCERS, needs=_ANNOUNCES)),
-    "cilium.hubble.relay.enable": Effect(note="Hubble Relay and its certificates are created or deleted."),
-    "cilium.hubble.relay.replicas": Effect(needs=runs(RELAY), note="Relay's pods are added or removed."),
     **chaining.EFFECTS,
+    **hubble.EFFECTS,
+    **envoy.EFFECTS,
     # flannel.
     "flannel.tunnelPort": Effect((FLANNEL,)),
     "flannel.mtu": Effect((FLANNEL,), harm=MTU),

@@ -14,6 +14,7 @@ ENVOY = "cilium.envoy"
 FLANNEL = "flannel"
 COREDNS = "coredns"
 RELAY = "cilium.hubble.relay"
+UI = "cilium.hubble.ui"
 SERVICE_MAP = "monitors.serviceMap"
 DNS_DETECTOR = "monitors.dns"
 TITLES = {
@@ -24,6 +25,7 @@ TITLES = {
     FLANNEL: "flannel",
     COREDNS: "CoreDNS",
     RELAY: "Hubble Relay",
+    UI: "Hubble UI",
     SERVICE_MAP: "the service-map monitor",
     DNS_DETECTOR: "the DNS detector",
 }
@@ -50,6 +52,8 @@ IMAGES = {
         "ciliumOperator": (OPERATOR,),
         "ciliumEnvoy": (ENVOY,),
         "hubbleRelay": (RELAY,),
+        "hubbleUi": (UI,),
+        "hubbleUiBackend": (UI,),
         "coredns": (COREDNS,),
         "flannel": (FLANNEL,),
         "flannelCni": (FLANNEL,),

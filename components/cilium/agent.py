@@ -7,7 +7,7 @@ from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
-from eyewall.components.cilium import aws_rules, host, ip_masq, shared
+from eyewall.components.cilium import aws_rules, envoy, host, ip_masq, shared
 from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig, constants
 
@@ -81,11 +81,10 @@ def _pod_security(config: ClusterConfig) -> core.PodSecurityContextArgs | None:
 
 
 def _agent(config: ClusterConfig) -> core.ContainerArgs:
-    envoy_metrics = pods.port("envoy-metrics", config.names.cilium.envoy_metrics_port)
     ports = [
         pods.port("peer-service", config.names.hubble.port),
         pods.port(config.names.cilium.metrics_port_name, config.names.cilium.agent_metrics_port),
-        *([] if config.runs_envoy_daemon_set else [envoy_metrics]),
+        *([] if config.runs_envoy_daemon_set else envoy.metrics_ports(config)),
         pods.port("hubble-metrics", config.names.hubble.metrics_port),
         pods.port("health", config.names.cilium.agent_health_port),
     ]
@@ -104,7 +103,9 @@ def _agent(config: ClusterConfig) -> core.ContainerArgs:
         liveness_probe=_probe(config, period=30, failures=10, needs_apiserver=False),
         readiness_probe=_probe(config, period=10, failures=6),
         resources=pods.resources(config.cilium.agent, cpu="100m", memory="200Mi"),
-        security_context=host.privileges(config, *_CAPABILITIES, *host.module_loading(config)),
+        security_context=host.privileges(
+            config, *_CAPABILITIES, *host.module_loading(config), *envoy.agent_capabilities(config)
+        ),
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=[*host.agent_mounts(config), *ip_masq.mounts(config), _FIRST_SETTINGS.mount()],
     )

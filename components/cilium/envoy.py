@@ -19,11 +19,6 @@ _ARTIFACTS_DIR = f"{constants.CILIUM_RUN_DIR}/envoy/artifacts"
 _BPF = "/sys/fs/bpf"
 _METRICS = "envoy-metrics"
 _APP_ARMOR_FIELD_SINCE = (1, 30)
-# Only the starter keeps these. It drops them for Envoy, and makes those calls on its behalf.
-_CAPABILITIES = (
-    "NET_ADMIN",  # marks on sockets, and transparent ones
-    "SYS_ADMIN",  # the agent's BPF maps
-)
 
 
 def declared(config: ClusterConfig, *, after: Sequence[Declared]) -> list[Declared]:
@@ -32,11 +27,24 @@ def declared(config: ClusterConfig, *, after: Sequence[Declared]) -> list[Declar
     data = {_BOOTSTRAP_KEY: json.dumps(envoy_bootstrap.bootstrap(config, options), indent=1) + "\n"}
     needs = [Declared(objects.config_map(names.config_map, data)), Declared(objects.service_account(names.name))]
     daemon_set = Declared(_daemon_set(config, options, objects.digest(data)), after=[*needs, *after])
-    return [*needs, Declared(_service(config)), daemon_set]
+    service = [Declared(_service(config))] if config.cilium.envoy.metrics.enable else []
+    return [*needs, *service, daemon_set]
+
+
+def metrics_ports(config: ClusterConfig) -> list[core.ContainerPortArgs]:
+    """For whichever container Envoy runs in."""
+    port = config.cilium.envoy.metrics.open_port
+    return [pods.port(_METRICS, port)] if port else []
+
+
+def agent_capabilities(config: ClusterConfig) -> list[str]:
+    """What an agent needs in order to pass it on to an Envoy that it starts itself."""
+    is_needed = config.cilium.envoy.keep_net_bind_service and not config.runs_envoy_daemon_set
+    return ["NET_BIND_SERVICE"] if is_needed else []
 
 
 def _service(config: ClusterConfig) -> core.ServiceInitArgs:
-    names, port = config.names.envoy, config.names.cilium.envoy_metrics_port
+    names, port = config.names.envoy, config.cilium.envoy.metrics.port
     return core.ServiceInitArgs(
         metadata=objects.metadata(names.name, names.service_labels, unless_monitored(config, "envoy", port)),
         spec=core.ServiceSpecArgs(
@@ -91,7 +99,6 @@ def _daemon_set(config: ClusterConfig, options: EnvoyOptions, bootstrap_hash: st
 
 
 def _container(config: ClusterConfig, options: EnvoyOptions) -> core.ContainerArgs:
-    capabilities = [*_CAPABILITIES, *(["NET_BIND_SERVICE"] if options.binds_low_ports else [])]
     return core.ContainerArgs(
         name=config.names.envoy.name,
         image=config.image("cilium_envoy"),
@@ -102,16 +109,13 @@ def _container(config: ClusterConfig, options: EnvoyOptions) -> core.ContainerAr
             # Kubernetes would expand $(NAME).
             *(["--log-path", options.log_path.replace("$", "$$")] if options.log_path else []),
         ],
-        ports=[pods.port(_METRICS, config.names.cilium.envoy_metrics_port)],
+        ports=metrics_ports(config) or None,
         # As patient as the agent's, since Envoy waits for that to send its listeners.
         startup_probe=_probe(config, period=2, failures=300),
         liveness_probe=_probe(config, period=30, failures=10),
         readiness_probe=_probe(config, period=10, failures=6),
         resources=pods.resources(config.cilium.envoy, cpu="10m", memory="64Mi"),
-        security_context=core.SecurityContextArgs(
-            capabilities=core.CapabilitiesArgs(add=sorted(capabilities), drop=["ALL"]),
-            se_linux_options=pods.host_access(),
-        ),
+        security_context=_privileges(config, options),
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=[
             pods.mount("envoy-sockets", envoy_bootstrap.SOCKETS_DIR),
@@ -122,6 +126,15 @@ def _container(config: ClusterConfig, options: EnvoyOptions) -> core.ContainerAr
             pods.mount("envoy-config", _FIRST_SETTINGS.config_dir, read_only=True),
             _FIRST_SETTINGS.mount(),
         ],
+    )
+
+
+def _privileges(config: ClusterConfig, options: EnvoyOptions) -> core.SecurityContextArgs:
+    if config.cilium.envoy.privileged:
+        return core.SecurityContextArgs(privileged=True)
+    capabilities = {*config.cilium.envoy.capabilities, *(["NET_BIND_SERVICE"] if options.binds_low_ports else [])}
+    return core.SecurityContextArgs(
+        capabilities=core.CapabilitiesArgs(add=sorted(capabilities), drop=["ALL"]), se_linux_options=pods.host_access()
     )
 
 

@@ -15,8 +15,6 @@ _POLICY_CLUSTERS = ("ingress-cluster", "egress-cluster-tls", "egress-cluster", "
 _HTTP_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions"
 _LOOPBACK, _ANY = {4: "127.0.0.1", 6: "::1"}, {4: "0.0.0.0", 6: "::"}
 _INTERNAL = {4: (("10.0.0.0", 8), ("172.16.0.0", 12), ("192.168.0.0", 16), ("127.0.0.1", 32)), 6: (("::1", 128),)}
-# As for an Envoy that the agent starts.
-_LOG_FORMAT = "[%Y-%m-%d %T.%e][%t][%l][%n] [%g:%#] %v"
 
 
 def bootstrap(config: ClusterConfig, options: EnvoyOptions) -> Json:
@@ -29,7 +27,7 @@ def bootstrap(config: ClusterConfig, options: EnvoyOptions) -> Json:
         # The agent reads the node's address out of this id, and takes loopback for its own Envoy.
         "node": {"id": "host~127.0.0.1~no-id~localdomain", "cluster": "ingress-cluster"},
         "admin": {"address": {"pipe": {"path": _ADMIN_SOCKET, "mode": 0o660}}},
-        "applicationLogConfig": {"logFormat": {"textFormat": _LOG_FORMAT}},
+        "applicationLogConfig": {"logFormat": _log_format(config)},
         "bootstrapExtensions": [
             _extension(
                 "envoy.bootstrap.internal_listener", "envoy.extensions.bootstrap.internal_listener.v3.InternalListener"
@@ -39,6 +37,12 @@ def bootstrap(config: ClusterConfig, options: EnvoyOptions) -> Json:
         "staticResources": {"listeners": _listeners(config, options), "clusters": _clusters(options)},
         "dynamicResources": _from_the_agent(options),
     }
+
+
+def _log_format(config: ClusterConfig) -> Json:
+    envoy = config.cilium.envoy
+    fields = dict(sorted(envoy.log_format_json.items()))
+    return {"jsonFormat": fields} if fields else {"textFormat": envoy.log_format}
 
 
 def _typed(kind: str, **fields: object) -> Json:
@@ -69,18 +73,18 @@ def _listeners(config: ClusterConfig, options: EnvoyOptions) -> list[Json]:
         more = {"additionalAddresses": [{"address": each} for each in others]} if others else {}
         return {"name": name, "address": first, **more, "filterChains": [{"filters": [http]}]}
 
-    metrics_port = names.cilium.envoy_metrics_port
+    served = config.cilium.envoy.metrics
     metrics = listener(
         "envoy-prometheus-metrics-listener",
         "prometheus_metrics_route",
         _ANY,
-        metrics_port,
+        served.port,
         "/metrics",
         "/stats/prometheus",
     )
     admin = listener("envoy-admin-listener", "admin_route", _LOOPBACK, options.admin_port, "/", "/")
     health = listener("envoy-health-listener", "health", _LOOPBACK, names.envoy.health_port, "/healthz", "/ready")
-    return [metrics, *([admin] if options.admin_port else []), health]
+    return [*([metrics] if served.enable else []), *([admin] if options.admin_port else []), health]
 
 
 def _clusters(options: EnvoyOptions) -> list[Json]:

@@ -1,8 +1,14 @@
-"""The certificates with which Hubble Relay and the agents recognise each other."""
+"""The certificates with which the agents, Hubble Relay and its clients recognise each other."""
+
+from collections.abc import Iterator
 
 from eyewall.changes import outline
 from eyewall.components.part import Authority, Certificate, Part
 from eyewall.config import ClusterConfig, allowances
+
+_RELAY = "*.hubble-relay.cilium.io"
+# What the UI expects of Relay.
+RELAY_SERVER_NAME = _RELAY.replace("*", "ui")
 
 
 def part(config: ClusterConfig) -> Part:
@@ -19,9 +25,6 @@ def part(config: ClusterConfig) -> Part:
 
 def authority(config: ClusterConfig) -> Authority:
     names, is_upstream = config.names.hubble, config.cilium_naming == "upstream"
-    # Relay expects NODE.CLUSTER.hubble-grpc.cilium.io of each agent.
-    agents = Certificate(names.server_secret, f"*.{config.cluster_name}.hubble-grpc.cilium.io", "server")
-    relay = Certificate(names.relay_secret, "*.hubble-relay.cilium.io", "client")
     return Authority(
         name="hubble-ca",
         setting=allowances.HUBBLE_CA,
@@ -30,10 +33,23 @@ def authority(config: ClusterConfig) -> Authority:
         how_to_replace="For a new one, run `pulumi up --replace '**::{resource}'`."
         if is_upstream
         else "For a new one, turn cilium.hubble.relay.enable off for one update, then on again.",
-        certificates=[agents, relay] if config.runs_hubble_relay else [agents],
+        certificates=list(_certificates(config)),
         # Only `pulumi up` renews them, and a network may go a long time without one.
         days=3 * 365,
         renew_before_days=2 * 365,
         # The chart and Cilium's tools sign with what they find there, so Helm can take the install back.
         secret=names.authority_secret if is_upstream else None,
     )
+
+
+def _certificates(config: ClusterConfig) -> Iterator[Certificate]:
+    names, tls = config.names.hubble, config.cilium.hubble.relay.tls
+    # Relay expects NODE.CLUSTER.hubble-grpc.cilium.io of each agent.
+    yield Certificate(names.server_secret, f"*.{config.cluster_name}.hubble-grpc.cilium.io", "server")
+    if config.runs_hubble_relay:
+        yield Certificate(names.relay_secret, _RELAY, "client")
+    if config.runs_hubble_relay and tls.enable:
+        others = (*tls.extra_dns_names, *map(str, tls.extra_ip_addresses))
+        yield Certificate(names.relay_server_secret, _RELAY, "server", others)
+    if config.runs_hubble_ui and tls.enable:
+        yield Certificate(config.names.hubble_ui.secret, "*.hubble-ui.cilium.io", "client")

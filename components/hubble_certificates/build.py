@@ -1,4 +1,6 @@
-"""A Secret each for the agents and for Relay and, as in the chart, one for the CA."""
+"""A Secret for each certificate and, as in the chart, one for the CA."""
+
+from collections.abc import Mapping
 
 import pulumi
 from pulumi_kubernetes.core import v1 as core
@@ -15,6 +17,15 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     root = inputs.keys.get(authority.name, "")
     leaves = [_tls_secret(each.name, root, inputs.keys.get(each.name, "")) for each in authority.certificates]
     return list(map(Declared, [*leaves, _authority_secret(authority.secret, root)] if authority.secret else leaves))
+
+
+def certificate_volume(name: str, secrets: Mapping[str, Mapping[str, str]]) -> core.VolumeArgs:
+    """`secrets` gives, for each Secret, a file name for each of its keys. The pod's `fsGroup` can read the files."""
+    sources = []
+    for secret, files in secrets.items():
+        items = [core.KeyToPathArgs(key=key, path=path) for key, path in files.items()]
+        sources.append(core.VolumeProjectionArgs(secret=core.SecretProjectionArgs(name=secret, items=items)))
+    return core.VolumeArgs(name=name, projected=core.ProjectedVolumeSourceArgs(default_mode=0o400, sources=sources))
 
 
 def _tls_secret(name: str, root: pulumi.Input[str], leaf: pulumi.Input[str]) -> core.SecretInitArgs:

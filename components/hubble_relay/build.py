@@ -8,7 +8,8 @@ from pulumi_kubernetes.meta import v1 as meta
 
 from eyewall.components import objects, pods
 from eyewall.components.declared import Declared
-from eyewall.components.hubble_services.build import family_policy, peer_service
+from eyewall.components.hubble_certificates.build import certificate_volume
+from eyewall.components.hubble_services.build import client_service, peer_service
 from eyewall.components.inputs import Inputs
 from eyewall.config import ClusterConfig, constants
 
@@ -16,6 +17,7 @@ _CONFIG_DIR = "/etc/hubble-relay"
 _TLS_DIR = "/var/lib/hubble-relay/tls"
 # By their keys in the Secret. A pod of the chart's that restarts during a takeover reads our options with these files.
 _CHART_FILES = {"tls.crt": "client.crt", "tls.key": "client.key", "ca.crt": "hubble-server-ca.crt"}
+_SERVER_FILES = {"tls.crt": "server.crt", "tls.key": "server.key"}
 _USER = 65532
 
 
@@ -24,7 +26,8 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     # With the chart's names, the peer Service is there without Relay, so it is another part's.
     other = _account(config) if _is_as_in_the_chart(config) else peer_service(config)
     needs = [Declared(config_map), Declared(other)]
-    return [*needs, Declared(deployment(config), after=needs), Declared(service(config))]
+    metrics = [Declared(_metrics_service(config))] if config.cilium.hubble.relay.metrics else []
+    return [*needs, Declared(deployment(config), after=needs), Declared(service(config)), *metrics]
 
 
 def _is_as_in_the_chart(config: ClusterConfig) -> bool:
@@ -38,26 +41,66 @@ def _account(config: ClusterConfig) -> core.ServiceAccountInitArgs:
 
 
 def service(config: ClusterConfig) -> core.ServiceInitArgs:
-    port = core.ServicePortArgs(port=80, target_port="grpc", protocol="TCP")
-    return core.ServiceInitArgs(
-        metadata=objects.metadata(config.names.hubble.relay, config.names.hubble.relay_labels),
-        spec=core.ServiceSpecArgs(
-            selector=config.names.hubble.relay_selector, ports=[port], ip_family_policy=family_policy(config)
-        ),
+    names = config.names.hubble
+    port = core.ServicePortArgs(port=service_port(config), target_port="grpc", protocol="TCP")
+    return client_service(
+        config,
+        config.cilium.hubble.relay.service,
+        names.relay,
+        labels=names.relay_labels,
+        selector=names.relay_selector,
+        port=port,
+        annotations=_scrape_annotations(config),
     )
 
 
+def _scrape_annotations(config: ClusterConfig) -> dict[str, str]:
+    return pods.scrape_annotations(config.names.hubble.relay_metrics_port) if config.cilium.hubble.relay.metrics else {}
+
+
+def service_port(config: ClusterConfig) -> int:
+    return 443 if config.cilium.hubble.relay.tls.enable else 80
+
+
+def _metrics_service(config: ClusterConfig) -> core.ServiceInitArgs:
+    """Apart from Relay's own Service, which may be open to the outside."""
+    names = config.names.hubble
+    port = core.ServicePortArgs(
+        name="metrics", port=names.relay_metrics_port, target_port=names.relay_metrics_port_name, protocol="TCP"
+    )
+    return core.ServiceInitArgs(
+        metadata=objects.metadata(names.relay_metrics_service, names.relay_selector),
+        spec=core.ServiceSpecArgs(cluster_ip="None", selector=names.relay_selector, ports=[port]),
+    )
+
+
+def _file_name(config: ClusterConfig, key: str) -> str:
+    return _CHART_FILES[key] if _is_as_in_the_chart(config) else key
+
+
 def _tls_file(config: ClusterConfig, key: str) -> str:
-    return f"{_TLS_DIR}/{_CHART_FILES[key] if _is_as_in_the_chart(config) else key}"
+    return f"{_TLS_DIR}/{_file_name(config, key)}"
 
 
 def _tls_volume(config: ClusterConfig) -> core.VolumeArgs:
-    name = config.names.hubble.relay_secret
-    if not _is_as_in_the_chart(config):
+    name, serves_tls = config.names.hubble.relay_secret, config.cilium.hubble.relay.tls.enable
+    if not (_is_as_in_the_chart(config) or serves_tls):
         return core.VolumeArgs(name="tls", secret=core.SecretVolumeSourceArgs(secret_name=name, default_mode=0o440))
-    items = [core.KeyToPathArgs(key=key, path=path) for key, path in _CHART_FILES.items()]
-    source = core.VolumeProjectionArgs(secret=core.SecretProjectionArgs(name=name, items=items))
-    return core.VolumeArgs(name="tls", projected=core.ProjectedVolumeSourceArgs(default_mode=0o400, sources=[source]))
+    secrets = {name: {key: _file_name(config, key) for key in _CHART_FILES}}
+    if serves_tls:
+        secrets[config.names.hubble.relay_server_secret] = _SERVER_FILES
+    return certificate_volume("tls", secrets)
+
+
+def _server_options(config: ClusterConfig) -> dict[str, object]:
+    tls = config.cilium.hubble.relay.tls
+    if not tls.enable:
+        return {"disable-server-tls": True}
+    return {
+        "tls-relay-server-cert-file": f"{_TLS_DIR}/{_SERVER_FILES['tls.crt']}",
+        "tls-relay-server-key-file": f"{_TLS_DIR}/{_SERVER_FILES['tls.key']}",
+        **({"tls-relay-client-ca-files": _tls_file(config, "ca.crt")} if tls.mutual else {}),
+    }
 
 
 def config_files(config: ClusterConfig) -> dict[str, str]:
@@ -71,8 +114,10 @@ def config_files(config: ClusterConfig) -> dict[str, str]:
         "tls-hubble-client-cert-file": _tls_file(config, "tls.crt"),
         "tls-hubble-client-key-file": _tls_file(config, "tls.key"),
         "tls-hubble-server-ca-files": _tls_file(config, "ca.crt"),
-        "disable-server-tls": True,
+        **_server_options(config),
     }
+    if config.cilium.hubble.relay.metrics:
+        options["metrics-listen-address"] = f":{config.names.hubble.relay_metrics_port}"
     return {"config.yaml": "".join(f"{key}: {json.dumps(value)}\n" for key, value in options.items())}
 
 
@@ -101,7 +146,10 @@ def deployment(config: ClusterConfig) -> apps.DeploymentInitArgs:
     if _is_as_in_the_chart(config):
         spec.service_account_name = config.names.hubble.relay
     # Relay reloads its certificates by itself, so they are no part of the hash.
-    annotations = {constants.CONFIG_HASH_ANNOTATION: objects.digest(config_files(config))}
+    annotations = {
+        constants.CONFIG_HASH_ANNOTATION: objects.digest(config_files(config)),
+        **_scrape_annotations(config),
+    }
     return pods.deployment(
         config.names.hubble.relay,
         selector=config.names.hubble.relay_selector,
@@ -114,14 +162,16 @@ def deployment(config: ClusterConfig) -> apps.DeploymentInitArgs:
 
 
 def _container(config: ClusterConfig) -> core.ContainerArgs:
-    # Relay is healthy while it is connected to at least one agent.
+    names = config.names.hubble
+    metrics = pods.port(names.relay_metrics_port_name, names.relay_metrics_port)
+    # Relay is healthy while it is connected to at least one agent. This port never speaks TLS.
     health = core.GRPCActionArgs(port=config.names.hubble.relay_health_port)
     return core.ContainerArgs(
         name=config.names.hubble.relay,
         image=config.image("hubble_relay"),
         command=["hubble-relay"],
         args=["serve"],
-        ports=[pods.port("grpc", config.names.hubble.relay_port)],
+        ports=[pods.port("grpc", names.relay_port), *([metrics] if config.cilium.hubble.relay.metrics else [])],
         # A kubelet can take a minute and a half to show a new Secret to an agent that is already running.
         startup_probe=core.ProbeArgs(grpc=health, period_seconds=3, timeout_seconds=3, failure_threshold=60),
         liveness_probe=core.ProbeArgs(grpc=health, period_seconds=10, timeout_seconds=10, failure_threshold=12),

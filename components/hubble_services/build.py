@@ -1,4 +1,4 @@
-"""`hubble-peer` and `hubble-metrics`."""
+"""`hubble-peer` and `hubble-metrics`, and the shape of the Services that Relay and the UI have for their clients."""
 
 from pulumi_kubernetes.core import v1 as core
 
@@ -7,6 +7,8 @@ from eyewall.components.declared import Declared
 from eyewall.components.inputs import Inputs
 from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig
+from eyewall.config.hubble_access import HubbleService
+from eyewall.config.names import Labels
 
 
 def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
@@ -42,6 +44,30 @@ def metrics_service(config: ClusterConfig) -> core.ServiceInitArgs:
             names.metrics_service, names.metrics_service_labels, unless_monitored(config, "hubble", names.metrics_port)
         ),
         spec=core.ServiceSpecArgs(cluster_ip="None", selector=config.names.cilium.agent_selector, ports=[port]),
+    )
+
+
+def client_service(
+    config: ClusterConfig,
+    settings: HubbleService,
+    name: str,
+    *,
+    labels: Labels,
+    selector: Labels,
+    port: core.ServicePortArgs,
+    annotations: Labels | None = None,
+) -> core.ServiceInitArgs:
+    port.node_port = settings.node_port
+    return core.ServiceInitArgs(
+        metadata=objects.metadata(
+            name, {**settings.labels, **labels}, {**(annotations or {}), **settings.annotations} or None
+        ),
+        spec=core.ServiceSpecArgs(
+            type=settings.type if settings.is_open_to_the_outside else None,
+            selector=selector,
+            ports=[port],
+            ip_family_policy=family_policy(config),
+        ),
     )
 
 

@@ -57,7 +57,8 @@ def judge(authority: Authority, secrets: Mapping[str, Json], allow_changes: Sequ
             result.problems.append(_loss(authority, allow_changes, f"{loss} Its ca.crt would be replaced. {harm}", fix))
         try:
             leaf = _pair_in(secret, "tls")
-            pki.check_certificate(leaf, root, host=certificate.host, usage=certificate.usage, now=now)
+            for host in certificate.hosts:
+                pki.check_certificate(leaf, root, host=host, usage=certificate.usage, now=now)
         except pki.UnusableKeyError as flaw:
             message = f"The Secret {certificate.name} gets a new certificate from the same CA, because {flaw}."
             result.problems.append(warning(authority.setting, message))
@@ -70,7 +71,7 @@ def judge(authority: Authority, secrets: Mapping[str, Json], allow_changes: Sequ
 
 def _caveats(certificate: Certificate, leaf: str, root: str, now: datetime) -> list[str]:
     caveats, what = [], f"The certificate in {certificate.name} is kept"
-    if others := [host for host in pki.hosts(leaf) if host != certificate.host]:
+    if others := [host for host in pki.hosts(leaf) if host not in certificate.hosts]:
         caveats.append(f"{what}, and will not be valid for {', '.join(others)} once it is renewed.")
     if (expiry := pki.expiry(leaf)) < min(now + _SOON, pki.expiry(root)):
         caveats.append(

@@ -14,6 +14,7 @@ from eyewall.config.checks import (
     extra_config,
     flannel_host,
     hubble,
+    hubble_access,
     idle_keys,
     images,
     ip_masq,
@@ -64,6 +65,7 @@ _WITH_CILIUM = (
     chaining,
     ip_masq,
     unmanaged_pods,
+    hubble_access,
 )
 
 

@@ -1,20 +1,71 @@
-"""Envoy's own pods: they must run beside every agent, with values that Envoy starts with."""
+"""Envoy must run beside every agent, with values that it starts with."""
 
 from collections.abc import Iterator
 
 from eyewall.config import cilium_keys, constants, envoy_options
+from eyewall.config.envoy import CAPABILITIES
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, show, warning
 from eyewall.config.workload import Toleration
 
 _SWITCH = ("cilium.envoy.daemonSet", "cilium.naming", "naming")
+_FIRST_UNPRIVILEGED_PORT = 1024
 _ALONE = "An agent with no Envoy beside it drops the traffic that layer 7 policies select."
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
+    yield from _metrics(config)
     if config.runs_envoy_daemon_set:
-        for problem in (*_placement(config), *_numbers(config), *_other_keys(config)):
+        for problem in (*_placement(config), *_numbers(config), *_capabilities(config), *_other_keys(config)):
             yield problem._replace(related=(*problem.related, *_SWITCH))
+
+
+def _metrics(config: ClusterSettings) -> Iterator[Problem]:
+    metrics, names = config.cilium.envoy.metrics, config.names
+    setting, cilium = "cilium.envoy.metrics.port", names.cilium
+    ports = [cilium.agent_health_port, cilium.agent_metrics_port, names.envoy.health_port]
+    ports += [cilium.operator_health_port, cilium.operator_metrics_port, constants.CILIUM_CLUSTER_HEALTH_PORT]
+    taken = {
+        **dict.fromkeys([*ports, names.hubble.port, names.hubble.metrics_port], "Cilium"),
+        names.kube_proxy.metrics_port: "kube-proxy",
+        constants.NODE_HEALTH_PORT: "the node's health check",
+        constants.KUBELET_PORT: "the kubelet",
+        constants.APISERVER_PORT: "the API server",
+    }
+    if not metrics.enable:
+        if not config.setting(setting).is_default:
+            yield warning(setting, "has no effect, since enable is false. Remove it.", "cilium.envoy.metrics")
+    elif metrics.port in taken:
+        message = f"port {metrics.port} belongs to {taken[metrics.port]}, so one of the two would not start."
+        yield error(setting, f"{message} Pick another.", *_SWITCH)
+    elif metrics.port < _FIRST_UNPRIVILEGED_PORT and not envoy_options.envoy_options(config).binds_low_ports:
+        yield error(
+            setting,
+            f"is {metrics.port}, on which Envoy may not listen, so it would not start. Use "
+            f"{_FIRST_UNPRIVILEGED_PORT} or more, or set cilium.envoy.keepNetBindService.",
+            "cilium.envoy.keepNetBindService",
+        )
+
+
+def _capabilities(config: ClusterSettings) -> Iterator[Problem]:
+    envoy, setting = config.cilium.envoy, "cilium.envoy.capabilities"
+    granted = set(envoy.capabilities)
+    if envoy.privileged:
+        if envoy.capabilities != CAPABILITIES:
+            message = "has no effect, since a privileged Envoy has every capability. Remove it."
+            yield warning(setting, message, "cilium.envoy.privileged")
+    elif "ALL" not in granted and ("NET_ADMIN" not in granted or granted.isdisjoint({"SYS_ADMIN", "BPF"})):
+        yield error(
+            setting,
+            f"is {show(list(envoy.capabilities))}, with which Envoy does not start. List NET_ADMIN, and "
+            "SYS_ADMIN or BPF.",
+        )
+    elif "NET_BIND_SERVICE" in granted and not envoy_options.envoy_options(config).binds_low_ports:
+        yield warning(
+            setting,
+            "lists NET_BIND_SERVICE, which Envoy drops as it starts. Set cilium.envoy.keepNetBindService instead.",
+            "cilium.envoy.keepNetBindService",
+        )
 
 
 def _placement(config: ClusterSettings) -> Iterator[Problem]:
@@ -62,11 +113,12 @@ def _numbers(config: ClusterSettings) -> Iterator[Problem]:
                 f"cilium.extraConfig.{number.key}",
                 f"is {value}, with which Envoy does not start. Use {number.least} to {number.most}.",
             )
-    if options.admin_port in (names.envoy.health_port, names.cilium.envoy_metrics_port):
+    if options.admin_port in (names.envoy.health_port, config.cilium.envoy.metrics.open_port):
         yield error(
             "cilium.extraConfig.proxy-admin-port",
             f"is {options.admin_port}, on which Envoy already listens, so it would not start. Use another, such as "
             "9901.",
+            "cilium.envoy.metrics",
         )
 
 

@@ -21,7 +21,7 @@ def _listeners(config: ClusterSettings) -> Iterator[Problem]:
     health, metrics = proxy_options.health_listener(config), proxy_options.metrics_listener(config)
     taken = {constants.KUBELET_PORT: "the kubelet", constants.APISERVER_PORT: "the API server"}
     if config.uses_cilium:
-        ports = [cilium.agent_health_port, cilium.agent_metrics_port, cilium.envoy_metrics_port]
+        ports = [cilium.agent_health_port, cilium.agent_metrics_port, config.cilium.envoy.metrics.port]
         ports += [cilium.operator_health_port, cilium.operator_metrics_port, constants.CILIUM_CLUSTER_HEALTH_PORT]
         ports += [config.names.envoy.health_port, config.names.hubble.port, config.names.hubble.metrics_port]
         taken |= dict.fromkeys(ports, "Cilium")

@@ -28,6 +28,8 @@ _PROGRAMS = {
     "cilium.operator": _Program("the operator", "28Mi", "64Mi"),
     "cilium.envoy": _Program("Envoy", "16Mi", "64Mi"),
     "cilium.hubble.relay": _Program("Relay", "12Mi", "32Mi"),
+    "cilium.hubble.ui": _Program("the UI's nginx", "4Mi", "16Mi"),
+    "cilium.hubble.ui.backend": _Program("the UI's backend", "12Mi", "32Mi"),
     "flannel": _Program("flannel", "10Mi", "50Mi"),
     "kubeProxy": _Program("kube-proxy", "14Mi", "50Mi"),
     "coredns": _Program("CoreDNS", "12Mi", "64Mi"),
@@ -42,10 +44,10 @@ _REQUESTS = {
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     for group, program in _PROGRAMS.items():
-        if config.declares(group):
+        if config.declares(workload := group.removesuffix(".backend")):
             resources: Resources = config.setting(f"{group}.resources").value
             for problem in (*_requests(resources, program), *_limits(resources, program)):
-                related = ("networking", f"{group}.enable", f"{group}.external")
+                related = ("networking", f"{workload}.enable", f"{workload}.external")
                 yield problem._replace(setting=f"{group}.resources.{problem.setting}", related=related)
 
 

@@ -18,6 +18,8 @@ _IMAGE_USERS = {
     "ciliumOperator": "cilium.operator",
     "ciliumEnvoy": "cilium.envoy",
     "hubbleRelay": "cilium.hubble.relay",
+    "hubbleUi": "cilium.hubble.ui",
+    "hubbleUiBackend": "cilium.hubble.ui",
     "coredns": "coredns",
     "flannel": "flannel",
     "flannelCni": "flannel",
@@ -70,7 +72,8 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
 
 
 def _switched_off(config: ClusterSettings) -> Iterator[Problem]:
-    for group in ("monitors.dns", "monitors.serviceMap", *(["cilium.hubble.relay"] if config.uses_cilium else [])):
+    of_hubble = ["cilium.hubble.relay", "cilium.hubble.ui"] if config.uses_cilium else []
+    for group in ("monitors.dns", "monitors.serviceMap", *of_hubble):
         if not config.setting(f"{group}.enable").value:
             # Karmada's settings have a warning of their own.
             yield from _idle(group, _changed(config, group, but=("enable", "karmada")), f"{group}.enable is false")
@@ -108,7 +111,7 @@ def _within_cilium(config: ClusterSettings) -> Iterator[Problem]:
             group, _, key = option.name.rpartition(".")
             yield from _idle(group, [key], option.needs.otherwise, "networking", *option.needs.related)
     if not config.runs_envoy_daemon_set:
-        own = _changed(config, "cilium.envoy", but=("daemonSet",))
+        own = _changed(config, "cilium.envoy", but=cilium.envoy.USED_INSIDE_THE_AGENT)
         yield from _idle("cilium.envoy", own, "Envoy has no pods of its own", "naming", "cilium.naming")
     if not cilium.hubble.enable and cilium.hubble.metrics:
         yield from _idle("cilium.hubble", _changed(config, "cilium.hubble", only=("metrics",)), "Hubble is off")

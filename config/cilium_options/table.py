@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from eyewall.config import cilium_keys, constants
 from eyewall.config.chaining_modes import is_chained
-from eyewall.config.cilium_options import chaining
+from eyewall.config.cilium_options import chaining, envoy
 from eyewall.config.cilium_options.option import Needs, Option, Refused, Warned
 from eyewall.config.names import selector_of
 
@@ -521,6 +521,7 @@ OPTIONS = (
     ),
     Option("hubble-prefer-ipv6", value=_hubble_over_ipv6, until=(1, 19), chart={"hubble.preferIpv6": False}),
     Option("prefer-ipv6", value=_hubble_over_ipv6, since=(1, 20), chart={"preferIpv6": False}),
+    *envoy.OPTIONS,
     # Policies' Secrets. The rights follow these keys, also where `extraConfig` sets them.
     Option("enable-policy-secrets-sync", value=lambda c: c.syncs_policy_secrets or None, since=(1, 17)),
     Option("policy-secrets-only-from-secrets-namespace", value=lambda c: c.syncs_policy_secrets or None, since=(1, 17)),
@@ -556,7 +557,7 @@ OPTIONS = (
     Option("prometheus-serve-addr", value=lambda c: f":{c.names.cilium.agent_metrics_port}", raw="refused"),
     Option(
         "proxy-prometheus-port",
-        value=lambda c: None if c.runs_envoy_daemon_set else c.names.cilium.envoy_metrics_port,
+        value=lambda c: None if c.runs_envoy_daemon_set else c.cilium.envoy.metrics.open_port,
         raw="refused",
     ),
     Option("operator-api-serve-addr", value=_operator_health_address, raw="refused"),
@@ -725,15 +726,12 @@ OPTIONS = (
     Option("envoy-access-log-buffer-size", chart={"envoy.log.accessLogBufferSize": 4096}),
     Option("envoy-access-log-enabled", chart={"envoy.log.accessLogEnabled": True}),
     Option("envoy-base-id", chart={"envoy.baseID": 0}),
-    Option("envoy-default-log-level", chart={"envoy.log.defaultLevel": None}),
     Option("envoy-http-upstream-linger-timeout", chart={"envoy.httpUpstreamLingerTimeout": None}),
-    Option("envoy-keep-cap-netbindservice", chart={"envoy.securityContext.capabilities.keepCapNetBindService": False}),
     Option("envoy-log", chart={"envoy.log.path": None}),
     Option("envoy-policy-restore-timeout", chart={"envoy.policyRestoreTimeoutDuration": None}),
     Option("force-device-detection", chart={"forceDeviceDetection": False}),
     Option("health-check-icmp-failure-threshold", chart={"healthCheckICMPFailureThreshold": 3}),
     Option("http-retry-count", chart={"envoy.httpRetryCount": 3}),
-    Option("http-stream-idle-timeout", chart={"envoy.streamIdleTimeoutDurationSeconds": 300}),
     Option("hubble-drop-events", chart={"hubble.dropEventEmitter.enabled": False}),
     Option("hubble-drop-events-interval", chart={"hubble.dropEventEmitter.interval": "2m"}),
     Option("hubble-drop-events-reasons", chart={"hubble.dropEventEmitter.reasons": "auth_required policy_denied"}),
@@ -792,13 +790,7 @@ OPTIONS = (
     Option("proxy-cluster-max-connections", chart={"envoy.clusterMaxConnections": 1024}),
     Option("proxy-cluster-max-pending-requests", chart={"envoy.clusterMaxPendingRequests": 1024}),
     Option("proxy-cluster-max-requests", chart={"envoy.clusterMaxRequests": 1024}),
-    Option("proxy-connect-timeout", chart={"envoy.connectTimeoutSeconds": 2}),
-    Option("proxy-idle-timeout-seconds", chart={"envoy.idleTimeoutDurationSeconds": 60}),
-    Option("proxy-initial-fetch-timeout", chart={"envoy.initialFetchTimeoutSeconds": 30}),
     Option("proxy-max-active-downstream-connections", chart={"envoy.maxGlobalDownstreamConnections": 50000}),
-    Option("proxy-max-concurrent-retries", chart={"envoy.maxConcurrentRetries": 128}),
-    Option("proxy-max-connection-duration-seconds", chart={"envoy.maxConnectionDurationSeconds": 0}),
-    Option("proxy-max-requests-per-connection", chart={"envoy.maxRequestsPerConnection": 0}),
     Option("proxy-use-original-source-address", chart={"envoy.useOriginalSourceAddress": True}),
     Option("proxy-xff-num-trusted-hops-egress", chart={"envoy.xffNumTrustedHopsL7PolicyEgress": 0}),
     Option("proxy-xff-num-trusted-hops-ingress", chart={"envoy.xffNumTrustedHopsL7PolicyIngress": 0}),

@@ -21,6 +21,14 @@ OPTIONS = {
     "cilium.kubeProxyReplacement": ["hybrid", "full", "off"],
     "cilium.naming": ["typhoon", "upstream"],
     "cilium.envoy.daemonSet": [False, True],
+    "cilium.envoy.connectTimeoutSeconds": [None, 5],
+    "cilium.envoy.initialFetchTimeoutSeconds": [None, 0],
+    "cilium.envoy.idleTimeoutSeconds": [None, 120],
+    "cilium.envoy.maxConnectionDurationSeconds": [None, 3600],
+    "cilium.envoy.maxRequestsPerConnection": [None, 1000],
+    "cilium.envoy.keepNetBindService": [None, True],
+    "cilium.envoy.metrics.enable": [True, False],
+    "cilium.envoy.metrics.port": [None, 9970],
     "cilium.policySecrets": [False, True],
     "cilium.nodeConfigs": [False, True],
     "cilium.clusterId": [None, 7],
@@ -68,6 +76,15 @@ NOT_VARIED = {
     **{f"cilium.envoy.{name}": "likewise" for name in ("nodeSelector", "tolerations", "resources")},
     "cilium.operatorReplicas": "each replica needs a node",
     "cilium.hubble.relay": "it is another program, with certificates that a render lacks",
+    "cilium.hubble.ui": "it is another program",
+    **dict.fromkeys(
+        (f"cilium.envoy.{name}" for name in ("logFormat", "logFormatJson", "capabilities", "privileged")),
+        "only Envoy's own pods read it",
+    ),
+    **dict.fromkeys(
+        (f"cilium.envoy.{name}" for name in ("streamIdleTimeoutSeconds", "maxConcurrentRetries", "logLevel")),
+        "Cilium 1.16 lacks its key; test_install.py sets it",
+    ),
     "cilium.sysctlFix": "it only drops an init container, and the test nodes' sysctls are read-only",
 }
 # A level that needs more than the test machine's kernel may have, and what the agent says as it stops there.

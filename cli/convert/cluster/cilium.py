@@ -12,8 +12,9 @@ from eyewall.changes.adoption.install import Install
 from eyewall.changes.facts import Json
 from eyewall.cli.convert.cluster import live
 from eyewall.cli.convert.cluster.conversion import Conversion
-from eyewall.cli.convert.values import Outcome
+from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, constants, versions
+from eyewall.config.cilium_options import envoy
 from eyewall.config.cilium_options.option import Option
 from eyewall.config.cilium_options.table import OPTIONS
 from eyewall.config.model import ClusterSettings
@@ -115,8 +116,10 @@ def _copy(conversion: Conversion, cilium: LiveCilium, option: Option) -> None:
     kind, value = _SETTING_TYPES[option.name], cilium.value(option.key, option.agent_default or "")
     data: object = value.removesuffix(".0")
     is_unwritten = cilium.text(option.key) is None and not option.write_default
-    is_left_to_cilium = is_unwritten or (data == "0" and option.key in _ZERO_IS_AUTOMATIC)
-    if kind is bool:
+    # The chart writes these keys even with the value that the agent has without them.
+    is_usual = option in envoy.OPTIONS and value in map(as_text, option.chart.values())
+    is_left_to_cilium = is_unwritten or is_usual or (data == "0" and option.key in _ZERO_IS_AUTOMATIC)
+    if kind is bool or (kind == bool | None and not is_left_to_cilium):
         data = value == "true"
     elif is_left_to_cilium or not value:
         return

@@ -17,7 +17,7 @@ def services(config: ClusterConfig) -> Iterator[core.ServiceInitArgs]:
     if ports := list(_agents_ports(config)):
         # The agent's own pod can name one port only, so this is how Envoy's is found without the operator.
         is_annotated = config.monitors.prometheus.envoy.service and scraping.has_service(config, "envoy")
-        annotations = unless_monitored(config, "envoy", names.envoy_metrics_port) if is_annotated else {}
+        annotations = unless_monitored(config, "envoy", config.cilium.envoy.metrics.port) if is_annotated else {}
         yield _service("agent", UPSTREAM.cilium.agent_labels, names.agent_selector, ports, annotations)
     if scraping.has_service(config, "operator"):
         port = _port("operator", names.operator_metrics_port, names.metrics_port_name)
@@ -33,7 +33,7 @@ def _agents_ports(config: ClusterConfig) -> Iterator[core.ServicePortArgs]:
         yield _port("agent", names.agent_metrics_port, names.metrics_port_name)
     holds_envoy = not (config.runs_envoy_daemon_set or scraping.obstacle(config, "envoy"))
     if holds_envoy and (has_own_port or scraping.has_service(config, "envoy")):
-        yield _port("envoy", names.envoy_metrics_port, scraping.MONITORS["envoy"].port)
+        yield _port("envoy", config.cilium.envoy.metrics.port, scraping.MONITORS["envoy"].port)
 
 
 def _port(target: scraping.Target, number: int, on_the_pod: str) -> core.ServicePortArgs:

@@ -17,7 +17,7 @@ from eyewall.config import ClusterConfig, ConfigError, base
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import TYPHOON
 from sandbox import REPOSITORY
-from tests.unit.changes import addon_samples, prometheus_samples
+from tests.unit.changes import addon_samples, hubble_samples, prometheus_samples
 from tests.unit.support import DUAL_STACK, seeded
 
 WORKLOADS = {
@@ -28,6 +28,7 @@ WORKLOADS = {
     TYPHOON.flannel.name: kinds.FLANNEL,
     TYPHOON.coredns.name: kinds.COREDNS,
     TYPHOON.hubble.relay: kinds.RELAY,
+    TYPHOON.hubble_ui.name: kinds.UI,
     TYPHOON.service_map.name: kinds.SERVICE_MAP,
     TYPHOON.dns_detector.name: kinds.DNS_DETECTOR,
 }
@@ -130,6 +131,7 @@ SAMPLES = {
     "flannel.mtu": (1400, {}),
     **addon_samples.SAMPLES,
     **prometheus_samples.SAMPLES,
+    **hubble_samples.SAMPLES,
     "monitors.serviceMap.source": ("socket", {}),
     "monitors.serviceMap.services": ("default/web", {}),
     "monitors.dns.conditionType": ("DnsReady", {}),
@@ -150,7 +152,9 @@ def leaves():
     """Every setting that holds a value. A list is one value, and each raw key has a statement of its own."""
     fields = dict(base.walk(ClusterSettings))
     fields = {
-        path: field for path, field in fields.items() if ".tolerations." not in path and "elabelings." not in path
+        path: field
+        for path, field in fields.items()
+        if not re.search(r"\.(tolerations|tls|parents|\w+elabelings)\.\*", path)
     }
     groups = {path.rpartition(".")[0].removesuffix(".*") for path in fields}
     return {path: field for path, field in fields.items() if path not in {*groups, "cilium.extraConfig"}}
@@ -183,6 +187,7 @@ def sample(setting):
     """The settings before, and the change."""
     start = FLANNEL if setting.startswith(("flannel.", "images.flannel")) else CILIUM
     start = start | BOOTSTRAP if setting.startswith("bootstrap.") else start
+    start = start | hubble_samples.UI if setting.startswith(("cilium.hubble.ui.", "images.hubbleUi")) else start
     if setting in SAMPLES:
         value, context = SAMPLES[setting]
         return start | context, {setting: value}
