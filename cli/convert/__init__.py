@@ -1,15 +1,14 @@
 """`eyewall convert`: print the stack file for a running cluster, or from the files of Typhoon, Helm or kubespray."""
 
 import argparse
-import json
 import sys
 from pathlib import Path
 
 from eyewall.cli import documents
-from eyewall.cli.convert import output
+from eyewall.cli.convert import losses, output
 from eyewall.cli.convert.draft import Draft
 from eyewall.cli.convert.validation import validated
-from eyewall.cli.convert.values import NO_SETTING, Expression, KeyPath, Ledger, Outcome, Secret, Value
+from eyewall.cli.convert.values import NO_SETTING, KeyPath, Ledger, Outcome, Value
 from eyewall.config import ConfigError, base
 from eyewall.config.problems import error
 
@@ -37,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--kubeconfig", metavar="PATH", help="with cluster: the kubeconfig")
     parser.add_argument("--module", help="with typhoon: the module to convert, where the files hold several clusters")
+    parser.add_argument("--verbose", action="store_true", help="list the values that the report only counts")
 
 
 def _answer(argument: str) -> tuple[KeyPath, object]:
@@ -76,21 +76,22 @@ def run(args: argparse.Namespace) -> int:
 
         kubespray.convert(args.files, ledger, draft)
     config, entries = validated(draft)
+    draft.settle_unread(entries)
     for value in ledger.values:
         _settle_unread(value)
 
-    sys.stdout.write(output.stack_file(config, entries, context, _kubeconfig_path(args)))
+    lost = [value for value in ledger.values if value.is_grave]
+    sys.stdout.write(losses.mark(lost) + output.stack_file(config, entries, context, _kubeconfig_path(args)))
     lines = [
-        *output.report(ledger.values, len({value.file for value in ledger.values}) > 1),
+        *losses.summary(lost),
+        *output.report(ledger.values, in_full=args.verbose),
         *(f"note: {note}" for note in draft.notes),
         *(f"warning: {warning}" for warning in config.warnings),
         *output.questions(entries, context),
+        *losses.last_line(lost),
     ]
-    if refused := [value.path for value in ledger.values if value.outcome is Outcome.REFUSED]:
-        lines.append(f"error: the file lacks {', '.join(refused)}, refused above, so the cluster would change.")
-    # A name from the input must not be able to start a line of its own.
-    sys.stderr.writelines(f"{line if line.isprintable() else json.dumps(line)[1:-1]}\n" for line in lines)
-    return 1 if refused else 0
+    sys.stderr.writelines(f"{output.one_line(line)}\n" for line in lines)
+    return 1 if lost else 0
 
 
 def _check_call(args: argparse.Namespace) -> None:
@@ -114,10 +115,8 @@ def _kubeconfig_path(args: argparse.Namespace) -> str | None:
 
 
 def _settle_unread(value: Value) -> None:
-    if isinstance(value.data, Secret):
-        value.settle(Outcome.SECRET, "it is not copied")
-    elif isinstance(value.data, Expression):
-        value.settle(Outcome.UNRESOLVED, "nothing is evaluated; put the result in its place, or use --set")
-    elif not value.known or value.data == []:
-        value.settle(Outcome.BUILT_IN, "it is empty")
+    """What no source has classed may matter, so its loss is grave."""
+    value.settle_hidden(is_grave=True)
+    if not value.known or value.data == []:
+        value.settle(Outcome.FOLDED, "it is empty")
     value.settle(Outcome.UNSUPPORTED, NO_SETTING)

@@ -35,10 +35,13 @@ class Draft:
     # The cluster itself named its Service ranges, so a family without one has none.
     knows_every_service_range: bool = False
     likely_ranges: dict[str, list[str]] = field(default_factory=dict)
+    # Values that cannot be read, each with the setting that it would have given.
+    unread: list[tuple[KeyPath, Value]] = field(default_factory=list)
 
     def set(self, setting: str | KeyPath, data: object, *sources: Value, comment: str = "") -> None:
         keys = tuple(setting.split(".")) if isinstance(setting, str) else setting
         answered = self._is_answered(keys)
+        self.stands_in_for(keys, *sources)
         for source in sources:
             if answered:
                 source.settle(Outcome.OVERRIDDEN, "--set wins")
@@ -51,6 +54,8 @@ class Draft:
 
     def set_ranges(self, setting: str, values: Iterable[Value]) -> None:
         """Write the ranges that can be read. A family that is left without one is asked for."""
+        values = list(values)
+        self.stands_in_for(setting, *values)
         if known := [value for value in values if value.known]:
             self.set(setting, [word for value in known for word in value.words()], *known)
 
@@ -58,6 +63,27 @@ class Draft:
         """Copy a value as it is, if the input states it or the source program has a default."""
         if value.known:
             self.set(setting, value.data, value)
+        else:
+            self.stands_in_for(setting, value)
+
+    def stands_in_for(self, setting: str | KeyPath, *values: Value | None) -> None:
+        """Name the setting behind any of these values that cannot be read. Asking for it makes good the loss."""
+        keys = tuple(setting.split(".")) if isinstance(setting, str) else setting
+        for value in values:
+            if value and (value.hides or value.is_hidden):
+                self.unread.append((keys, value.hides or value))
+
+    def settle_unread(self, entries: Mapping[KeyPath, Entry]) -> None:
+        """`entries` are those of the stack file."""
+        asked = {keys[:2] if keys[:2] in _ENDPOINTS else keys for keys, entry in entries.items() if entry.question}
+        for keys, value in self.unread:
+            if value.outcome not in (None, Outcome.UNRESOLVED, Outcome.SECRET):
+                continue
+            if self._is_answered(keys):
+                value.outcome, value.reason, value.is_grave = Outcome.OVERRIDDEN, "--set wins", False
+            elif keys in asked or (keys[:2] in _ENDPOINTS and asked & _ENDPOINTS):
+                value.settle_hidden(is_grave=False)
+                value.is_grave = False
 
     def guess(self, setting: str, data: object, question: str) -> None:
         keys = tuple(setting.split("."))
@@ -77,20 +103,25 @@ class Draft:
         """`others` are the CNIs that the source program knows and Eyewall does not run."""
         if name.known and name.data not in list(others):
             name.refuse(f"it is none of {', '.join(['cilium', 'flannel', *others])}")
-        name.settle(Outcome.UNSUPPORTED, "Eyewall runs Cilium or flannel, and leaves another CNI alone")
+        name.settle(Outcome.EXTERNAL, "Eyewall runs Cilium or flannel, and leaves another CNI alone")
         self.set("networking", "none", comment="the cluster's CNI stays as it is")
 
-    def pin_cilium(self, release: object, *sources: Value) -> versions.Version:
+    def pin_cilium(
+        self, release: object, *sources: Value, likely: versions.Version = versions.DEFAULT_CILIUM
+    ) -> versions.Version:
         """Pin the release that the input names, or the nearest that is supported. Return the pinned one."""
         named = _release(release)
         if named and named.series in versions.CILIUM_SERIES:
             self.set("cilium.version", str(named), *sources)
         else:
             known = [series.newest for series in versions.CILIUM_SERIES.values()]
-            nearest = _nearest(as_text(release), known) if release is not None else versions.DEFAULT_CILIUM
+            nearest = _nearest(as_text(release), known) if release is not None else likely
             reason = f"Cilium {named} is not supported" if named else "it names no single release"
             for source in sources:
-                source.settle(Outcome.UNSUPPORTED if named else Outcome.UNRESOLVED, reason)
+                if self._is_answered(("cilium", "version")):
+                    source.settle(Outcome.OVERRIDDEN, "--set wins")
+                # The release is asked for, so nothing is lost.
+                source.settle(Outcome.CHANGES if named else Outcome.UNRESOLVED, reason, is_grave=False)
             question = f"Cilium's release; upgrade from {named} first, one minor at a time" if named else ""
             self.guess("cilium.version", str(nearest), question or "the release of Cilium that runs now")
         pinned = _release(self.get("cilium.version"))

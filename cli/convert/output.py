@@ -65,11 +65,21 @@ def _scalar(data: object) -> str:
     return str(data) if is_word and as_yaml([[data]], explicit_start=False) == f"- {data}\n" else json.dumps(data)
 
 
-def report(values: list[Value], several_files: bool) -> Iterator[str]:
+def one_line(text: str) -> str:
+    """A name from the input must not be able to start a line of its own."""
+    return text if text.isprintable() else json.dumps(text)[1:-1]
+
+
+def report(values: list[Value], *, in_full: bool) -> Iterator[str]:
     """List each value that was not carried over, by its path. The value itself may be a secret, and is not shown."""
+    several_files = len({value.file for value in values}) > 1
     for outcome in Outcome:
-        for value in values:
-            if value.outcome is outcome and outcome is not Outcome.CARRIED:
+        found = [value for value in values if value.outcome is outcome]
+        if outcome is Outcome.FOLDED and found and not in_full:
+            count = f"{len(found)} values are" if found[1:] else "1 value is"
+            yield f"{outcome.value}: {count} the default, or part of a feature that is off. --verbose lists each."
+        elif outcome is not Outcome.CARRIED:
+            for value in found:
                 place = f"{value.file}: {value.path}" if several_files else value.path
                 yield f"{outcome.value}: {place}: {value.reason}" if value.reason else f"{outcome.value}: {place}"
 

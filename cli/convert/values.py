@@ -2,9 +2,10 @@
 
 import difflib
 import enum
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from eyewall.changes.adoption import secret_text
 
@@ -34,6 +35,10 @@ class Outcome(enum.Enum):
     REFUSED = "refused"
 
 
+# With these, something is lost that may carry traffic, enforce policy or place pods.
+_GRAVE = (Outcome.UNSUPPORTED, Outcome.UNRESOLVED, Outcome.REFUSED)
+
+
 @dataclass(frozen=True)
 class Expression:
     """Stands for text that another program would evaluate. A bare reference keeps the name that it refers to."""
@@ -43,7 +48,13 @@ class Expression:
 
 @dataclass(frozen=True)
 class Secret:
-    """Stands for an encrypted value or a key. It holds nothing, so nothing can be copied or printed."""
+    """Stands for an encrypted value or a key. It keeps only a hash, so nothing can be copied or printed."""
+
+    digest: bytes = field(default=b"", repr=False)
+
+    @classmethod
+    def of(cls, text: str) -> "Secret":
+        return cls(hashlib.sha256(text.encode(errors="surrogatepass")).digest())
 
 
 # Jinja and Go templates, Flux and shell substitution, argocd-vault-plugin, vals.
@@ -85,24 +96,43 @@ class Value:
     outcome: Outcome | None = None
     reason: str = ""
     origin: "Value | None" = None
-    # A default that takes the place of a value which the input gives, but which cannot be read.
-    doubtful: bool = False
+    # For a default: the value that the input gives in its place, but which cannot be read.
+    hides: "Value | None" = None
+    # Its loss fails the command, and is marked in the stack file.
+    is_grave: bool = False
+
+    @property
+    def doubtful(self) -> bool:
+        return self.hides is not None
+
+    @property
+    def is_hidden(self) -> bool:
+        return isinstance(self.data, Secret | Expression)
 
     def standing_for(self, data: object) -> "Value":
         """Return this value in another form. What becomes of that form becomes of this one."""
         return Value(data, self.file, self.path, origin=self)
 
-    def settle(self, outcome: Outcome, reason: str = "") -> None:
+    def settle(self, outcome: Outcome, reason: str = "", *, is_grave: bool | None = None) -> None:
         """Record what became of the value. The first word stands."""
         if self.outcome is None:
             self.outcome, self.reason = outcome, reason
+            self.is_grave = outcome in _GRAVE if is_grave is None else is_grave
         if self.origin:
-            self.origin.settle(outcome, reason)
+            self.origin.settle(outcome, reason, is_grave=is_grave)
 
     def refuse(self, reason: str) -> None:
-        self.outcome, self.reason = Outcome.REFUSED, reason
+        self.outcome, self.reason, self.is_grave = Outcome.REFUSED, reason, True
         if self.origin:
             self.origin.refuse(reason)
+
+    def settle_hidden(self, *, is_grave: bool) -> None:
+        """Settle a secret or an expression. Any other value stays as it is."""
+        if isinstance(self.data, Secret):
+            self.settle(Outcome.SECRET, "it is not copied", is_grave=is_grave)
+        elif isinstance(self.data, Expression):
+            reason = "nothing is evaluated; put the result in its place, or use --set"
+            self.settle(Outcome.UNRESOLVED, reason, is_grave=is_grave)
 
     def settle_slip(self, name: str, known_names: Iterable[str], program: str) -> None:
         """Settle a variable whose name is a slip for a known one."""
@@ -115,7 +145,7 @@ class Value:
     @property
     def known(self) -> bool:
         """Whether the input states something that can be read."""
-        return self.data not in (None, "", {}) and not isinstance(self.data, Secret | Expression)
+        return self.data not in (None, "", {}) and not self.is_hidden
 
     def flag(self, default: bool = False) -> bool:
         word = as_text(self.data).lower()
@@ -142,7 +172,9 @@ class Values:
     def get(self, path: str, default: object = None) -> Value:
         """Return the value at a dotted path, or else the source program's default."""
         value = self._leaves.get(tuple(path.split(".")))
-        return value if value is not None and value.known else Value(default, doubtful=self.is_unreadable(path))
+        if value is not None and value.known:
+            return value
+        return Value(default, hides=value if self.is_unreadable(path) else None)
 
     def stated(self, path: str) -> Value | None:
         """Return the value at a dotted path even if it is empty or cannot be read."""
@@ -151,7 +183,7 @@ class Values:
     def is_unreadable(self, path: str) -> bool:
         """Whether the input gives a value here, so that the default does not hold, but hides it."""
         value = self.stated(path)
-        return value is not None and isinstance(value.data, Secret | Expression)
+        return value is not None and value.is_hidden
 
     def under(self, path: str) -> dict[KeyPath, Value]:
         """Return the readable values below a dotted path, by the rest of their paths."""
@@ -187,6 +219,9 @@ class Values:
     def remove(self, keys: KeyPath) -> None:
         del self._leaves[keys]
 
+    def sort(self) -> None:
+        self._leaves = {keys: self._leaves[keys] for keys in sorted(self._leaves)}
+
     def update(self, later: "Values") -> None:
         for keys, value in later:
             self.put(keys, value)
@@ -201,7 +236,7 @@ class Ledger:
     def record(self, file: str, path: str, data: object) -> Value:
         data = _classify(data)
         if isinstance(data, str) and data and secret_text.names_one(path):
-            data = Secret()
+            data = Secret.of(data)
         value = Value(data, file, path)
         self.values.append(value)
         return value

@@ -6,8 +6,14 @@ from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
 from eyewall.cli.convert.cluster import live
 from eyewall.cli.convert.cluster.conversion import Conversion
-from eyewall.cli.convert.helm import leftovers
-from eyewall.cli.convert.values import Ledger, Outcome, as_text
+from eyewall.cli.convert.draft import Draft
+from eyewall.cli.convert.helm import loss_classes
+from eyewall.cli.convert.helm.chart import Chart
+from eyewall.cli.convert.helm.settings import convert_chart
+from eyewall.cli.convert.values import Ledger, Value, as_text
+
+_NOT_READ_FROM_PODS = (loss_classes.FIXED_IN_PODS, loss_classes.NO_OTHER_CONTAINERS)
+_READ_FROM_PODS = ("securityContext", "updateStrategy", "resources")
 
 
 def explain(conversion: Conversion) -> None:
@@ -21,8 +27,12 @@ def explain(conversion: Conversion) -> None:
                 f"{live.title(running)} was edited after revision {release.revision} of the release {release.name}, "
                 f"and the file follows what runs: {', '.join(edits)}."
             )
-    for path, reason in leftovers.beyond_the_settings(Ledger().read("values", dict(release.values.items()))):
-        conversion.report(Outcome.UNSUPPORTED, f"the release's value {path}", reason)
+    values = Ledger().read("values", dict(release.values.items()))
+    # Converted as a file would be, only to learn what no setting takes.
+    convert_chart(Chart(values, Draft({("naming",): "upstream"}), Value(release.chart_version)))
+    for _, value in values:
+        if value.outcome and value.reason in _NOT_READ_FROM_PODS and not value.path.startswith(_READ_FROM_PODS):
+            conversion.report(value.outcome, f"the release's value {value.path}", value.reason)
 
 
 def _edits(rendered: Json, running: Json) -> Iterator[str]:

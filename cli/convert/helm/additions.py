@@ -21,7 +21,7 @@ def _switch(chart: Chart, setting: str, is_on: bool, *sources: Value, usual: boo
         chart.draft.set(setting, is_on, *sources)
 
 
-def _first_installed_before(chart: Chart, minor: int) -> bool:
+def first_installed_before(chart: Chart, minor: int) -> bool:
     """With `upgradeCompatibility`, the chart keeps the defaults of an older release."""
     named = re.match(r"v?1\.([0-9]{1,3})", as_text(chart.get("upgradeCompatibility").data))
     return bool(named and int(named[1]) < minor)
@@ -31,7 +31,7 @@ def _envoy(chart: Chart) -> None:
     switch = chart.get("envoy.enabled")
     if not chart.flag("l7Proxy"):
         switch.settle(Outcome.BUILT_IN, "it has no effect while l7Proxy is false")
-    runs = chart.flag("l7Proxy") and switch.flag(not _first_installed_before(chart, 16))
+    runs = chart.flag("l7Proxy") and switch.flag(not first_installed_before(chart, 16))
     _switch(chart, "cilium.envoy.daemonSet", runs, switch)
     if not runs:
         for section in ("image", "resources", "tolerations", "nodeSelector"):
@@ -43,7 +43,7 @@ def _envoy(chart: Chart) -> None:
         chart.draft.set(("cilium", "extraConfig", "proxy-admin-port"), as_text(port.data), admin, port)
     for value in (admin, port):
         value.settle(Outcome.BUILT_IN, "the feature is off")
-    if chart.version >= (1, 20) and _first_installed_before(chart, 20) and not chart.get("envoy.xdsMode").file:
+    if chart.version >= (1, 20) and first_installed_before(chart, 20) and not chart.get("envoy.xdsMode").file:
         chart.draft.set(("cilium", "extraConfig", "envoy-xds-mode"), "", comment="as before: the agent's default")
 
 
@@ -59,7 +59,7 @@ def _policy_secrets(chart: Chart) -> None:
     _switch(chart, "cilium.policySecrets", True, backend, confined, sync)
     if not is_confined:
         chart.draft.set(("cilium", "extraConfig", _ONLY_FROM_THE_NAMESPACE), "false", backend, confined)
-    if not (is_confined and sync.flag(not _first_installed_before(chart, 17))):
+    if not (is_confined and sync.flag(not first_installed_before(chart, 17))):
         chart.draft.set(("cilium", "extraConfig", "enable-policy-secrets-sync"), "false", sync)
     if namespace.known and namespace.data != UPSTREAM.policy_secrets.namespace:
         namespace.refuse(

@@ -5,7 +5,7 @@ from typing import Any
 
 from eyewall.changes.adoption.existing import dig
 from eyewall.cli.convert.draft import Draft, nested
-from eyewall.cli.convert.helm import defaults, leftovers
+from eyewall.cli.convert.helm import defaults, no_effect
 from eyewall.cli.convert.helm.options import OPTIONS
 from eyewall.cli.convert.values import Outcome, Value, Values, as_text
 from eyewall.config import versions
@@ -18,8 +18,12 @@ class Chart:
     def __init__(self, values: Values, draft: Draft, chart_version: Value) -> None:
         self.values, self.draft = values, draft
         self.version = self._pin_version(chart_version)
+        pinned = draft.entries.get(("cilium", "version"))
+        # The input names no release that Eyewall supports, so `version` is a stand-in.
+        self.is_version_guessed = bool(pinned and pinned.question)
+        self.release = no_effect.release_of(values, chart_version)
+        no_effect.fold(self)
         self._follow_renames()
-        leftovers.settle_switched_off(values)
         self._fold_extra_config()
 
     @property
@@ -62,6 +66,7 @@ class Chart:
     def _pin_version(self, chart_version: Value) -> versions.Version:
         """The agent's image decides what runs, where it is given."""
         override, tag = self.values.get("image.override"), self.values.get("image.tag")
+        self.draft.stands_in_for("cilium.version", chart_version, tag)
         for source, image in ((override, as_text(override.data)), (tag, f"image:{as_text(tag.data)}")):
             if release := versions.version_in_tag(image):
                 if versions.leading_version(as_text(chart_version.data)) == release:
@@ -70,7 +75,13 @@ class Chart:
                 return self.draft.pin_cilium(release, source)
         if chart_version.known:
             return self.draft.pin_cilium(chart_version.data, chart_version)
-        return self.draft.pin_cilium(None)
+        return self.draft.pin_cilium(None, likely=self._likely_version())
+
+    def _likely_version(self) -> versions.Version:
+        """The minor whose chart reads most of these values, since it would ignore the others."""
+        paths = [keys for keys, value in self.values if value.known]
+        candidates = [versions.DEFAULT_CILIUM, *(series.newest for series in versions.CILIUM_SERIES.values())]
+        return max(candidates, key=lambda version: sum(keys in defaults.of(version) for keys in paths))
 
     def _follow_renames(self) -> None:
         """Read the values that charts before 1.16 had, where the chart of today would stop rather than ignore them."""

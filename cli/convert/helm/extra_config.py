@@ -33,12 +33,16 @@ def convert(chart: Chart) -> None:
     differing = _differing_defaults(chart)
     for path, (key, default) in OPTIONS.items():
         value = chart.values.get(path, differing.get(path))
+        chart.draft.stands_in_for(("cilium", "extraConfig", key), value)
         if value.outcome is not None or not value.known or value.data == []:
             continue
         if path not in differing and default is not None and as_text(value.data) == as_text(default):
-            value.settle(Outcome.BUILT_IN, "it is the default")
+            value.settle(Outcome.FOLDED, "it is the default")
         else:
             _pass_on(chart, key, value, f"the chart ignores it too in {chart.version.series}")
+    for keys, value in chart.values:
+        if keys[0] == "extraConfig":
+            chart.draft.stands_in_for(("cilium", *keys), value)
     for keys, value in chart.values.under("extraConfig").items():
         if len(keys) == 1:
             _pass_on(chart, keys[0], value, f"Cilium {chart.version.series} has no such key, and ignores it too")

@@ -46,7 +46,7 @@ def convert_chart(chart: Chart) -> None:
     additions.convert(chart)
     workloads.convert(chart)
     extra_config.convert(chart)
-    leftovers.settle_leftovers(chart.values)
+    leftovers.settle_leftovers(chart)
 
 
 def _copy(chart: Chart, path: str, setting: str) -> None:
@@ -60,15 +60,21 @@ def _copy(chart: Chart, path: str, setting: str) -> None:
         chart.carry(setting, path)
     elif chart.values.get(path).known:
         chart.write(setting, chart.flag(path), path)
+    chart.draft.stands_in_for(setting, value)
 
 
 def _endpoint(chart: Chart) -> None:
     host, port = chart.get("k8sServiceHost"), chart.get("k8sServicePort")
     if host.data == "auto":
-        host.settle(Outcome.UNRESOLVED, "the chart looks the address up in the cluster")
+        host.settle(Outcome.UNRESOLVED, "the chart looks the address up in the cluster", is_grave=False)
+    elif reference := chart.values.under("k8sServiceHostRef"):
+        for value in (host, *reference.values()):
+            value.settle(Outcome.UNRESOLVED, "the address is in a ConfigMap of the cluster", is_grave=False)
     else:
         chart.draft.carry("apiserver.host", host)
     chart.draft.carry("apiserver.port", port)
+    if port.doubtful:
+        chart.draft.guess("apiserver.port", 6443, "the API server's port")
     urls = chart.get("k8s.apiServerURLs")
     if chart.version < (1, 18):
         urls.settle(Outcome.IGNORED, "the chart ignores it too, before 1.18")
@@ -98,6 +104,8 @@ def _addresses(chart: Chart) -> None:
                 value.settle(Outcome.BUILT_IN, f"it has no effect while IPv{family} is off")
             continue
         routed += [native] if native.file else []
+        draft.stands_in_for("podCidr", pool)
+        draft.stands_in_for("cilium.nativeRoutingCidr", native)
         if mode.data != "cluster-pool":
             draft.likely_ranges.setdefault("podCidr", []).extend(pool.words() if pool.file else [])
             for value in (pool, mask):

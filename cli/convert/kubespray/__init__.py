@@ -163,7 +163,7 @@ def _settle_rest(variables: Values) -> None:
         elif name in _FOLLOW_HUBBLE:
             value.settle(Outcome.IGNORED, "kubespray's chart values ignore it too; cilium_enable_hubble decides")
         elif name.startswith(_LEFT_TO_KUBESPRAY):
-            value.settle(Outcome.UNSUPPORTED, "it stays kubespray's")
+            value.settle(Outcome.EXTERNAL, "it stays kubespray's")
         elif name.startswith("kube_network_node_prefix") and value.known:
             value.settle(Outcome.BUILT_IN, "nothing here depends on it")
         elif name not in _VARIABLES:

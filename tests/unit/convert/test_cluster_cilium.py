@@ -167,12 +167,12 @@ def test_an_image_without_a_tag_gets_its_version_from_the_release_or_the_charts_
 
 
 def test_what_runs_wins_over_the_release_and_the_report_says_so(from_cluster):
-    objects = released(chart({"mtu": "1500"}), {"MTU": 1500, "dashboards": {"enabled": True}}, "1.18.12")
+    objects = released(chart({"mtu": "1500"}), {"MTU": 1500, "startupProbe": {"periodSeconds": 5}}, "1.18.12")
     pick(objects, "ConfigMap", "cilium-config")["data"]["mtu"] = "1400"
     result = from_cluster(platform(), objects)
     assert result.config.cilium.mtu == 1400
     assert re.search(r"ConfigMap cilium-config was edited after revision 1 .*: mtu\.", result.report)
-    assert result.about("the release's value dashboards.enabled").startswith("unsupported")
+    assert result.about("the release's value startupProbe.periodSeconds").startswith("dropped")
 
 
 def elsewhere():

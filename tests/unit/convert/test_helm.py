@@ -49,8 +49,7 @@ def test_a_talos_cluster(convert):
         "hubble-metrics": "dns:query;ignoreAAAA drop",
     }
     assert {key: result.options.get(key) for key in expected} == expected
-    assert result.about("hubble.ui.enabled").startswith("unsupported")
-    assert "while gatewayAPI.enabled is false" in result.about("gatewayAPI.enableAlpn")
+    assert not result.about("gatewayAPI.enableAlpn")
 
 
 @pytest.mark.parametrize("series", versions.CILIUM_SERIES.values(), ids=versions.CILIUM_SERIES)

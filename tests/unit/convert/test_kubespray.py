@@ -169,7 +169,7 @@ def test_a_slip_in_a_name_is_pointed_out(kubespray):
     assert "did you mean kube_pods_subnet?" in kubespray({"kube_pod_subnet": "10.64.0.0/16"}).about("kube_pod_subnet")
 
 
-@pytest.mark.parametrize(("plugin", "outcome"), [("calico", "unsupported"), ("Cilium", "refused")])
+@pytest.mark.parametrize(("plugin", "outcome"), [("calico", "left external"), ("Cilium", "refused")])
 def test_a_misspelt_plugin_is_not_taken_for_another_cni(kubespray, plugin, outcome):
     assert kubespray({"kube_network_plugin": plugin}).about("kube_network_plugin").startswith(outcome)
 

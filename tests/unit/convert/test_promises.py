@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 
 import pytest
 import yaml
@@ -56,7 +57,7 @@ def test_each_value_is_listed_or_shapes_the_file(convert, source):
         data = {name: "a" if isinstance(member, Expression) else member for name, member in attributes.items()}
     else:
         data = yaml.safe_load(text)
-    whole = convert(source, as_file(source, data))
+    whole = convert(source, as_file(source, data), flags=["--verbose"])
     unlisted = [keys for keys in leaves(data) if not whole.about(".".join(keys))]
     assert len(unlisted) > 5
     for keys in unlisted:
@@ -190,7 +191,8 @@ def test_any_values_give_a_file_that_validates(convert, source, data):
     flat = data.draw(st.dictionaries(PATHS[source], scalars | anything, max_size=7))
     result = convert(source, as_file(source, tree({**ALWAYS[source], **flat})))
     assert result.config is not None, result.report
-    assert result.status == int("\nrefused: " in f"\n{result.report}")
+    assert result.status == result.text.startswith("# INCOMPLETE") == result.report.startswith("error: ")
+    assert result.status or not re.search("^(refused|unsupported): ", result.report, re.MULTILINE)
 
 
 literals = st.recursive(

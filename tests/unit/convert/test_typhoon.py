@@ -107,7 +107,7 @@ def test_a_missing_service_range_holds_the_dns_address(convert):
 def test_calico_is_left_alone(convert):
     result = convert("typhoon", module('networking = "calico"\nnetwork_mtu = 8981', ref="v1.31.2"))
     assert (result.config.networking, result.config.kube_proxy.mode) == ("none", "ipvs")
-    assert result.about("module.m.networking").startswith("unsupported")
+    assert result.about("module.m.networking").startswith("left external")
     assert "Calico only" in result.about("module.m.network_mtu")
 
 
