@@ -125,7 +125,7 @@ ADVICE = (
         CILIUM_VERSION,
         _up_to(20),
         "1.20 needs Gateway API 1.6.1, whose standard CRDs hide older TLSRoutes. Install the experimental ones first.",
-        lambda new: _has(new, "enable-gateway-api"),
+        lambda new: _has(new, "enable-gateway-api") or new.unless_default("cilium.gatewayApi.enable") == "true",
     ),
     Advice(
         CILIUM_VERSION,

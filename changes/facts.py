@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from eyewall.changes import agents
+from eyewall.changes.route_facts import RouteFacts
 from eyewall.changes.snapshot import Snapshot
 from eyewall.config import constants
 
@@ -161,6 +162,10 @@ Fact = Literal[
     "blocks_in_use",
     "cilium_versions",
     "node_configs",
+    "gateway_crds",
+    "route_classes",
+    "routes",
+    "secrets_namespaces",
 ]
 
 
@@ -216,6 +221,7 @@ class Facts:
     # The agents' versions, read only while their rollout is under way.
     cilium_versions: Sequence[str] = ()
     node_configs: Sequence[NodeConfig] = ()
+    routes: RouteFacts = dataclasses.field(default_factory=RouteFacts)
     # The field of a fact that is named here is empty or partial, so a check must ask `knows` before it finds a lack.
     unread: Sequence[Unread] = ()
 

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from eyewall.changes import chained, coverage, node_configs, node_ranges, prometheus, unread
+from eyewall.changes import chained, coverage, node_configs, node_ranges, prometheus, route_preflight, unread
 from eyewall.changes.facts import Facts
 from eyewall.changes.snapshot import joined
 from eyewall.config import addresses, constants, versions
@@ -23,6 +23,7 @@ def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from _existing_config_maps(config, facts)
     yield from coverage.check(config, facts)
     yield from node_configs.check(config, facts)
+    yield from route_preflight.check(config, facts)
     yield from _version_skew(config, facts)
     yield from prometheus.check(config, facts)
     if skipped := [node.name for node in facts.unreachable_nodes]:

@@ -30,6 +30,10 @@ _UNCHECKED: dict[Fact, str] = {
     "monitoring_namespaces": "whether the namespaces of the monitors and the dashboard exist",
     "cilium_versions": "which versions an unfinished rollout left running",
     "node_configs": "whether a CiliumNodeConfig overrides keys on some nodes",
+    "gateway_crds": "whether the CRDs of Gateway API that this Cilium wants are installed",
+    "route_classes": "whether Gateways lose their class, or another IngressClass is the default too",
+    "routes": "which Gateways or Ingresses this update cuts off",
+    "secrets_namespaces": "whether each secretsNamespace exists",
 }
 _ALWAYS_NEEDED: dict[Fact, str] = {
     "objects": "Eyewall cannot tell its own objects from someone else's, or see what an update would restart",

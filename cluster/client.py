@@ -32,7 +32,8 @@ def path_of(api_version: str, kind: str, namespace: str | None = None, name: str
     """The path of an object or, without `name`, of its collection."""
     plural = kind.lower()
     if plural != "endpoints":
-        plural = plural[:-1] + "ies" if plural.endswith("y") else plural + ("es" if plural.endswith("s") else "s")
+        takes_ies = plural.endswith("y") and not plural.endswith("ay")
+        plural = plural[:-1] + "ies" if takes_ies else plural + ("es" if plural.endswith("s") else "s")
     parts = ["apis" if "/" in api_version else "api", api_version]
     if namespace:
         parts += ["namespaces", namespace]

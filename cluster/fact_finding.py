@@ -22,7 +22,7 @@ from eyewall.changes.facts import (
 )
 from eyewall.changes.outline import Inventory
 from eyewall.changes.snapshot import NewerFormatError, Snapshot, SnapshotError, split
-from eyewall.cluster import agents, errors, ownership
+from eyewall.cluster import agents, errors, ownership, routes
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.reads import Answer, Reads
 from eyewall.config import constants, scraping, versions
@@ -105,6 +105,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         cilium_versions=sorted({str(found) for node, found in rolling.result() or () if found and may_run_on(node)}),
         node_configs=node_configs.result() or [],
         missing_monitoring_namespaces=monitoring.result() or [],
+        routes=routes.read(reads, config, {ref: live for ref, live in existing.items() if ref in declared}),
         unread=reads.unread,
     )
 

@@ -5,7 +5,7 @@ import contextlib
 import dataclasses
 from collections.abc import Iterator
 
-from eyewall.changes import consequences, coverage, handover, neighbours
+from eyewall.changes import consequences, coverage, handover, neighbours, route_preflight
 from eyewall.changes.claim import StackName
 from eyewall.changes.claim import refusal as refusal_for
 from eyewall.changes.facts import Facts, listed
@@ -86,7 +86,11 @@ def survey_cluster(
         blocks_in_use=facts.blocks_in_use,
         cilium_versions=facts.cilium_versions,
         problems=problems,
-        refusals=[*neighbours.other_cnis(config, facts), *coverage.refusals(config, facts)],
+        refusals=[
+            *neighbours.other_cnis(config, facts),
+            *coverage.refusals(config, facts),
+            *route_preflight.refusals(config, facts),
+        ],
     )
     leaving = handover.leaving(inventory, facts)
     return Survey(findings, client, facts, leaving, _toggles_kube_proxy(inventory, facts), standing)

@@ -9,7 +9,7 @@ from pulumi import _types
 
 from eyewall.changes.facts import ObjectRef
 from eyewall.components.objects import CustomObject
-from eyewall.config import constants
+from eyewall.config import constants, gateway_crds
 
 # The SDK names its modules after API groups, most of which end in .k8s.io.
 _GROUPS = {
@@ -24,6 +24,7 @@ class Declared:
 
     It is copied whole, so that no two objects, and no two fields, share a value that a transformation could change.
     `is_written_last` is for a ConfigMap that another installer's pods watch: see `updates/originals.py`.
+    `is_protected=False` is for an object that one setting turns off, which `protect` must not keep from doing so.
     """
 
     def __init__(
@@ -34,19 +35,21 @@ class Declared:
         is_left_to_others: bool = False,
         is_hidden_in_diffs: bool = False,
         is_written_last: bool = False,
+        is_protected: bool = True,
     ) -> None:
         self.args = _unshared(args)
         self.after = list(after)
         self.is_left_to_others = is_left_to_others
         self.is_hidden_in_diffs = is_hidden_in_diffs
         self.is_written_last = is_written_last
+        self.is_protected = is_protected
         self.ref = ObjectRef(*_kind_of(args), args.metadata.namespace, args.metadata.name)
 
 
 def sdk_class(ref: ObjectRef) -> Any:
     """The SDK's class for a built-in kind, or None for a custom one."""
     group, _, version = ref.api_version.rpartition("/")
-    if "." in group and not group.endswith(".k8s.io"):
+    if group == gateway_crds.GROUP or ("." in group and not group.endswith(".k8s.io")):
         return None
     return getattr(
         importlib.import_module(f"pulumi_kubernetes.{group.partition('.')[0] or 'core'}.{version}"), ref.kind

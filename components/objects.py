@@ -89,12 +89,13 @@ def role_binding(
     name: str,
     *,
     account: str | None = None,
+    role: str | None = None,
     namespace: str = constants.NAMESPACE,
     labels: Mapping[str, str] | None = None,
 ) -> rbac.RoleBindingInitArgs:
     return rbac.RoleBindingInitArgs(
         metadata=metadata(name, labels, namespace=namespace),
-        role_ref=_role_ref("Role", name),
+        role_ref=_role_ref("Role", role or name),
         subjects=[_subject(account or name)],
     )
 

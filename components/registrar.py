@@ -90,7 +90,7 @@ class Registrar:
             # These come and go with single settings, so they are never protected.
             resource = _custom_resource(name, each.args, opts)
         else:
-            opts.protect = part.is_protected_at(self.config.protect) or None
+            opts.protect = (each.is_protected and part.is_protected_at(self.config.protect)) or None
             # Deleting a namespace deletes what users keep in it, and `pulumi destroy` runs no check of ours.
             opts.retain_on_delete = each.ref.kind == "Namespace" or None
             if each.ref.is_workload:

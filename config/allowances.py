@@ -16,6 +16,17 @@ LEAVE_NODES = "leaveNodes"
 PROBE = "probe"
 # Lets a takeover give Hubble a new CA where the running one cannot be kept.
 HUBBLE_CA = "hubbleCa"
+# Lets Gateway API run on older CRDs than Cilium wants.
+GATEWAY_CRDS = "gatewayApiCrds"
+# These are refused only while a Gateway or an Ingress would be cut off: see `changes/route_cuts.py`.
+WHILE_IN_USE = tuple(
+    """cilium.gatewayApi.enable cilium.gatewayApi.gatewayClass cilium.gatewayApi.hostNetwork.enable
+    cilium.gatewayApi.proxyProtocol cilium.ingress.enable cilium.ingress.defaultClass cilium.ingress.mode
+    cilium.ingress.proxyProtocol cilium.ingress.hostNetwork.enable cilium.ingress.hostNetwork.port
+    cilium.ingress.hostNetwork.httpPort cilium.ingress.hostNetwork.httpsPort
+    cilium.ingress.hostNetwork.tlsPassthroughPort cilium.ingress.service.name cilium.ingress.service.type
+    cilium.ingress.service.address cilium.ingress.service.httpNodePort cilium.ingress.service.httpsNodePort""".split()
+)
 # These are judged by each key's own Pulumi resource, not by the guard.
 KEY_NAMES = ("kubernetesCa", "etcdCa", "aggregationCa", "serviceAccountKey")
 # The guarded settings that are no key of Cilium's ConfigMap. `changes/guarded.py` has their harms.
@@ -33,8 +44,8 @@ GUARDED = (
 )
 # An entry that was written for a raw key stays valid once the key has a typed setting.
 _GUARDED_OPTIONS = {option.raw_name: option.name for option in OPTIONS if isinstance(option.change, Refused)}
-_NO_SETTINGS = (CLUSTER, OTHER_CNI, LEAVE_NODES, PROBE, HUBBLE_CA, *KEY_NAMES)
-NAMES = (*GUARDED, *_GUARDED_OPTIONS.values(), CILIUM_VERSION, "images.ciliumAgent", *_NO_SETTINGS)
+_NO_SETTINGS = (CLUSTER, OTHER_CNI, LEAVE_NODES, PROBE, HUBBLE_CA, GATEWAY_CRDS, *KEY_NAMES)
+NAMES = (*GUARDED, *WHILE_IN_USE, *_GUARDED_OPTIONS.values(), CILIUM_VERSION, "images.ciliumAgent", *_NO_SETTINGS)
 
 
 class _HasAllowances(Protocol):

@@ -14,6 +14,7 @@ from eyewall.config.hubble import Hubble
 from eyewall.config.ip_masq import IpMasqAgent
 from eyewall.config.names import Naming
 from eyewall.config.problems import show
+from eyewall.config.routes import EnvoyConfig, GatewayApi, Ingress, L7LoadBalancer
 from eyewall.config.unmanaged_pods import UnmanagedPods
 from eyewall.config.workload import Workload
 
@@ -58,6 +59,7 @@ class ServiceLoadBalancer(Settings):
         "snat", description="`dsr` and `hybrid` (DSR for TCP only) need native routing or Geneve."
     )
     algorithm: Literal["random", "maglev"] = Field("random", description="How outside traffic picks a backend.")
+    l7: L7LoadBalancer = section("Balancing by Envoy, request by request.")
 
     if TYPE_CHECKING:
 
@@ -148,6 +150,9 @@ class CiliumSettings(Settings):
     bgp_control_plane: bool = Field(False, description="Turn BGP on. Peers are declared with Cilium's own resources.")
     hubble: Hubble = section("Flow visibility.")
     envoy: Envoy = section("The proxy for layer 7 policies.")
+    gateway_api: GatewayApi = section("Cilium as a controller of Gateway API.")
+    ingress: Ingress = section("Cilium as an Ingress controller.")
+    envoy_config: EnvoyConfig = section("Envoy's listeners and routes, written by hand.")
     policy_secrets: bool | None = Field(
         None,
         description="Let network policies use Secrets, through the namespace `cilium-secrets`. Unset: on under "

@@ -57,6 +57,26 @@ class PolicySecretsNames(NamedTuple):
     operator_role: str
 
 
+class SecretRoles(NamedTuple):
+    agent_role: str
+    agent_binding: str
+    operator_role: str = ""
+
+
+class RouteNames(NamedTuple):
+    gateway_class: str
+    gateway_controller: str
+    ingress_class: str
+    ingress_controller: str
+    default_class_annotation: str
+    mode_annotations: tuple[str, ...]
+    """With which an Ingress picks its mode. The first one that it has counts."""
+    service_labels: Labels
+    gateway_secrets: SecretRoles
+    ingress_secrets: SecretRoles
+    envoy_config_secrets: SecretRoles
+
+
 class HubbleNames(NamedTuple):
     port: int
     metrics_port: int
@@ -141,6 +161,7 @@ class Names(NamedTuple):
     cilium: CiliumNames
     envoy: EnvoyNames
     policy_secrets: PolicySecretsNames
+    routes: RouteNames
     hubble: HubbleNames
     hubble_ui: HubbleUiNames
     flannel: FlannelNames
@@ -199,6 +220,20 @@ TYPHOON = Names(
         labels=_PART_OF_CILIUM,
         agent_role="cilium-tlsinterception-secrets",
         operator_role="cilium-operator-tlsinterception-secrets",
+    ),
+    routes=RouteNames(
+        gateway_class="cilium",
+        gateway_controller="io.cilium/gateway-controller",
+        ingress_class="cilium",
+        ingress_controller="cilium.io/ingress-controller",
+        default_class_annotation="ingressclass.kubernetes.io/is-default-class",
+        mode_annotations=("ingress.cilium.io/loadbalancer-mode", "io.cilium.ingress/loadbalancer-mode"),
+        service_labels=_read_only({"cilium.io/ingress": "true", **_PART_OF_CILIUM}),
+        gateway_secrets=SecretRoles(
+            "cilium-gateway-secrets", "cilium-gateway-secrets", "cilium-operator-gateway-secrets"
+        ),
+        ingress_secrets=SecretRoles("cilium-ingress-secrets", "cilium-secrets", "cilium-operator-ingress-secrets"),
+        envoy_config_secrets=SecretRoles("cilium-envoy-config-secrets", "cilium-envoy-config-secrets"),
     ),
     hubble=HubbleNames(
         port=4244,

@@ -27,6 +27,16 @@ from eyewall.config.model import ClusterSettings
 from eyewall.config.monitors import DashboardSettings, Monitors, PrometheusSettings
 from eyewall.config.relabeling import Relabeling
 from eyewall.config.rollout import Rollout
+from eyewall.config.routes import (
+    DefaultSecret,
+    EnvoyConfig,
+    GatewayApi,
+    HostNetwork,
+    Ingress,
+    IngressHostNetwork,
+    L7LoadBalancer,
+    SharedService,
+)
 from eyewall.config.scrape import Scrape, ServiceScrape
 from eyewall.config.service_map import ServiceMapSettings
 from eyewall.config.unmanaged_pods import UnmanagedPods
@@ -53,6 +63,8 @@ __all__ = [
     "CoreDnsSettingsDict",
     "DashboardSettings",
     "DashboardSettingsDict",
+    "DefaultSecret",
+    "DefaultSecretDict",
     "DnsCache",
     "DnsCacheDict",
     "DnsDetectorSettings",
@@ -60,11 +72,17 @@ __all__ = [
     "DnsForwarder",
     "DnsForwarderDict",
     "Envoy",
+    "EnvoyConfig",
+    "EnvoyConfigDict",
     "EnvoyDict",
     "EnvoyMetrics",
     "EnvoyMetricsDict",
     "FlannelSettings",
     "FlannelSettingsDict",
+    "GatewayApi",
+    "GatewayApiDict",
+    "HostNetwork",
+    "HostNetworkDict",
     "Hubble",
     "HubbleDict",
     "HubbleIngress",
@@ -87,6 +105,10 @@ __all__ = [
     "HubbleUiDict",
     "Images",
     "ImagesDict",
+    "Ingress",
+    "IngressDict",
+    "IngressHostNetwork",
+    "IngressHostNetworkDict",
     "IpMasqAgent",
     "IpMasqAgentDict",
     "IpPool",
@@ -99,6 +121,8 @@ __all__ = [
     "KubeProxySettingsDict",
     "L2Announcements",
     "L2AnnouncementsDict",
+    "L7LoadBalancer",
+    "L7LoadBalancerDict",
     "LoadBalancer",
     "LoadBalancerDict",
     "LocalProxy",
@@ -121,6 +145,8 @@ __all__ = [
     "ServiceMapSettingsDict",
     "ServiceScrape",
     "ServiceScrapeDict",
+    "SharedService",
+    "SharedServiceDict",
     "Toleration",
     "TolerationDict",
     "UnmanagedPods",
@@ -191,9 +217,16 @@ class IpMasqAgentDict(TypedDict, total=False):
     masqueradeLinkLocalIpv6: bool | None
 
 
+class L7LoadBalancerDict(TypedDict, total=False):
+    enable: bool | None
+    algorithm: Literal["round_robin", "least_request", "random"] | None
+    ports: Sequence[int] | None
+
+
 class ServiceLoadBalancerDict(TypedDict, total=False):
     mode: Literal["snat", "dsr", "hybrid"] | None
     algorithm: Literal["random", "maglev"] | None
+    l7: L7LoadBalancer | L7LoadBalancerDict | None
 
 
 class IpPoolDict(TypedDict, total=False):
@@ -361,6 +394,99 @@ class EnvoyDict(TypedDict, total=False):
     privileged: bool | None
 
 
+class HostNetworkDict(TypedDict, total=False):
+    enable: bool | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+
+
+class GatewayApiDict(TypedDict, total=False):
+    enable: bool | None
+    gateway_class: bool | None
+    gatewayClass: bool | None
+    external_traffic_policy: Literal["Cluster", "Local"] | None
+    externalTrafficPolicy: Literal["Cluster", "Local"] | None
+    host_network: HostNetwork | HostNetworkDict | None
+    hostNetwork: HostNetwork | HostNetworkDict | None
+    alpn: bool | None
+    app_protocol: bool | None
+    appProtocol: bool | None
+    proxy_protocol: bool | None
+    proxyProtocol: bool | None
+    trusted_hops: int | None
+    trustedHops: int | None
+    secret_sync: bool | None
+    secretSync: bool | None
+    secrets_namespace: str | None
+    secretsNamespace: str | None
+
+
+class SharedServiceDict(TypedDict, total=False):
+    name: str | None
+    type: Literal["LoadBalancer", "NodePort", "ClusterIP"] | None
+    address: str | IPv4Address | IPv6Address | None
+    load_balancer_class: str | None
+    loadBalancerClass: str | None
+    external_traffic_policy: Literal["Cluster", "Local"] | None
+    externalTrafficPolicy: Literal["Cluster", "Local"] | None
+    http_node_port: int | None
+    httpNodePort: int | None
+    https_node_port: int | None
+    httpsNodePort: int | None
+    allocate_node_ports: bool | None
+    allocateNodePorts: bool | None
+    labels: Mapping[str, str | None] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+
+
+class IngressHostNetworkDict(TypedDict, total=False):
+    enable: bool | None
+    node_selector: Mapping[str, str | None] | None
+    nodeSelector: Mapping[str, str | None] | None
+    port: int | None
+    http_port: int | None
+    httpPort: int | None
+    https_port: int | None
+    httpsPort: int | None
+    tls_passthrough_port: int | None
+    tlsPassthroughPort: int | None
+
+
+class DefaultSecretDict(TypedDict, total=False):
+    namespace: str | None
+    name: str | None
+
+
+class IngressDict(TypedDict, total=False):
+    enable: bool | None
+    default_class: bool | None
+    defaultClass: bool | None
+    mode: Literal["dedicated", "shared"] | None
+    service: SharedService | SharedServiceDict | None
+    host_network: IngressHostNetwork | IngressHostNetworkDict | None
+    hostNetwork: IngressHostNetwork | IngressHostNetworkDict | None
+    enforce_https: bool | None
+    enforceHttps: bool | None
+    default_secret: DefaultSecret | DefaultSecretDict | None
+    defaultSecret: DefaultSecret | DefaultSecretDict | None
+    annotation_prefixes: list[str] | tuple[str, ...] | None
+    annotationPrefixes: list[str] | tuple[str, ...] | None
+    proxy_protocol: bool | None
+    proxyProtocol: bool | None
+    trusted_hops: int | None
+    trustedHops: int | None
+    secret_sync: bool | None
+    secretSync: bool | None
+    secrets_namespace: str | None
+    secretsNamespace: str | None
+
+
+class EnvoyConfigDict(TypedDict, total=False):
+    enable: bool | None
+    secrets_namespace: str | None
+    secretsNamespace: str | None
+
+
 class ChainingDict(TypedDict, total=False):
     mode: Literal["none", "portmap", "aws-cni", "flannel", "generic-veth"] | None
     target: str | None
@@ -421,6 +547,11 @@ class CiliumSettingsDict(TypedDict, total=False):
     bgpControlPlane: bool | None
     hubble: Hubble | HubbleDict | None
     envoy: Envoy | EnvoyDict | None
+    gateway_api: GatewayApi | GatewayApiDict | None
+    gatewayApi: GatewayApi | GatewayApiDict | None
+    ingress: Ingress | IngressDict | None
+    envoy_config: EnvoyConfig | EnvoyConfigDict | None
+    envoyConfig: EnvoyConfig | EnvoyConfigDict | None
     policy_secrets: bool | None
     policySecrets: bool | None
     node_configs: bool | None

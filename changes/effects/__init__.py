@@ -3,7 +3,7 @@
 The changes that are refused are in `guarded.py`. A test compares the restarts named here with the rendered pods.
 """
 
-from eyewall.changes.effects import addons, chaining, envoy, hubble, prometheus
+from eyewall.changes.effects import addons, chaining, envoy, hubble, prometheus, routes
 from eyewall.changes.effects.kinds import (
     AGENTS,
     APP_ARMOR,
@@ -178,6 +178,7 @@ EFFECTS: dict[str, Effect] = {
     **chaining.EFFECTS,
     **hubble.EFFECTS,
     **envoy.EFFECTS,
+    **routes.EFFECTS,
     # flannel.
     "flannel.tunnelPort": Effect((FLANNEL,)),
     "flannel.mtu": Effect((FLANNEL,), harm=MTU),

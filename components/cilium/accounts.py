@@ -1,17 +1,18 @@
 """The accounts of agent and operator, each with its roles and bindings."""
 
 from eyewall.components import objects
-from eyewall.components.cilium import policy_secrets, rights
+from eyewall.components.cilium import policy_secrets, rights, route_rights, secret_roles
 from eyewall.components.cilium.neighbour_rights import RulesOf, with_neighbours
 from eyewall.components.declared import Declared
 from eyewall.config import ClusterConfig
 
 
 def of_operator(config: ClusterConfig) -> list[Declared]:
-    """With the namespace of policies' Secrets and both its roles, since agents start after the operator."""
+    """With the namespace of Secrets and all the roles in it, since agents start after the operator."""
     name = config.names.cilium.operator
     account = _account(config, name, name, rights.operator_cluster_rules, rights.operator_namespace_rules)
-    return [*account, *policy_secrets.namespace_and_roles(config)]
+    grants = [*policy_secrets.secret_grants(config), *route_rights.secret_grants(config)]
+    return [*account, *secret_roles.namespace_and_roles(config, grants)]
 
 
 def of_agents(config: ClusterConfig) -> list[Declared]:

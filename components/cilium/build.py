@@ -3,7 +3,7 @@
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import objects
-from eyewall.components.cilium import accounts, agent, announcements, envoy, ip_masq, operator
+from eyewall.components.cilium import accounts, agent, announcements, envoy, ip_masq, operator, routes
 from eyewall.components.declared import Declared
 from eyewall.components.inputs import Inputs, then
 from eyewall.config import ClusterConfig, constants
@@ -29,4 +29,14 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     ranges = ip_masq.declared(config)
     agents = Declared(agent.daemon_set(config, restart_on), after=[operators, *agent_rights, *ranges, *proxy[-1:]])
     custom = [Declared(each, after=[agents]) for each in announcements.custom_objects(config)]
-    return [config_map, *operator_rights, *agent_rights, operators, *proxy, *ranges, agents, *custom]
+    return [
+        config_map,
+        *operator_rights,
+        *agent_rights,
+        operators,
+        *proxy,
+        *ranges,
+        agents,
+        *custom,
+        *routes.declared(config, after=[operators]),
+    ]

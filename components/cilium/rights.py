@@ -1,6 +1,6 @@
 """What each minor release of agent and operator needs to do. A feature's rights come with the feature."""
 
-from eyewall.components.cilium import policy_secrets
+from eyewall.components.cilium import policy_secrets, route_rights
 from eyewall.components.cilium.neighbour_rights import Rule
 from eyewall.config import ClusterConfig
 from eyewall.config.cilium_options.config_map import is_on, value_of
@@ -133,7 +133,11 @@ def operator_cluster_rules(config: ClusterConfig, minor: int) -> list[Rule]:
         rules += _LEADER_ELECTION
         if value_of(config, "identity-management-mode") in ("operator", "both"):
             rules.append(_custom(minor, "identities", "create"))
-    return rules + policy_secrets.operator_cluster_rules(config, minor)
+    return (
+        rules
+        + policy_secrets.operator_cluster_rules(config, minor)
+        + route_rights.operator_cluster_rules(config, minor)
+    )
 
 
 def operator_namespace_rules(config: ClusterConfig, minor: int) -> list[Rule]:

@@ -24,8 +24,8 @@ _LONG_GONE = {
 # Features that start, and then lack something that Cilium's chart would add.
 _ENVOY_ROUTES = "rights, a class and a namespace for its secrets"
 _NEEDS = {
-    "enable-gateway-api": _ENVOY_ROUTES,
-    "enable-ingress-controller": _ENVOY_ROUTES,
+    "enable-gateway-api": f"{_ENVOY_ROUTES}, which cilium.gatewayApi.enable gives you",
+    "enable-ingress-controller": f"{_ENVOY_ROUTES}, which cilium.ingress.enable gives you",
     "enable-k8s-cluster-network-policy": "rights to read those policies",
     "enable-policy-secrets-sync": "rights and a namespace for its secrets, which cilium.policySecrets gives you",
     "enable-standalone-dns-proxy": "the DNS proxy's DaemonSet",
@@ -40,6 +40,8 @@ _ENDPOINT_LOOKALIKES = ("k8s-service-host", "k8s-service-port", "k8sServiceHost"
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     provided = {
+        "enable-gateway-api": config.cilium.gateway_api.enable,
+        "enable-ingress-controller": config.cilium.ingress.enable,
         "enable-ip-masq-agent": bool(config.cilium.ip_masq_agent.enable),
         "enable-k8s-cluster-network-policy": config.cilium_naming == "upstream",
         "enable-policy-secrets-sync": config.syncs_policy_secrets,

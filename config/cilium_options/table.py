@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from eyewall.config import cilium_keys, constants
 from eyewall.config.chaining_modes import is_chained
-from eyewall.config.cilium_options import chaining, envoy
+from eyewall.config.cilium_options import chaining, envoy, routes
 from eyewall.config.cilium_options.option import Needs, Option, Refused, Warned
 from eyewall.config.names import selector_of
 
@@ -530,6 +530,7 @@ OPTIONS = (
         value=lambda c: c.names.policy_secrets.namespace if c.syncs_policy_secrets else None,
         since=(1, 17),
     ),
+    *routes.OPTIONS,
     # The node.
     Option(
         "cni-exclusive",

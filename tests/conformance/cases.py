@@ -69,6 +69,10 @@ OPTIONS = {
     "cilium.cgroupRoot": [None, "/run/cgroup2"],
 }
 NOT_VARIED = {
+    **dict.fromkeys(
+        ("cilium.gatewayApi", "cilium.ingress", "cilium.envoyConfig", "cilium.loadBalancer.l7"),
+        "routes.py has installs of their own, with Gateways and Ingresses to serve",
+    ),
     "cilium.version": "each minor gets rows of its own",
     "cilium.extraConfig": "it is not typed; test_refused_settings.py covers it",
     "cilium.agent": "the scheduler and kubelet read it, not Cilium",

@@ -17,7 +17,7 @@ from eyewall.config import ClusterConfig, ConfigError, base
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import TYPHOON
 from sandbox import REPOSITORY
-from tests.unit.changes import addon_samples, hubble_samples, prometheus_samples
+from tests.unit.changes import addon_samples, hubble_samples, prometheus_samples, route_samples
 from tests.unit.support import DUAL_STACK, seeded
 
 WORKLOADS = {
@@ -130,6 +130,7 @@ SAMPLES = {
     "cilium.unmanagedPods.selector": ("tier=web", {}),
     "flannel.mtu": (1400, {}),
     **addon_samples.SAMPLES,
+    **route_samples.SAMPLES,
     **prometheus_samples.SAMPLES,
     **hubble_samples.SAMPLES,
     "monitors.serviceMap.source": ("socket", {}),
