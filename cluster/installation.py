@@ -24,6 +24,7 @@ _STATIC_PODS = (
     "component in (kube-apiserver,kube-controller-manager,kube-proxy)",
     "k8s-app in (kube-apiserver,kube-controller-manager)",
 )
+_MONITORS = [(constants.PROMETHEUS_API_VERSION, kind) for kind in ("ServiceMonitor", "PodMonitor")]
 # Addresses for documentation, which no cluster's Service range holds.
 _OUTSIDE_EVERY_RANGE = {"IPv4": "192.0.2.1", "IPv6": "2001:db8::1"}
 
@@ -111,7 +112,7 @@ def read(client: Client) -> Installation:
         found.refused_service_cidrs = lambda: list(_ranges_in_refusals(client))
     found.custom_objects = {
         kind: listed(f"objects of kind {kind}", api_version, kind)
-        for api_version, kind in _custom_kinds(uses_cilium=bool(agents))
+        for api_version, kind in (*_custom_kinds(uses_cilium=bool(agents)), *_MONITORS)
     }
     return found
 

@@ -79,6 +79,12 @@ def obstacle(config: ClusterSettings, target: Target) -> Obstacle | None:
             return Obstacle("kubeProxy.metricsAddress", f"kube-proxy serves its metrics on {host} only", fix)
         case "hubble" if not config.cilium.hubble.metrics:
             return Obstacle("cilium.hubble.metrics", "Hubble serves no metrics", "List some in cilium.hubble.metrics")
+        case "relay" if not config.cilium.hubble.relay.metrics:
+            setting = "cilium.hubble.relay.metrics"
+            return Obstacle(setting, "Relay serves no metrics", f"Set {setting} to true")
+        case "envoy" if not config.cilium.envoy.metrics.enable:
+            setting = "cilium.envoy.metrics.enable"
+            return Obstacle(setting, "Envoy serves no metrics", f"Set {setting} to true")
         case "envoy" if not (config.runs_envoy_daemon_set or is_on(config, "enable-l7-proxy")):
             return Obstacle("cilium.extraConfig", "the agents never start Envoy", "Turn enable-l7-proxy on")
     return None

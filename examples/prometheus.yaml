@@ -6,6 +6,7 @@ config:
   eyewall:cilium:
     version: 1.18.17
     envoy: {daemonSet: true}
+    hubble: {relay: {enable: true, metrics: true}}
   eyewall:monitors:
     prometheus:
       enable: true

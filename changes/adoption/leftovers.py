@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from eyewall.changes.adoption import dashboards, scraping
 from eyewall.changes.facts import Json, ObjectRef
 from eyewall.config.names import UPSTREAM
 from eyewall.config.problems import Problem, error
+from eyewall.config.scraping import GROUP
 
 _AFTERWARDS = "Delete it once `pulumi up` has finished, and no sooner"
 _KEEP = "Keep it with your own manifests, or delete it"
@@ -37,6 +39,10 @@ class Leftover(NamedTuple):
 
     @property
     def advice(self) -> str:
+        if dashboards.is_one(self.ref.kind, self.ref.name):
+            return "one of Cilium's dashboards, which goes on working. Eyewall neither updates nor deletes it"
+        if target := scraping.target_of(self.ref):
+            return f"Prometheus goes on scraping through it. To take it over, set {GROUP}.{target}.enable to true"
         if "grafana_dashboard" in (self.live["metadata"].get("labels") or ()):
             return f"a Grafana dashboard, which goes on working. {_KEEP}"
         if self.ref.kind == "Secret" and self.ref.name == UPSTREAM.hubble.authority_secret:

@@ -7,6 +7,7 @@ from eyewall.config import ClusterConfig, ConfigError, Problem
 from eyewall.config.problems import errors_in
 
 _RANGES = (("podCidr",), ("serviceCidr",))
+_MONITORS = (("monitors", "dns"), ("monitors", "serviceMap"))
 _PINNED = (("cilium", "version"), ("distribution",), ("naming",), ("networking",))
 
 
@@ -43,7 +44,7 @@ def _leave_out(draft: Draft, errors: list[Problem]) -> bool:
 def _turn_monitor_off(draft: Draft, problem: Problem) -> bool:
     """The monitors are Eyewall's addition, so one that does not suit the cluster gives way to it."""
     switch = (*problem.setting.split(".")[:2], "enable")
-    if switch[0] != "monitors" or switch in draft.entries or any(keys[0] == "monitors" for keys in draft.answers):
+    if switch[:2] not in _MONITORS or switch in draft.entries or any(keys[0] == "monitors" for keys in draft.answers):
         return False
     draft.set(switch, False, comment="it does not work on this cluster as it is")
     draft.notes.append(f"A monitor is turned off. {problem}")

@@ -25,6 +25,8 @@ _WITHOUT_THE_LABEL = {
     "ResourceQuota": ("cilium-resource-quota", "cilium-operator-resource-quota"),
     "ServiceAccount": (UPSTREAM.envoy.name, UPSTREAM.hubble.relay),
     "ConfigMap": (UPSTREAM.envoy.config_map, UPSTREAM.hubble.relay_config_map),
+    "Service": (UPSTREAM.hubble.relay_metrics_service,),
+    "ServiceMonitor": (UPSTREAM.hubble.relay,),
     "Secret": (UPSTREAM.hubble.authority_secret, UPSTREAM.hubble.server_secret, UPSTREAM.hubble.relay_secret),
 }
 
@@ -66,7 +68,8 @@ def _found(client: Client, paths: Iterable[tuple[str, ObjectRef]]) -> Iterator[L
 
 def _named(client: Client) -> Iterator[Leftover]:
     for kind, names in _WITHOUT_THE_LABEL.items():
-        refs = (ObjectRef("v1", kind, constants.NAMESPACE, name) for name in names)
+        api_version = constants.PROMETHEUS_API_VERSION if kind == "ServiceMonitor" else "v1"
+        refs = (ObjectRef(api_version, kind, constants.NAMESPACE, name) for name in names)
         yield from _found(client, ((path_of(*ref), ref) for ref in refs))
 
 

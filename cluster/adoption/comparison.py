@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from eyewall.changes import coverage, neighbours, rules
-from eyewall.changes.adoption import addons, agent_settings, chart_checks, letting_go, live_settings, marks
+from eyewall.changes.adoption import addons, agent_settings, chart_checks, letting_go, live_settings, marks, scraping
 from eyewall.changes.adoption.agent_settings import Difference
 from eyewall.changes.adoption.chart_checks import Programs
 from eyewall.changes.adoption.existing import Existing
@@ -72,6 +72,8 @@ def compare(
         problems += chart.problems
     running = read_running(client, config)
     problems += addons.check(running, config)
+    taken = [each for each in existing if not ownership.is_ours(each.live)]
+    problems += scraping.check(config, taken, [each.ref for each in chart.leftovers] if chart else ())
     problems += _owners(client, inventory, existing, chart, released_by)
     updates: list[Update] = []
     settings = None

@@ -11,6 +11,7 @@ from eyewall.components.declared import Declared
 from eyewall.components.hubble_certificates.build import certificate_volume
 from eyewall.components.hubble_services.build import client_service, peer_service
 from eyewall.components.inputs import Inputs
+from eyewall.components.monitors.scraping.annotations import unless_monitored
 from eyewall.config import ClusterConfig, constants
 
 _CONFIG_DIR = "/etc/hubble-relay"
@@ -55,7 +56,8 @@ def service(config: ClusterConfig) -> core.ServiceInitArgs:
 
 
 def _scrape_annotations(config: ClusterConfig) -> dict[str, str]:
-    return pods.scrape_annotations(config.names.hubble.relay_metrics_port) if config.cilium.hubble.relay.metrics else {}
+    port = config.names.hubble.relay_metrics_port
+    return unless_monitored(config, "relay", port) if config.cilium.hubble.relay.metrics else {}
 
 
 def service_port(config: ClusterConfig) -> int:

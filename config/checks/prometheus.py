@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from eyewall.config import base, scraping
 from eyewall.config.cilium_options.config_map import value_of
 from eyewall.config.model import ClusterSettings
+from eyewall.config.names import UPSTREAM
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.scraping import GROUP, Target
 
@@ -49,9 +50,27 @@ def _target(config: ClusterSettings, target: Target) -> Iterator[Problem]:
             f"is true, but {obstacle.what}, so it gets no monitor. {obstacle.fix}, or set {group}.enable to false."
         )
         yield warning(f"{GROUP}.network", message, obstacle.setting, *_RELATED)
+    elif scrape.job_label and scrape.job_label not in (labels := _labels_of_the_target(config, target)):
+        message = f"has no effect, since what is scraped has no such label. Use one of {', '.join(labels)}."
+        yield warning(f"{group}.jobLabel", message, *_RELATED)
     if target == "envoy" and config.monitors.prometheus.envoy.service and (obstacle or config.runs_envoy_daemon_set):
         reason = obstacle.what if obstacle else "Envoy's DaemonSet has its Service in any case"
         yield warning(f"{group}.service", f"has no effect, since {reason}. Remove it.", *_RELATED)
+
+
+def _labels_of_the_target(config: ClusterSettings, target: Target) -> list[str]:
+    """Of the Service behind a ServiceMonitor, or the pods behind a PodMonitor."""
+    names, agents = config.names, UPSTREAM.cilium.agent_labels
+    found = {
+        "agent": agents,
+        "operator": UPSTREAM.cilium.operator_labels,
+        "envoy": names.envoy.service_labels if config.runs_envoy_daemon_set else agents,
+        "hubble": names.hubble.metrics_service_labels,
+        "relay": names.hubble.relay_selector,
+        "coredns": names.coredns.selector,
+        "kubeProxy": names.kube_proxy.selector,
+    }
+    return sorted(found[target])
 
 
 def _idle(group: str, settings: base.Settings, reason: str, but: tuple[str, ...] = ()) -> Iterator[Problem]:

@@ -772,6 +772,34 @@ subjects:
   namespace: kube-system
 ---
 apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: hubble-relay-client-certs
+  namespace: kube-system
+stringData:
+  ca.crt: '[secret]'
+  tls.crt: '[secret]'
+  tls.key: '[secret]'
+type: kubernetes.io/tls
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: hubble-server-certs
+  namespace: kube-system
+stringData:
+  ca.crt: '[secret]'
+  tls.crt: '[secret]'
+  tls.key: '[secret]'
+type: kubernetes.io/tls
+---
+apiVersion: v1
 data:
   agent-health-port: '9876'
   auto-direct-node-routes: 'false'
@@ -1375,6 +1403,8 @@ data:
      "fingerprints": {
       "apiserver.host": "43c4537e",
       "cilium.envoy.daemonSet": "b5bea41b",
+      "cilium.hubble.relay.enable": "b5bea41b",
+      "cilium.hubble.relay.metrics": "b5bea41b",
       "kubernetesVersion": "9185795d",
       "monitors.dashboard.annotations.grafana_folder": "23e10e81",
       "monitors.dashboard.enable": "b5bea41b",
@@ -1404,6 +1434,7 @@ data:
       "images.ciliumEnvoy": "sha256:4432a4ad",
       "images.ciliumOperator": "sha256:4b558b2b",
       "images.coredns": "sha256:20898815",
+      "images.hubbleRelay": "sha256:057ccba7",
       "images.kubeProxy": "sha256:2a95f8e3",
       "images.python": "sha256:27abde9b",
       "the API server's endpoint": "sha256:6c73a05b",
@@ -1463,11 +1494,14 @@ data:
       "cilium.agent",
       "cilium.envoy",
       "coredns",
+      "cilium.hubble.relay",
       "monitors.serviceMap",
       "monitors.dns"
      ],
      "written": {
       "defaults": {
+       "cilium.hubble.relay.enable": "false",
+       "cilium.hubble.relay.metrics": "false",
        "kubernetesVersion": "1.36.2",
        "monitors.dashboard.annotations": "",
        "monitors.dashboard.enable": "false",
@@ -1480,6 +1514,8 @@ data:
       "values": {
        "apiserver.host": "api.example.com",
        "cilium.envoy.daemonSet": "true",
+       "cilium.hubble.relay.enable": "true",
+       "cilium.hubble.relay.metrics": "true",
        "kubernetesVersion": "1.33.5",
        "monitors.dashboard.annotations": "grafana_folder=Network",
        "monitors.dashboard.enable": "true",
@@ -1497,6 +1533,26 @@ metadata:
     pulumi.com/patchFieldManager: eyewall
     pulumi.com/patchForce: 'true'
   name: eyewall-rollout
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  config.yaml: |
+    cluster-name: "default"
+    peer-service: "hubble-peer.kube-system.svc.cluster.local.:443"
+    listen-address: ":4245"
+    gops: false
+    tls-hubble-client-cert-file: "/var/lib/hubble-relay/tls/tls.crt"
+    tls-hubble-client-key-file: "/var/lib/hubble-relay/tls/tls.key"
+    tls-hubble-server-ca-files: "/var/lib/hubble-relay/tls/ca.crt"
+    disable-server-tls: true
+    metrics-listen-address: ":9966"
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: hubble-relay-config
   namespace: kube-system
 ---
 apiVersion: v1
@@ -1713,6 +1769,69 @@ spec:
     targetPort: hubble-metrics
   selector:
     k8s-app: cilium-agent
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    k8s-app: cilium-agent
+  name: hubble-peer
+  namespace: kube-system
+spec:
+  internalTrafficPolicy: Local
+  ipFamilyPolicy: SingleStack
+  ports:
+  - name: peer-service
+    port: 443
+    protocol: TCP
+    targetPort: 4244
+  selector:
+    k8s-app: cilium-agent
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    k8s-app: hubble-relay
+  name: hubble-relay
+  namespace: kube-system
+spec:
+  ipFamilyPolicy: SingleStack
+  ports:
+  - port: 80
+    protocol: TCP
+    targetPort: grpc
+  selector:
+    k8s-app: hubble-relay
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    k8s-app: hubble-relay
+  name: hubble-relay-metrics
+  namespace: kube-system
+spec:
+  clusterIP: None
+  ports:
+  - name: metrics
+    port: 9966
+    protocol: TCP
+    targetPort: prometheus
+  selector:
+    k8s-app: hubble-relay
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -2102,6 +2221,110 @@ spec:
       - configMap:
           name: coredns
         name: config
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    k8s-app: hubble-relay
+  name: hubble-relay
+  namespace: kube-system
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      k8s-app: hubble-relay
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        eyewall.io/config-hash: 1b2ac25d2c6c5362
+      labels:
+        k8s-app: hubble-relay
+    spec:
+      affinity:
+        podAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - labelSelector:
+              matchLabels:
+                k8s-app: cilium-agent
+            topologyKey: kubernetes.io/hostname
+      automountServiceAccountToken: false
+      containers:
+      - args:
+        - serve
+        command:
+        - hubble-relay
+        image: quay.io/cilium/hubble-relay:v1.18.17
+        livenessProbe:
+          failureThreshold: 12
+          grpc:
+            port: 4222
+          periodSeconds: 10
+          timeoutSeconds: 10
+        name: hubble-relay
+        ports:
+        - containerPort: 4245
+          name: grpc
+          protocol: TCP
+        - containerPort: 9966
+          name: prometheus
+          protocol: TCP
+        readinessProbe:
+          grpc:
+            port: 4222
+          timeoutSeconds: 3
+        resources:
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 65532
+          runAsNonRoot: true
+          runAsUser: 65532
+        startupProbe:
+          failureThreshold: 60
+          grpc:
+            port: 4222
+          periodSeconds: 3
+          timeoutSeconds: 3
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /etc/hubble-relay
+          name: config
+          readOnly: true
+        - mountPath: /var/lib/hubble-relay/tls
+          name: tls
+          readOnly: true
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      securityContext:
+        fsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 1
+      volumes:
+      - configMap:
+          name: hubble-relay-config
+        name: config
+      - name: tls
+        secret:
+          defaultMode: 288
+          secretName: hubble-relay-client-certs
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -3375,6 +3598,30 @@ spec:
   selector:
     matchLabels:
       k8s-app: hubble
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/name: hubble-relay
+    app.kubernetes.io/part-of: cilium
+    release: kube-prometheus-stack
+  name: hubble-relay
+  namespace: kube-system
+spec:
+  endpoints:
+  - interval: 10s
+    path: /metrics
+    port: metrics
+  namespaceSelector:
+    matchNames:
+    - kube-system
+  selector:
+    matchLabels:
+      k8s-app: hubble-relay
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -41,9 +41,10 @@ def _with_defaults(api, manifest):
 
 
 def _ciliums_objects(config):
-    """Without CoreDNS, kube-proxy and the monitors, which the chart has nothing like."""
+    """Without CoreDNS, kube-proxy and Eyewall's own monitors, which the chart has nothing like."""
     parts = inventory_of(plan(config)).part_that_declares()
-    return [each for each in render(config) if parts[ObjectRef.of(each)].key.partition(".")[0] == "cilium"]
+    keys = ("cilium", "monitors.prometheus.network")
+    return [each for each in render(config) if parts[ObjectRef.of(each)].key.startswith(keys)]
 
 
 def _merged(base, values):

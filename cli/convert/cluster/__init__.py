@@ -7,6 +7,7 @@ from eyewall.cli.convert.cluster import (
     endpoint,
     flannel,
     platform,
+    prometheus,
     ranges,
     record,
     release,
@@ -31,6 +32,7 @@ def convert(found: Installation, ledger: Ledger, draft: Draft) -> None:
     endpoint.convert(conversion)
     addons.take_over(conversion)
     record.restore(conversion)
+    prometheus.convert(conversion)
     workloads.convert(conversion)
     if live_cilium:
         agent_keys.make_equal(conversion, live_cilium)

@@ -2,7 +2,7 @@
 
 import typing
 
-from eyewall.cli.convert.helm import additions, extra_config, leftovers, workloads
+from eyewall.cli.convert.helm import additions, extra_config, leftovers, prometheus, workloads
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, constants
@@ -45,6 +45,7 @@ def convert_chart(chart: Chart) -> None:
         step(chart)
     additions.convert(chart)
     workloads.convert(chart)
+    prometheus.convert(chart)
     extra_config.convert(chart)
     leftovers.settle_leftovers(chart)
 

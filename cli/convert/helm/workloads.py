@@ -27,9 +27,6 @@ def convert(chart: Chart) -> None:
     if isinstance(secrets.data, list) and secrets.data:
         pulled = [item.get("name") if isinstance(item, dict) else item for item in secrets.data]
         chart.write("imagePullSecrets", pulled, "imagePullSecrets")
-    for path in ("prometheus.enabled", "operator.prometheus.enabled"):
-        outcome = Outcome.BUILT_IN if chart.flag(path) else Outcome.UNSUPPORTED
-        chart.get(path).settle(outcome, "metrics are always served")
 
 
 def _resources_and_placement(chart: Chart, prefix: str, setting: str) -> None:

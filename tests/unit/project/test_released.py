@@ -25,6 +25,10 @@ EVERYTHING = [
     },
     {"monitors": {"serviceMap": {"source": "socket"}}},
     {"networking": "flannel"},
+    {
+        "cilium": {"envoy": {"daemonSet": True}, "hubble": {"relay": {"enable": True, "metrics": True}}},
+        "monitors": {"prometheus": {"network": True}, "dashboard": {"enable": True}},
+    },
     {"naming": "upstream", "cilium": {"hubble": {"relay": {"enable": True}}}},
 ]
 
