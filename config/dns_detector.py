@@ -65,7 +65,7 @@ class DnsDetectorSettings(Workload):
     fallback_resolvers: addresses.Resolvers | None = Field(
         None,
         description="Resolvers for the host names of the API server and of Karmada while the cluster's DNS is down, "
-        "each `IP[:port]`. Unset: `coredns.upstreams`.",
+        "each `IP[:port]`. Unset: `coredns.upstreams`, unless they are asked over TLS.",
     )
     karmada: KarmadaSettings = section("Reporting to a Karmada control plane.")
 

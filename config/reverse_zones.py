@@ -2,6 +2,8 @@
 
 from ipaddress import IPv4Network, IPv6Network
 
+ALL = ("in-addr.arpa", "ip6.arpa")
+
 
 def holding(network: IPv4Network | IPv6Network) -> str:
     """The narrowest zone that holds a whole range. A label stands for a byte of IPv4, or half a byte of IPv6."""

@@ -14,8 +14,9 @@ from eyewall.config.bootstrap import Bootstrap, KeyGenerations
 from eyewall.config.chaining import Chaining
 from eyewall.config.cilium import CiliumSettings, IpPool, L2Announcements, ServiceLoadBalancer
 from eyewall.config.cluster_config import ClusterConfig
-from eyewall.config.coredns import CoreDnsSettings, DnsCache, DnsForwarder
+from eyewall.config.coredns import CoreDnsSettings, DnsCache, DnsCacheRules, DnsForwarder
 from eyewall.config.dns_detector import DnsDetectorSettings, KarmadaSettings
+from eyewall.config.dns_entries import DnsAnswerRewrite, DnsHosts, DnsRewrite
 from eyewall.config.envoy import Envoy, EnvoyMetrics
 from eyewall.config.flannel import FlannelSettings
 from eyewall.config.hubble import Hubble, HubbleRelay, HubbleRelayTls, HubbleUi, HubbleUiBackend
@@ -65,12 +66,20 @@ __all__ = [
     "DashboardSettingsDict",
     "DefaultSecret",
     "DefaultSecretDict",
+    "DnsAnswerRewrite",
+    "DnsAnswerRewriteDict",
     "DnsCache",
     "DnsCacheDict",
+    "DnsCacheRules",
+    "DnsCacheRulesDict",
     "DnsDetectorSettings",
     "DnsDetectorSettingsDict",
     "DnsForwarder",
     "DnsForwarderDict",
+    "DnsHosts",
+    "DnsHostsDict",
+    "DnsRewrite",
+    "DnsRewriteDict",
     "Envoy",
     "EnvoyConfig",
     "EnvoyConfigDict",
@@ -607,15 +616,81 @@ class FlannelSettingsDict(TypedDict, total=False):
 class DnsForwarderDict(TypedDict, total=False):
     max_concurrent: int | None
     maxConcurrent: int | None
+    policy: Literal["random", "round_robin", "sequential"] | None
+    force_tcp: bool | None
+    forceTcp: bool | None
+    prefer_udp: bool | None
+    preferUdp: bool | None
+    tls_server_name: str | None
+    tlsServerName: str | None
+    except_zones: str | Sequence[str] | None
+    exceptZones: str | Sequence[str] | None
+    expire: str | None
+    max_fails: int | None
+    maxFails: int | None
+    health_check_interval: str | None
+    healthCheckInterval: str | None
+    health_check_name: str | None
+    healthCheckName: str | None
+    health_check_recursion: bool | None
+    healthCheckRecursion: bool | None
+    fail_fast: bool | None
+    failFast: bool | None
+
+
+class DnsHostsDict(TypedDict, total=False):
+    entries: Mapping[str, str | IPv4Address | IPv6Address | Sequence[str | IPv4Address | IPv6Address] | None] | None
+    ttl_seconds: int | None
+    ttlSeconds: int | None
+    reverse: bool | None
+
+
+class DnsAnswerRewriteDict(TypedDict, total=False):
+    pattern: str | None
+    to: str | None
+
+
+class DnsRewriteDict(TypedDict, total=False):
+    match: Literal["exact", "prefix", "suffix", "substring", "regex"] | None
+    name: str | None
+    to: str | None
+    restore_answer: bool | None
+    restoreAnswer: bool | None
+    answer_name: DnsAnswerRewrite | DnsAnswerRewriteDict | None
+    answerName: DnsAnswerRewrite | DnsAnswerRewriteDict | None
+    answer_value: DnsAnswerRewrite | DnsAnswerRewriteDict | None
+    answerValue: DnsAnswerRewrite | DnsAnswerRewriteDict | None
+    stop: bool | None
+
+
+class DnsCacheRulesDict(TypedDict, total=False):
+    capacity: int | None
+    ttl_seconds: int | None
+    ttlSeconds: int | None
+    min_ttl_seconds: int | None
+    minTtlSeconds: int | None
+    disable: str | Sequence[str] | None
 
 
 class DnsCacheDict(TypedDict, total=False):
     ttl_seconds: int | None
     ttlSeconds: int | None
     capacity: int | None
+    success: DnsCacheRules | DnsCacheRulesDict | None
+    denial: DnsCacheRules | DnsCacheRulesDict | None
+    servfail_seconds: int | None
+    servfailSeconds: int | None
+    keep_ttl: bool | None
+    keepTtl: bool | None
     prefetch: int | None
+    prefetch_window_seconds: int | None
+    prefetchWindowSeconds: int | None
+    prefetch_percent: int | None
+    prefetchPercent: int | None
     serve_stale_seconds: int | None
     serveStaleSeconds: int | None
+    serve_stale_mode: Literal["immediate", "verify"] | None
+    serveStaleMode: Literal["immediate", "verify"] | None
     cluster_names: bool | None
     clusterNames: bool | None
 
@@ -648,6 +723,8 @@ class CoreDnsSettingsDict(TypedDict, total=False):
     forward: DnsForwarder | DnsForwarderDict | None
     stub_zones: Mapping[str, str | Resolver | Sequence[str | Resolver] | None] | None
     stubZones: Mapping[str, str | Resolver | Sequence[str | Resolver] | None] | None
+    hosts: DnsHosts | DnsHostsDict | None
+    rewrites: DnsRewrite | DnsRewriteDict | Sequence[DnsRewrite | DnsRewriteDict] | None
     record_ttl_seconds: int | None
     recordTtlSeconds: int | None
     pod_records: Literal["insecure", "verified", "disabled"] | None
@@ -655,6 +732,8 @@ class CoreDnsSettingsDict(TypedDict, total=False):
     query_log: Literal["errors", "all", "none"] | None
     queryLog: Literal["errors", "all", "none"] | None
     cache: DnsCache | DnsCacheDict | None
+    lameduck_seconds: int | None
+    lameduckSeconds: int | None
     extra_server_blocks: str | Sequence[str] | None
     extraServerBlocks: str | Sequence[str] | None
 

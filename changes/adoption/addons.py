@@ -24,7 +24,7 @@ def check(running: Running, config: ClusterSettings) -> Iterator[Problem]:
         if running.corefile is None:
             carried = Carried({}, ["a Corefile that comes from no ConfigMap"])
         else:
-            carried = corefile.read(running.corefile, config.coredns.extra_server_blocks)
+            carried = corefile.read(running.corefile, config.coredns.extra_server_blocks, running.dns_files)
         yield from _judged("coredns", "CoreDNS", carried.losing(addon_extras.of_coredns(running.dns)), config)
     if config.kube_proxy.declared and config.kube_proxy_naming == "upstream" and running.kube_proxy:
         pod_cidr = [str(network) for network in config.pod_addresses]
@@ -44,7 +44,9 @@ def _judged(key: str, title: str, carried: Carried, config: ClusterSettings) -> 
         return
     live = type(config.setting(key).value).model_validate(nested(carried.settings).get(key, {}))
     for path, _ in base.walk(type(live)):
-        if path.partition(".")[0] in _NOT_COMPARED or isinstance(before := live.setting(path).value, base.Settings):
+        # A list is compared whole.
+        is_skipped = path.partition(".")[0] in _NOT_COMPARED or "*" in path
+        if is_skipped or isinstance(before := live.setting(path).value, base.Settings):
             continue
         name = f"{key}.{path}"
         if _meaning(name, before, config) != _meaning(name, config.setting(name).value, config):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from eyewall.changes.adoption import containers, corefile, proxy_config
+from eyewall.changes.adoption.corefile_files import Mounted
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.effective import cilium_values
 from eyewall.changes.facts import Json
@@ -31,6 +32,7 @@ class Running(NamedTuple):
     dns: Json | None = None
     kube_proxy_config: Json | None = None
     kubeadm_config: Json | None = None
+    dns_files: Mounted = Mounted()
 
     @property
     def corefile(self) -> str | None:

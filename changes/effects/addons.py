@@ -15,11 +15,18 @@ from eyewall.config.cilium_options.option import Warned
 from eyewall.config.cilium_options.table import CONNECTIONS
 
 _SOURCE_ADDRESS = "It decides whether backends and their network policies see a client's address or the node's."
+_UPSTREAMS_MUST_FIT = Warned(
+    "Outside names stop resolving unless the upstreams answer that way, and can be reached so."
+)
 _WHO_RUNS_IT = "Its objects are created, deleted or handed over."
 
 
 def _caches(snapshot: Snapshot) -> bool:
     return snapshot.unless_default("coredns.cache.ttlSeconds") != "0"
+
+
+def _forwards(snapshot: Snapshot) -> bool:
+    return snapshot.unless_default("coredns.upstreams") != ""
 
 
 def _uses_ipvs(snapshot: Snapshot) -> bool:
@@ -50,9 +57,33 @@ EFFECTS: dict[str, Effect] = {
     ),
     "coredns.forward.maxConcurrent": Effect(
         (COREDNS,),
-        needs=lambda snapshot: snapshot.unless_default("coredns.upstreams") != "",
+        needs=_forwards,
         note="A pod that has this many queries open with its resolvers refuses further ones.",
     ),
+    **each(
+        "coredns.forward.",
+        "policy preferUdp expire maxFails healthCheckName healthCheckRecursion failFast",
+        Effect((COREDNS,), needs=_forwards),
+    ),
+    # Another option can have written its default already.
+    "coredns.forward.healthCheckInterval": Effect(may_restart=(COREDNS,), needs=_forwards),
+    "coredns.forward.forceTcp": Effect((COREDNS,), needs=_forwards, harm=_UPSTREAMS_MUST_FIT),
+    "coredns.forward.tlsServerName": Effect(
+        (COREDNS,), may_restart=(DNS_DETECTOR,), needs=_forwards, harm=_UPSTREAMS_MUST_FIT
+    ),
+    "coredns.forward.exceptZones": Effect(
+        (COREDNS,), needs=_forwards, harm=Warned("Names in those zones stop resolving.", "gains-an-item")
+    ),
+    "coredns.hosts.entries": Effect(
+        (COREDNS,), harm=Warned("A name that is changed or removed gets another answer, or none.", "loses-an-item")
+    ),
+    **each(
+        "coredns.hosts.",
+        "ttlSeconds reverse",
+        Effect((COREDNS,), needs=lambda snapshot: bool(snapshot.unless_default("coredns.hosts.entries"))),
+    ),
+    "coredns.rewrites": Effect((COREDNS,), harm=Warned("The names that they match can get other answers, or none.")),
+    "coredns.lameduckSeconds": Effect((COREDNS,)),
     "coredns.recordTtlSeconds": Effect(
         may_restart=(COREDNS,), note="Clients can name a pod that is gone for as long as they keep its record."
     ),
@@ -65,8 +96,15 @@ EFFECTS: dict[str, Effect] = {
     "coredns.cache.clusterNames": Effect(may_restart=(COREDNS,), needs=_caches),
     **each(
         "coredns.cache.",
-        "capacity prefetch serveStaleSeconds",
+        "capacity prefetch serveStaleSeconds servfailSeconds keepTtl",
         Effect((COREDNS,), needs=_caches),
+    ),
+    # Each of these needs another setting, or may only repeat one.
+    **each(
+        "coredns.cache.",
+        "prefetchWindowSeconds prefetchPercent serveStaleMode success.capacity success.ttlSeconds "
+        "success.minTtlSeconds success.disable denial.capacity denial.ttlSeconds denial.minTtlSeconds denial.disable",
+        Effect(may_restart=(COREDNS,), needs=_caches),
     ),
     # kube-proxy.
     "kubeProxy.naming": Effect((KUBE_PROXY,)),

@@ -3,6 +3,7 @@
 import contextlib
 
 from eyewall.changes.adoption import containers, corefile, proxy_config
+from eyewall.changes.adoption.corefile_files import Mounted, mounted_in
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.live_settings import Running, snapshot_of
 from eyewall.changes.facts import Json
@@ -35,6 +36,7 @@ def read_running(client: Client, config: ClusterSettings) -> Running:
         or _find(client, "Service", names.coredns.name),
         dns_config=_find(client, "ConfigMap", dns_source.config_map if dns_source else names.coredns.name),
         kubeadm_config=kubeadm_config,
+        dns_files=mounted_in(dns, lambda name: _data_of(client, name)) if dns else Mounted(),
     )
 
 
@@ -54,6 +56,10 @@ def proxy_config_map_of(client: Client, daemon_set: Json) -> Json | None:
 
 def _config_map(client: Client, source: containers.Source | None) -> Json | None:
     return _find(client, "ConfigMap", source.config_map) if source else None
+
+
+def _data_of(client: Client, config_map: str) -> dict[str, str]:
+    return dig(_find(client, "ConfigMap", config_map), "data") or {}
 
 
 def _find(client: Client, kind: str, name: str) -> Json | None:

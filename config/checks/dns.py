@@ -3,15 +3,12 @@
 import collections
 from collections.abc import Iterator
 
-from eyewall.config import addresses, constants, corefile, values
-from eyewall.config.coredns import CACHE_DISABLE_SINCE, MEMORY_LIMIT
+from eyewall.config import addresses, constants, corefile
 from eyewall.config.model import DNS_ADDRESS_INDEX, ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.spans import SpanIndex
 
 _MOST_RESOLVERS = 15
-# About what one answer and one denial take together.
-_BYTES_PER_CACHE_SLOT = 1000
 
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
@@ -49,10 +46,6 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
     yield from _resolvers(config, [(setting, each) for setting, resolvers in lists.items() for each in resolvers])
     yield from _zones(config)
     yield from _plugins(config)
-    yield from _cache(config)
-    yield from _cluster_names_in_the_cache(config)
-    if coredns.upstreams == () and coredns.forward.max_concurrent:
-        yield warning("coredns.forward.maxConcurrent", "has no effect, since upstreams is empty. Remove it.", "coredns")
 
 
 def _service_addresses(config: ClusterSettings) -> Iterator[Problem]:
@@ -154,48 +147,3 @@ def _plugins(config: ClusterSettings) -> Iterator[Problem]:
                 f"images.coredns to {'.'.join(map(str, since))} or later.",
                 "images.coredns",
             )
-
-
-def _cache(config: ClusterSettings) -> Iterator[Problem]:
-    cache, resources = config.coredns.cache, config.coredns.resources
-    limit = resources.limits.memory or max(MEMORY_LIMIT, resources.requests.memory or "0", key=values.amount_of)
-    if cache.ttl_seconds and (cache.capacity or 0) * _BYTES_PER_CACHE_SLOT > values.amount_of(limit):
-        yield warning(
-            "coredns.cache.capacity",
-            f"is {cache.capacity}, and so many entries may not fit the memory limit of {limit}, so CoreDNS would be "
-            "killed as its cache fills. Lower it, or raise coredns.resources.limits.memory.",
-            "coredns.resources",
-        )
-    if (
-        config.coredns.upstreams == ()
-        and not config.coredns.stub_zones
-        and cache.ttl_seconds
-        and cache.serve_stale_seconds
-    ):
-        yield warning(
-            "coredns.cache.serveStaleSeconds",
-            "has no effect, since it is for answers from other resolvers and there is none. Remove it.",
-            "coredns",
-        )
-
-
-def _cluster_names_in_the_cache(config: ClusterSettings) -> Iterator[Problem]:
-    coredns, release = config.coredns, config.coredns_release
-    if not coredns.cache.ttl_seconds or (release and release >= CACHE_DISABLE_SINCE):
-        return
-    newer = f"set images.coredns to a tag of {'.'.join(map(str, CACHE_DISABLE_SINCE))} or later"
-    if release and not coredns.cache.cluster_names:
-        yield error(
-            "coredns.cache.clusterNames",
-            f"is false, but CoreDNS {release} cannot leave a zone out of its cache, and would refuse to start. "
-            f"Remove it, or {newer}.",
-            "images.coredns",
-        )
-    elif coredns.cache.cluster_names and coredns.cache.serve_stale_seconds and coredns.record_ttl_seconds:
-        yield error(
-            "coredns.recordTtlSeconds",
-            f"is {coredns.record_ttl_seconds}, but with this image only 0 is known to keep the cluster's names from "
-            f"being served stale. Remove it or cache.serveStaleSeconds, or {newer}.",
-            "coredns.cache",
-            "images.coredns",
-        )

@@ -13,20 +13,23 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
     hosts = hosts if config.monitors.dns.enable else {}
     if config.endpoint:
         hosts[config.endpoint.host] = config.endpoint.source
-    own_zones = {zone for _, zone in _own_zones(config)}
+    zones = {zone for _, zone in own_zones(config)}
     for host, setting in hosts.items():
-        yield from _check_host(config, host, setting, own_zones)
+        yield from _check_host(config, host, setting, zones)
     yield from _takeovers(config)
 
 
 def check_host(config: ClusterSettings, host: str, setting: str) -> Iterator[Problem]:
     """Warn about a name of the API server that nodes can resolve and pods cannot."""
-    return _check_host(config, host, setting, {zone for _, zone in _own_zones(config)})
+    return _check_host(config, host, setting, {zone for _, zone in own_zones(config)})
 
 
-def _check_host(config: ClusterSettings, host: str, setting: str, own_zones: set[str]) -> Iterator[Problem]:
+def _check_host(config: ClusterSettings, host: str, setting: str, zones: set[str]) -> Iterator[Problem]:
     coredns, detector, domain = config.coredns, config.monitors.dns, config.cluster_domain_suffix
-    if not coredns.runs or addresses.as_address(host) or host == "localhost" or own_zones & zones_above(host):
+    if not coredns.runs or addresses.as_address(host) or host == "localhost" or zones & zones_above(host):
+        return
+    is_listed = host in coredns.hosts.entries or f"{host}." in coredns.hosts.entries
+    if coredns.declared and (is_listed or any(rule.applies_to(host) for rule in coredns.rewrites)):
         return
     if domain in zones_above(host):
         way = f"give {host} a resolver in coredns.stubZones" if coredns.declared else "add a zone for it to that DNS"
@@ -54,7 +57,7 @@ def zones_above(name: str) -> set[str]:
     return {".".join(labels[start:]) for start in range(len(labels))}
 
 
-def _own_zones(config: ClusterSettings) -> Iterator[tuple[str, str]]:
+def own_zones(config: ClusterSettings) -> Iterator[tuple[str, str]]:
     """Each zone that the user has pods' queries answered for by something other than Kubernetes, with its setting."""
     if not config.coredns.declared:
         return
@@ -70,7 +73,7 @@ def _takeovers(config: ClusterSettings) -> Iterator[Problem]:
     domain = config.cluster_domain_suffix
     parents = zones_above(domain) - {domain}
     service_zones = {zone for net in config.service_cidr for zone in zones_above(reverse_zones.holding(net))}
-    for setting, zone in _own_zones(config):
+    for setting, zone in own_zones(config):
         if zone in parents:
             yield error(
                 setting,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from eyewall.changes.adoption import addon_extras, corefile, proxy_config, secret_text
 from eyewall.changes.adoption.carried import Carried
+from eyewall.changes.adoption.corefile_files import mounted_in
 from eyewall.changes.adoption.live_settings import cluster_domains
 from eyewall.changes.facts import Json
 from eyewall.cli.convert.cluster import live
@@ -68,7 +69,8 @@ def take_over(conversion: Conversion) -> None:
         deployment = found.find("Deployment", _COREDNS)
         naming = deployment and live.naming_of(deployment, {n: NAMINGS[n].coredns.selector for n in NAMINGS})
         text = _corefile_of(found, deployment)
-        carried = corefile.read(text) if text else Carried({}, ["a Corefile that is in no ConfigMap"])
+        mounted = mounted_in(deployment, found.data) if deployment else None
+        carried = corefile.read(text, mounted=mounted) if text else Carried({}, ["a Corefile that is in no ConfigMap"])
         if deployment and naming == "upstream":
             carried = carried.losing(addon_extras.of_coredns(deployment))
         _take_over(conversion, "coredns", deployment, naming or None, _without_secrets(carried))

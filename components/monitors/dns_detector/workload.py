@@ -41,7 +41,9 @@ def service_names(config: ClusterConfig) -> list[str]:
 def settings(config: ClusterConfig) -> dict[str, Any]:
     """The fields of the program's `Settings`."""
     dns, coredns, apiserver = config.monitors.dns, config.coredns, config.apiserver
-    fallbacks = (coredns.upstreams or ()) if dns.fallback_resolvers is None else dns.fallback_resolvers
+    # The detector speaks no TLS, and must not ask in the clear a server that CoreDNS asks in private.
+    upstreams = () if coredns.forward.tls_server_name else coredns.upstreams or ()
+    fallbacks = upstreams if dns.fallback_resolvers is None else dns.fallback_resolvers
     control_plane = (apiserver.endpoint_at(server, "apiserver.controlPlane") for server in apiserver.control_plane)
     nodes = {"kubernetes.io/os": "linux", **dns.node_selector}
     return {

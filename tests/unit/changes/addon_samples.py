@@ -1,5 +1,6 @@
 """For `test_effects.py`: a new value for each setting of CoreDNS and kube-proxy, and the settings that it needs."""
 
+HOSTS = {"registry.example": "192.0.2.10"}
 SAMPLES = {
     "coredns.naming": ("upstream", {}),
     "kubeProxy.naming": ("upstream", {}),
@@ -15,6 +16,26 @@ SAMPLES = {
     "coredns.cache.capacity": (20000, {}),
     "coredns.cache.prefetch": (5, {}),
     "coredns.cache.serveStaleSeconds": (60, {}),
+    "coredns.cache.servfailSeconds": (0, {}),
+    "coredns.cache.prefetchWindowSeconds": (120, {"coredns.cache.prefetch": 5}),
+    "coredns.cache.prefetchPercent": (20, {"coredns.cache.prefetch": 5}),
+    "coredns.cache.serveStaleMode": ("verify", {"coredns.cache.serveStaleSeconds": 60}),
+    **{
+        f"coredns.cache.{kind}.{name}": (value, {})
+        for kind in ("success", "denial")
+        for name, value in {"capacity": 4096, "ttlSeconds": 20, "minTtlSeconds": 1, "disable": "lab.example"}.items()
+    },
+    "coredns.forward.policy": ("sequential", {}),
+    "coredns.forward.tlsServerName": ("dns.example.com", {"coredns.upstreams": ["192.0.2.53"]}),
+    "coredns.forward.exceptZones": ("lab.example", {}),
+    "coredns.forward.expire": ("30s", {}),
+    "coredns.forward.maxFails": (5, {}),
+    "coredns.forward.healthCheckInterval": ("2s", {}),
+    "coredns.forward.healthCheckName": ("example.com", {}),
+    "coredns.hosts.entries": (HOSTS, {}),
+    "coredns.hosts.ttlSeconds": (10, {"coredns.hosts.entries": HOSTS}),
+    "coredns.hosts.reverse": (False, {"coredns.hosts.entries": HOSTS}),
+    "coredns.rewrites": ([{"name": "old.example", "to": "new.example"}], {}),
     "kubeProxy.mode": ("nftables", {}),
     "kubeProxy.strictArp": (True, {"kubeProxy.mode": "ipvs"}),
     "kubeProxy.conntrackMaxPerCore": (0, {}),

@@ -155,7 +155,7 @@ def leaves():
     fields = {
         path: field
         for path, field in fields.items()
-        if not re.search(r"\.(tolerations|tls|parents|\w+elabelings)\.\*", path)
+        if not re.search(r"\.(tolerations|rewrites|tls|parents|\w+elabelings)\.\*", path)
     }
     groups = {path.rpartition(".")[0].removesuffix(".*") for path in fields}
     return {path: field for path, field in fields.items() if path not in {*groups, "cilium.extraConfig"}}
