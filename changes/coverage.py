@@ -6,13 +6,14 @@ This sees only the settings. `placement.lost_nodes` judges a DaemonSet that runs
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from eyewall.changes import placement
+from eyewall.changes import placement, spreading
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Facts, Json, Node, ObjectRef, listed
 from eyewall.changes.guarded import Refusal
 from eyewall.config import constants
 from eyewall.config.allowances import LEAVE_NODES
 from eyewall.config.model import ClusterSettings
+from eyewall.config.pods import own
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.workload import Workload
 
@@ -34,7 +35,7 @@ class _Placed(NamedTuple):
         # A transformation may have added some.
         tolerations += dig(facts.workloads.get(self.ref), "spec", "template", "spec", "tolerations") or []
         return {
-            "nodeSelector": dict(self.settings.node_selector),
+            **self.settings.node_choice,
             "tolerations": tolerations,
             "containers": [{"resources": {"requests": self.settings.resources.requests.model_dump(exclude_none=True)}}],
         }
@@ -55,6 +56,7 @@ def check(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     for other in _others(config) if nodes else ():
         needed = min(replicas, len(facts.nodes)) if other.setting == "cilium.operator" else 1
         yield from _too_few_nodes(other, needed, facts, nodes)
+        yield from _too_few_domains(config, other, facts, nodes)
 
 
 def refusals(config: ClusterSettings, facts: Facts) -> Iterator[Refusal]:
@@ -111,7 +113,7 @@ def _taints(agent: _Placed, facts: Facts) -> Iterator[Problem]:
     pod, name = agent.pod(facts), agent.ref.name
     by_key: dict[str, list[Node]] = {}
     for node in facts.nodes:
-        if node.taints and not node.is_windows and placement.has_labels(node, agent.settings.node_selector):
+        if node.taints and not node.is_windows and placement.selects(pod, node):
             for key in {taint["key"] for taint in placement.lasting_taints(pod, node)}:
                 by_key.setdefault(key, []).append(node)
     for key, nodes in sorted(by_key.items()):
@@ -149,3 +151,39 @@ def _too_few_nodes(other: _Placed, needed: int, facts: Facts, nodes: Sequence[No
         causes = listed([f"{cause} keeps it off {listed(names)}" for cause, names in left_out.items()])
         room = f"fits {fitting} of the {needed} nodes that its replicas need" if fitting else "fits no node"
         yield warning(other.setting, f"{other.ref} {room}: {causes}. Correct that, or add a node that can run it.")
+
+
+def _too_few_domains(config: ClusterSettings, other: _Placed, facts: Facts, nodes: Sequence[Node]) -> Iterator[Problem]:
+    if other.ref.kind != "Deployment" or not (other.settings.affinity or other.settings.topology_spread_constraints):
+        return
+    labels = next(pods.labels for pods in own.every_workload(config) if pods.setting == other.setting)
+    rules, pod = list(spreading.rules_of(other.settings, {**config.common_labels, **labels})), other.pod(facts)
+    # Where no node fits at all, the rules are not the cause.
+    if not rules or not any(placement.admits(pod, node) for node in nodes):
+        return
+    # The operator's host ports keep it to one pod on a node, so it alone stops an old pod before it starts a new one.
+    is_operator, replicas = other.setting == "cilium.operator", _replicas(config, other, facts)
+    lasting = [rule for rule in rules if rule.counts_old_pods]
+    setting, keys = f"{other.setting}.{rules[0].setting}", listed(list(dict.fromkeys(rule.key for rule in rules)))
+    report = error if config.wait else warning
+    if (fitting := spreading.room(pod, rules, nodes, replicas, one_per_node=is_operator)) < replicas:
+        yield report(
+            setting,
+            f"leaves room for {fitting} of the {replicas} pods of {other.ref}, given the nodes' {keys}. The others "
+            "would wait for ever. Make the rule a preference, lower the replicas, or label more nodes.",
+        )
+    elif not is_operator and spreading.room(pod, lasting, nodes, replicas + 1, one_per_node=False) <= replicas:
+        yield report(
+            setting,
+            f"leaves room for just the {replicas} pods of {other.ref}, given the nodes' {keys}. An update starts one "
+            "more before it stops any, and would wait for ever. Add `matchLabelKeys: [pod-template-hash]` to the rule, "
+            "or make it a preference.",
+        )
+
+
+def _replicas(config: ClusterSettings, other: _Placed, facts: Facts) -> int:
+    if other.setting == "cilium.operator":
+        return config.cilium.operator_replicas
+    if other.setting == "coredns" and config.coredns.autoscaled:
+        return int(dig(facts.live.get(other.ref), "spec", "replicas") or 1)
+    return int(getattr(other.settings, "replicas", 1))

@@ -96,7 +96,9 @@ def _sources(config: ClusterSettings, options: Mapping[str, str]) -> Iterator[tu
     yield kinds.ENVOY_APP_ARMOR, str(config.kubernetes_version < (1, 30))
     yield kinds.ENVOY_SETTINGS, json.dumps([envoy_options(config), sorted(config.families)])
     placed = config.cilium.envoy.beside(config.cilium.agent)
-    yield kinds.ENVOY_PLACEMENT, json.dumps(placed.model_dump(include={"tolerations", "node_selector"}), sort_keys=True)
+    # An unset affinity is left out, so that the fingerprints of earlier releases still match.
+    fields = {"tolerations", "node_selector", *(["affinity"] if placed.affinity else [])}
+    yield kinds.ENVOY_PLACEMENT, json.dumps(placed.model_dump(include=fields), sort_keys=True)
     for image in versions.IMAGES:
         if source := kinds.IMAGES.get(base.camel(image)):
             yield source, config.image(image)

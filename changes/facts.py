@@ -166,6 +166,7 @@ Fact = Literal[
     "route_classes",
     "routes",
     "secrets_namespaces",
+    "named_by_pods",
 ]
 
 
@@ -222,6 +223,8 @@ class Facts:
     cilium_versions: Sequence[str] = ()
     node_configs: Sequence[NodeConfig] = ()
     routes: RouteFacts = dataclasses.field(default_factory=RouteFacts)
+    # What pod settings name, or None where it does not exist. It lacks what we declare, and what could not be read.
+    named_by_pods: Mapping[ObjectRef, Json | None] = dataclasses.field(default_factory=dict)
     # The field of a fact that is named here is empty or partial, so a check must ask `knows` before it finds a lack.
     unread: Sequence[Unread] = ()
 

@@ -24,8 +24,8 @@ def check(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from _addresses(config, facts)
     if config.networking == "none":
         return
-    selector = (config.cilium.agent if config.uses_cilium else config.flannel).node_selector
-    nodes = [node for node in facts.nodes if not node.is_windows and placement.has_labels(node, selector)]
+    chosen = (config.cilium.agent if config.uses_cilium else config.flannel).node_choice
+    nodes = [node for node in facts.nodes if not node.is_windows and placement.selects(chosen, node)]
     if takes_blocks_from_nodes(config):
         yield from _blocks_outside(config, facts) if config.routed_pod_cidr else ()
         yield from _missing_blocks(config, facts, nodes)

@@ -10,6 +10,7 @@ from eyewall.changes.facts import Json, Node, ObjectRef, UnreadNodes, listed
 from eyewall.changes.guarded import Refusal
 from eyewall.config.allowances import LEAVE_NODES
 from eyewall.config.names import TYPHOON
+from eyewall.config.pods import selection
 from eyewall.config.problems import show
 
 Pod = Mapping[str, Any]
@@ -30,12 +31,18 @@ _SETTINGS = {
     TYPHOON.flannel.name: "flannel",
     TYPHOON.kube_proxy.name: "kubeProxy",
 }
+_CRITICAL = ("system-node-critical", "system-cluster-critical")
 _HARM = "Those nodes keep stale routes and rules, and lose their network as the cluster changes."
 
 
 def admits(pod: Pod, node: Node) -> bool:
     """Whether a DaemonSet with this pod spec has a pod on the node, or starts one once the node is well."""
-    return has_labels(node, pod.get("nodeSelector")) and _has_affinity(pod, node) and not lasting_taints(pod, node)
+    return selects(pod, node) and not lasting_taints(pod, node)
+
+
+def selects(pod: Pod, node: Node) -> bool:
+    """By the node's labels and name, whatever its taints."""
+    return has_labels(node, pod.get("nodeSelector")) and _has_affinity(pod, node)
 
 
 def has_labels(node: Node, selector: Mapping[str, str] | None) -> bool:
@@ -52,27 +59,8 @@ def _untolerated(pod: Pod, node: Node) -> list[Json]:
 
 
 def _has_affinity(pod: Pod, node: Node) -> bool:
-    required = dig(pod.get("affinity"), "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
-    return pod.get("nodeName") in (None, "", node.name) and (
-        not required or any(_matches(term, node) for term in required.get("nodeSelectorTerms") or ())
-    )
-
-
-def _matches(term: Json, node: Node) -> bool:
-    on_labels = [_holds(each, node.labels) for each in term.get("matchExpressions") or ()]
-    on_name = [_holds(each, {"metadata.name": node.name}) for each in term.get("matchFields") or ()]
-    return bool(on_labels or on_name) and all([*on_labels, *on_name])
-
-
-def _holds(requirement: Json, labels: Mapping[str, str]) -> bool:
-    operator, value, wanted = requirement["operator"], labels.get(requirement["key"]), requirement.get("values") or []
-    if operator in ("Gt", "Lt"):
-        try:
-            return int(value or "") > int(wanted[0]) if operator == "Gt" else int(value or "") < int(wanted[0])
-        except (ValueError, IndexError):
-            return False
-    is_met = value is not None if operator in ("Exists", "DoesNotExist") else value in wanted
-    return is_met == (operator in ("Exists", "In"))
+    is_named = pod.get("nodeName") in (None, "", node.name)
+    return is_named and selection.allows_node(pod.get("affinity"), node.name, node.labels)
 
 
 def _tolerates(toleration: Json, taint: Json) -> bool:
@@ -102,7 +90,9 @@ def _unselected(pod: Pod, node: Node, setting: str) -> str | None:
         }
         return f"{setting}.nodeSelector {show(own or pod['nodeSelector'])}"
     if not _has_affinity(pod, node):
-        return "the node affinity or node name from a transformation"
+        return (
+            "the node name from a transformation" if pod.get("nodeName") else f"the node affinity in {setting}.affinity"
+        )
     return next((_lack(taint, setting) for taint in lasting_taints(pod, node)), None)
 
 
@@ -150,6 +140,10 @@ def lost_nodes(workload: ObjectRef, live: Json, wanted: Json, nodes: Sequence[No
     for cause, names in lost.items():
         change = f"{cause} would take {workload} from {listed(names, 10)}."
         yield Refusal(LEAVE_NODES, workload.name, change, _HARM, "Correct that, or the transformation that sets it.")
+    if live.get("priorityClassName") in _CRITICAL and (lower := wanted.get("priorityClassName")) not in _CRITICAL:
+        change = f"{setting}.priorityClassName ({lower or 'none'}) would make the pods of {workload} ordinary ones."
+        harm = "A full node can then evict its pod, or have no room for the next, and loses its network."
+        yield Refusal(LEAVE_NODES, workload.name, change, harm, "Remove that, or the transformation that sets it.")
 
 
 def _stays_not_ready(live: Json, wanted: Json, node: Node, setting: str) -> str | None:

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from eyewall.changes import chained, coverage, node_configs, node_ranges, prometheus, route_preflight, unread
+from eyewall.changes import chained, coverage, node_configs, node_ranges, pod_needs, prometheus, route_preflight, unread
 from eyewall.changes.facts import Facts
 from eyewall.changes.snapshot import joined
 from eyewall.config import addresses, constants, versions
@@ -22,6 +22,7 @@ def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from _service_range(config, facts)
     yield from _existing_config_maps(config, facts)
     yield from coverage.check(config, facts)
+    yield from pod_needs.check(config, facts)
     yield from node_configs.check(config, facts)
     yield from route_preflight.check(config, facts)
     yield from _version_skew(config, facts)

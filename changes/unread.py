@@ -29,6 +29,7 @@ _UNCHECKED: dict[Fact, str] = {
     "prometheus_kinds": "whether the Prometheus operator's CRDs are installed",
     "monitoring_namespaces": "whether the namespaces of the monitors and the dashboard exist",
     "cilium_versions": "which versions an unfinished rollout left running",
+    "named_by_pods": "whether it exists, as the pods that name it need",
     "node_configs": "whether a CiliumNodeConfig overrides keys on some nodes",
     "gateway_crds": "whether the CRDs of Gateway API that this Cilium wants are installed",
     "route_classes": "whether Gateways lose their class, or another IngressClass is the default too",

@@ -13,7 +13,8 @@ from eyewall.config.model import ClusterSettings
 _STEERING = ("allowChanges", "rollout.rollback", "rollout.soakSeconds", "rollout.timeoutSeconds")
 _RAW = "cilium.extraConfig"
 # A server block can hold a key, as CoreDNS's tsig plugin does.
-_MAY_HOLD_A_SECRET = ("coredns.extraServerBlocks",)
+# So can a variable whose name does not tell.
+_MAY_HOLD_A_SECRET = ("coredns.extraServerBlocks", ".extraEnv")
 # Thousands of pools must still fit in the record's ConfigMap.
 _LONGEST = 1000
 _SWITCH_OR_AMOUNT = re.compile(r"(?i:true|false|[tf])|(-?[0-9.]{1,10}(ns|us|ms|s|m|h)?){1,3}")
@@ -29,7 +30,7 @@ def written_settings(config: ClusterSettings) -> tuple[Written, Written]:
 
 def _written(pairs: Mapping[str, tuple[str, str]]) -> Written:
     values = {
-        name: fingerprint(value) if len(value) > _LONGEST or name in _MAY_HOLD_A_SECRET else value
+        name: fingerprint(value) if len(value) > _LONGEST or name.endswith(_MAY_HOLD_A_SECRET) else value
         for name, (value, _) in pairs.items()
     }
     return Written(values, {name: default for name, (_, default) in pairs.items() if default != UNSET})
@@ -40,7 +41,7 @@ def _leaves(group: base.Settings, prefix: str = "", *, is_optional: bool = False
     for name, field in type(group).model_fields.items():
         path, value = prefix + base.camel(name), getattr(group, name)
         default = None if is_optional else field.default
-        if isinstance(value, base.Settings):
+        if isinstance(value, base.Settings) and not isinstance(value, base.Shape):
             yield from _leaves(value, f"{path}.", is_optional=default is None)
         elif value == default or path == _RAW:
             continue
@@ -58,13 +59,15 @@ def _across_entries(path: str, entries: Mapping[str, base.Settings]) -> Iterator
 
 
 def _text(value: Any, separator: str = ",") -> str:
-    if isinstance(value, base.Settings):
+    if isinstance(value, base.Shape):
+        value = value.data
+    elif isinstance(value, base.Settings):
         value = {base.camel(name): item for name, item in value if item is not None}
     if isinstance(value, Mapping):
         text = separator.join(f"{key}={_text(item, ' ')}" for key, item in sorted(value.items()))
         return text if separator == "," else f"{{{text}}}"
     # Not its subclasses: versions and addresses are named tuples that print themselves.
-    if type(value) is tuple:
+    if type(value) in (tuple, list):
         return separator.join(_text(item, " ") for item in value)
     return UNSET if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 

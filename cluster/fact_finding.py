@@ -4,7 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 
-from eyewall.changes import placement
+from eyewall.changes import placement, pod_needs
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.effective import cilium_values
 from eyewall.changes.facts import (
@@ -59,6 +59,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         node_configs = reads.start("node_configs", "the CiliumNodeConfigs", _node_configs, config)
         monitoring = reads.start("monitoring_namespaces", "the monitors' namespaces", _missing_for_monitoring, config)
         objects = _objects(reads, inventory)
+        named = _named_by_pods(reads, config, declared)
     existing = {ref: live for ref, answer in objects.items() if (live := answer.result())}
     retained = [ref for ref, live in existing.items() if ref in declared and _is_retained(ref, live, existing)]
     for ref in retained:
@@ -106,6 +107,7 @@ def gather(client: Client, config: ClusterSettings, inventory: Inventory) -> Fac
         node_configs=node_configs.result() or [],
         missing_monitoring_namespaces=monitoring.result() or [],
         routes=routes.read(reads, config, {ref: live for ref, live in existing.items() if ref in declared}),
+        named_by_pods={ref: found[0] for ref, answer in named.items() if (found := answer.result())},
         unread=reads.unread,
     )
 
@@ -122,6 +124,18 @@ def _objects(reads: Reads, inventory: Inventory) -> dict[ObjectRef, Answer[Json]
         for ref in (ref for ref in refs if ref not in declared):
             answers[ref] = _find(reads, "undeclared", ref, metadata_only=True, part=part)
     return answers
+
+
+def _named_by_pods(
+    reads: Reads, config: ClusterSettings, declared: Collection[ObjectRef]
+) -> dict[ObjectRef, Answer[list[Json | None]]]:
+    """Each answer is in a list, to tell an object that does not exist from a read that failed."""
+
+    def read(client: Client, ref: ObjectRef) -> list[Json | None]:
+        return [client.find(path_of(*ref), metadata_only=ref.kind == "Secret")]
+
+    refs = dict.fromkeys(need.ref for need in pod_needs.needs(config) if need.ref not in declared)
+    return {ref: reads.start("named_by_pods", str(ref), read, ref) for ref in refs}
 
 
 def _is_retained(ref: ObjectRef, live: Json, existing: Collection[ObjectRef]) -> bool:

@@ -102,7 +102,7 @@ def gather(client: Client, expected: Expected, now: datetime.datetime) -> Status
     if not status.nodes:
         status.problems.append("The cluster has no nodes.")
     elif agents.name and all(node.agent is OFF for node in status.nodes):
-        status.problems.append(f"The node selector of DaemonSet {agents.name} matches no node.")
+        status.problems.append(f"The node selector or affinity of DaemonSet {agents.name} matches no node.")
     _add_unfinished_rollout(client, status)
     return status
 

@@ -1,6 +1,7 @@
 """For `eyewall status`: how a DaemonSet's pod is doing on each node."""
 
-from eyewall.changes.facts import Json
+from eyewall.changes import placement
+from eyewall.changes.facts import Json, Node
 from eyewall.cluster import status_reports as reports
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.status_reports import Finding
@@ -15,8 +16,8 @@ def find_daemon_set(client: Client, name: str) -> Json | None:
 
 
 def selects(daemon_set: Json, node: Json) -> bool:
-    wanted = daemon_set["spec"]["template"]["spec"].get("nodeSelector") or {}
-    return bool(wanted.items() <= (node["metadata"].get("labels") or {}).items())
+    named = Node(node["metadata"]["name"], labels=node["metadata"].get("labels") or {})
+    return placement.selects(daemon_set["spec"]["template"]["spec"], named)
 
 
 class PodsByNode:

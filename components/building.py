@@ -22,6 +22,7 @@ def objects_of(part: Part, config: ClusterConfig, inputs: Inputs) -> list[Declar
     ours = [each for each in _built(part, config, inputs) if not each.is_left_to_others]
     for each in ours:
         _annotate(part, each, config, inputs)
+        _label(each, config)
         if each.ref.is_workload:
             pace.allow_for_unreachable_nodes(each, inputs)
     return ours
@@ -42,6 +43,13 @@ def inventory_of(plan: Plan) -> Inventory:
 def _built(part: Part, config: ClusterConfig, inputs: Inputs) -> Sequence[Declared]:
     built: Sequence[Declared] = importlib.import_module(part.builder).build(config, inputs)
     return built
+
+
+def _label(each: Declared, config: ClusterConfig) -> None:
+    """`commonLabels` go on the object and on its pods, and never into a selector."""
+    pods = [each.args.spec.template.metadata] if each.ref.is_workload else []
+    for metadata in (each.args.metadata, *pods) if config.common_labels else ():
+        metadata.labels = {**config.common_labels, **(metadata.labels or {})}
 
 
 def _annotate(part: Part, each: Declared, config: ClusterConfig, inputs: Inputs) -> None:

@@ -8,7 +8,7 @@ from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta import v1 as meta
 
-from eyewall.components import objects
+from eyewall.components import objects, pod_settings
 from eyewall.config import ClusterConfig, constants, values
 from eyewall.config.workload import Workload
 
@@ -22,6 +22,12 @@ fi
 read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT <{kept}/endpoint
 {prelude}exec "$@" {flag}
 """
+
+
+class _UnfinishedPod(core.PodSpecArgs):
+    """Carries a workload's settings from `pod_spec` to `template`, which applies them and leaves a plain spec."""
+
+    settings: Workload
 
 
 def host_access() -> core.SELinuxOptionsArgs:
@@ -51,7 +57,10 @@ def pod_spec(
     security_context: core.PodSecurityContextArgs | None = None,
     **fields: Any,
 ) -> core.PodSpecArgs:
-    """A pod with the user's placement and pull secrets. `fields` are further arguments of `PodSpecArgs`."""
+    """A pod with the user's placement and pull secrets, for `daemon_set` or `deployment`, which add the other settings.
+
+    `fields` are further arguments of `PodSpecArgs`.
+    """
     added = [
         core.TolerationArgs(
             key=item.key,
@@ -62,7 +71,7 @@ def pod_spec(
         )
         for item in workload.tolerations
     ]
-    return core.PodSpecArgs(
+    spec = _UnfinishedPod(
         containers=containers,
         service_account_name=account,
         automount_service_account_token=account is not None,
@@ -73,6 +82,8 @@ def pod_spec(
         security_context=security_context or core.PodSecurityContextArgs(seccomp_profile=default_seccomp()),
         **fields,
     )
+    spec.settings = workload
+    return spec
 
 
 def default_seccomp() -> core.SeccompProfileArgs:
@@ -187,9 +198,23 @@ def scrape_annotations(metrics_port: int) -> dict[str, str]:
 
 
 def template(
-    labels: Mapping[str, str], annotations: Mapping[str, pulumi.Input[str]], spec: core.PodSpecArgs
+    labels: Mapping[str, str],
+    annotations: Mapping[str, pulumi.Input[str]],
+    spec: core.PodSpecArgs,
+    selector: Mapping[str, str] | None = None,
 ) -> core.PodTemplateSpecArgs:
-    return core.PodTemplateSpecArgs(metadata=meta.ObjectMetaArgs(labels=labels, annotations=annotations), spec=spec)
+    settings = _settings_of(spec)
+    plain = core.PodSpecArgs(**{name: value for name, value in vars(spec).items() if name != "settings"})
+    metadata = meta.ObjectMetaArgs(
+        labels={**settings.pod_labels, **labels}, annotations={**annotations, **settings.pod_annotations}
+    )
+    return core.PodTemplateSpecArgs(metadata=metadata, spec=pod_settings.applied(plain, settings, selector or labels))
+
+
+def _settings_of(spec: core.PodSpecArgs) -> Workload:
+    if not isinstance(spec, _UnfinishedPod):
+        raise TypeError("A workload's pod must come from `pod_spec`, or it would ignore the user's settings.")
+    return spec.settings
 
 
 def daemon_set(
@@ -205,12 +230,12 @@ def daemon_set(
 ) -> apps.DaemonSetInitArgs:
     pace = apps.RollingUpdateDaemonSetArgs(max_unavailable=config.rollout.max_unavailable)
     return apps.DaemonSetInitArgs(
-        metadata=objects.metadata(name, labels or selector),
+        metadata=objects.metadata(name, labels or selector, _settings_of(spec).annotations or None),
         spec=apps.DaemonSetSpecArgs(
             selector=meta.LabelSelectorArgs(match_labels=selector),
             min_ready_seconds=min_ready_seconds,
             update_strategy=apps.DaemonSetUpdateStrategyArgs(type="RollingUpdate", rolling_update=pace),
-            template=template(pod_labels or selector, annotations, spec),
+            template=template(pod_labels or selector, annotations, spec, selector),
         ),
     )
 
@@ -229,11 +254,11 @@ def deployment(
     """A Deployment that starts a new pod before it stops an old one, or after, without `surge`."""
     pace = apps.RollingUpdateDeploymentArgs(max_surge=int(surge), max_unavailable=int(not surge))
     return apps.DeploymentInitArgs(
-        metadata=objects.metadata(name, labels or selector),
+        metadata=objects.metadata(name, labels or selector, _settings_of(spec).annotations or None),
         spec=apps.DeploymentSpecArgs(
             replicas=replicas,
             selector=meta.LabelSelectorArgs(match_labels=selector),
             strategy=apps.DeploymentStrategyArgs(type="RollingUpdate", rolling_update=pace),
-            template=template(pod_labels or selector, annotations, spec),
+            template=template(pod_labels or selector, annotations, spec, selector),
         ),
     )

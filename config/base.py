@@ -90,6 +90,15 @@ class Settings(pydantic.BaseModel):
                 yield from value.groups(f"{prefix}{camel(name)}.")
 
 
+class Shape(Settings):
+    """An object in Kubernetes' own shape. It counts as one setting, however many fields it has."""
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """As a manifest has it."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
 def section(description: str) -> Any:
     """Declare a nested group that may be left out."""
     return pydantic.Field(default_factory=dict, validate_default=True, description=description)
@@ -171,13 +180,14 @@ def _merged_entries(group: type[Settings] | None, given: Mapping[Any, Any], chan
     return entries
 
 
-def walk(model: type[Settings], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+def walk(model: type[Settings], prefix: str = "", *, into_shapes: bool = False) -> Iterator[tuple[str, FieldInfo]]:
     """Yield every setting with its dotted path. `*` stands for a key of a map or a place in a list."""
     for name, field in model.model_fields.items():
         path = prefix + camel(name)
         yield path, field
         for nested, step in groups_in(field.annotation):
-            yield from walk(nested, f"{path}.{step}")
+            if into_shapes or not issubclass(nested, Shape):
+                yield from walk(nested, f"{path}.{step}", into_shapes=into_shapes)
 
 
 def groups_in(annotation: object, step: str = "") -> Iterator[tuple[type[Settings], str]]:

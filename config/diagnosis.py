@@ -110,6 +110,8 @@ def _problem(detail: ErrorDetails) -> Problem:
         message = str(context["error"])
     elif kind == "missing":
         message = "is required here, and has no default. Add it."
+    elif kind == "too_short":
+        message = "is empty, which the API server refuses. Add an item."
     elif kind == "literal_error":
         choices = context["expected"].replace("'", "")
         message = f"{show(value)} is not one of the choices. Use {choices}."
@@ -124,13 +126,13 @@ def _problem(detail: ErrorDetails) -> Problem:
 
 
 @functools.cache
-def _known_paths() -> list[list[str]]:
-    return [path.split(".") for path, _ in base.walk(ClusterSettings)]
+def _known_paths(*, into_shapes: bool = False) -> list[list[str]]:
+    return [path.split(".") for path, _ in base.walk(ClusterSettings, into_shapes=into_shapes)]
 
 
 def _children(parents: Sequence[int | str]) -> list[str]:
     """The keys of the group at `parents`."""
-    paths = _known_paths() + [[name] for name in stack.SECRET_KEYS]
+    paths = _known_paths(into_shapes=True) + [[name] for name in stack.SECRET_KEYS]
     inside = (path for path in paths if len(path) == len(parents) + 1)
     return [
         path[-1] for path in inside if all(step in (given, "*") for step, given in zip(path, parents, strict=False))

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.base import Settings, section
+from eyewall.config.pods import selection
 from eyewall.config.workload import Workload
 
 if TYPE_CHECKING:
@@ -125,4 +126,9 @@ class Envoy(Workload):
     def beside(self, agents: Workload) -> Workload:
         """With the agents' placement, where it has none of its own."""
         tolerations, selector = self.tolerations or agents.tolerations, self.node_selector or agents.node_selector
-        return self.model_copy(update={"tolerations": tolerations, "node_selector": selector})
+        affinity, theirs = self.node_choice["affinity"], selection.node_terms(agents.node_choice["affinity"])
+        if theirs and not selection.node_terms(affinity):
+            required = {selection.REQUIRED: {"nodeSelectorTerms": theirs}}
+            affinity = {**affinity, "nodeAffinity": {**affinity.get("nodeAffinity", {}), **required}}
+        placed = {"tolerations": tolerations, "node_selector": selector, "affinity": affinity or None}
+        return self.model_copy(update=placed)

@@ -76,6 +76,9 @@ class ClusterSettings(Settings):
     image_pull_secrets: Annotated[tuple[values.DnsName, ...], values.OneOrMany()] = Field(
         (), description="Names of Secrets in kube-system that every pod pulls with."
     )
+    common_labels: values.Labels = Field(
+        {}, description="Labels for every object and pod. They never reach a selector."
+    )
     cilium: CiliumSettings = section("Cilium.")
     flannel: FlannelSettings = section("flannel.")
     coredns: CoreDnsSettings = section("CoreDNS.")

@@ -26,6 +26,42 @@ from eyewall.config.ip_masq import IpMasqAgent
 from eyewall.config.kube_proxy import KubeProxySettings
 from eyewall.config.model import ClusterSettings
 from eyewall.config.monitors import DashboardSettings, Monitors, PrometheusSettings
+from eyewall.config.pods.environment import (
+    ConfigMapKeySelector,
+    EnvVar,
+    EnvVarSource,
+    ObjectFieldSelector,
+    ResourceFieldSelector,
+)
+from eyewall.config.pods.scheduling import (
+    Affinity,
+    LabelSelector,
+    LabelSelectorRequirement,
+    NodeAffinity,
+    NodeSelector,
+    NodeSelectorRequirement,
+    NodeSelectorTerm,
+    PodAffinity,
+    PodAffinityTerm,
+    PreferredSchedulingTerm,
+    TopologySpreadConstraint,
+    WeightedPodAffinityTerm,
+)
+from eyewall.config.pods.volumes import (
+    ConfigMapProjection,
+    ConfigMapVolumeSource,
+    EmptyDirVolumeSource,
+    HostPathMount,
+    HostPathVolumeSource,
+    KeyToPath,
+    PersistentVolumeClaimVolumeSource,
+    ProjectedVolumeSource,
+    SecretVolumeSource,
+    ServiceAccountTokenProjection,
+    Volume,
+    VolumeMount,
+    VolumeProjection,
+)
 from eyewall.config.relabeling import Relabeling
 from eyewall.config.rollout import Rollout
 from eyewall.config.routes import (
@@ -47,6 +83,8 @@ from eyewall.config.workload import Amounts, Resources, Toleration, Workload
 __all__ = [
     "Addon",
     "AddonDict",
+    "Affinity",
+    "AffinityDict",
     "Amounts",
     "AmountsDict",
     "ApiServer",
@@ -60,6 +98,12 @@ __all__ = [
     "ClusterConfig",
     "ClusterConfigDict",
     "ClusterSettings",
+    "ConfigMapKeySelector",
+    "ConfigMapKeySelectorDict",
+    "ConfigMapProjection",
+    "ConfigMapProjectionDict",
+    "ConfigMapVolumeSource",
+    "ConfigMapVolumeSourceDict",
     "CoreDnsSettings",
     "CoreDnsSettingsDict",
     "DashboardSettings",
@@ -80,6 +124,12 @@ __all__ = [
     "DnsHostsDict",
     "DnsRewrite",
     "DnsRewriteDict",
+    "EmptyDirVolumeSource",
+    "EmptyDirVolumeSourceDict",
+    "EnvVar",
+    "EnvVarDict",
+    "EnvVarSource",
+    "EnvVarSourceDict",
     "Envoy",
     "EnvoyConfig",
     "EnvoyConfigDict",
@@ -92,6 +142,10 @@ __all__ = [
     "GatewayApiDict",
     "HostNetwork",
     "HostNetworkDict",
+    "HostPathMount",
+    "HostPathMountDict",
+    "HostPathVolumeSource",
+    "HostPathVolumeSourceDict",
     "Hubble",
     "HubbleDict",
     "HubbleIngress",
@@ -126,28 +180,60 @@ __all__ = [
     "KarmadaSettingsDict",
     "KeyGenerations",
     "KeyGenerationsDict",
+    "KeyToPath",
+    "KeyToPathDict",
     "KubeProxySettings",
     "KubeProxySettingsDict",
     "L2Announcements",
     "L2AnnouncementsDict",
     "L7LoadBalancer",
     "L7LoadBalancerDict",
+    "LabelSelector",
+    "LabelSelectorDict",
+    "LabelSelectorRequirement",
+    "LabelSelectorRequirementDict",
     "LoadBalancer",
     "LoadBalancerDict",
     "LocalProxy",
     "LocalProxyDict",
     "Monitors",
     "MonitorsDict",
+    "NodeAffinity",
+    "NodeAffinityDict",
+    "NodeSelector",
+    "NodeSelectorDict",
+    "NodeSelectorRequirement",
+    "NodeSelectorRequirementDict",
+    "NodeSelectorTerm",
+    "NodeSelectorTermDict",
+    "ObjectFieldSelector",
+    "ObjectFieldSelectorDict",
+    "PersistentVolumeClaimVolumeSource",
+    "PersistentVolumeClaimVolumeSourceDict",
+    "PodAffinity",
+    "PodAffinityDict",
+    "PodAffinityTerm",
+    "PodAffinityTermDict",
+    "PreferredSchedulingTerm",
+    "PreferredSchedulingTermDict",
+    "ProjectedVolumeSource",
+    "ProjectedVolumeSourceDict",
     "PrometheusSettings",
     "PrometheusSettingsDict",
     "Relabeling",
     "RelabelingDict",
+    "ResourceFieldSelector",
+    "ResourceFieldSelectorDict",
     "Resources",
     "ResourcesDict",
     "Rollout",
     "RolloutDict",
     "Scrape",
     "ScrapeDict",
+    "SecretVolumeSource",
+    "SecretVolumeSourceDict",
+    "ServiceAccountTokenProjection",
+    "ServiceAccountTokenProjectionDict",
     "ServiceLoadBalancer",
     "ServiceLoadBalancerDict",
     "ServiceMapSettings",
@@ -158,8 +244,18 @@ __all__ = [
     "SharedServiceDict",
     "Toleration",
     "TolerationDict",
+    "TopologySpreadConstraint",
+    "TopologySpreadConstraintDict",
     "UnmanagedPods",
     "UnmanagedPodsDict",
+    "Volume",
+    "VolumeDict",
+    "VolumeMount",
+    "VolumeMountDict",
+    "VolumeProjection",
+    "VolumeProjectionDict",
+    "WeightedPodAffinityTerm",
+    "WeightedPodAffinityTermDict",
     "Workload",
     "WorkloadDict",
 ]
@@ -271,6 +367,272 @@ class TolerationDict(TypedDict, total=False):
     tolerationSeconds: int | None
 
 
+class NodeSelectorRequirementDict(TypedDict, total=False):
+    key: str | None
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"] | None
+    values: list[str] | tuple[str, ...] | None
+
+
+class NodeSelectorTermDict(TypedDict, total=False):
+    match_expressions: Sequence[NodeSelectorRequirement | NodeSelectorRequirementDict] | None
+    matchExpressions: Sequence[NodeSelectorRequirement | NodeSelectorRequirementDict] | None
+    match_fields: Sequence[NodeSelectorRequirement | NodeSelectorRequirementDict] | None
+    matchFields: Sequence[NodeSelectorRequirement | NodeSelectorRequirementDict] | None
+
+
+class NodeSelectorDict(TypedDict, total=False):
+    node_selector_terms: Sequence[NodeSelectorTerm | NodeSelectorTermDict] | None
+    nodeSelectorTerms: Sequence[NodeSelectorTerm | NodeSelectorTermDict] | None
+
+
+class PreferredSchedulingTermDict(TypedDict, total=False):
+    weight: int | None
+    preference: NodeSelectorTerm | NodeSelectorTermDict | None
+
+
+class NodeAffinityDict(TypedDict, total=False):
+    required_during_scheduling_ignored_during_execution: NodeSelector | NodeSelectorDict | None
+    requiredDuringSchedulingIgnoredDuringExecution: NodeSelector | NodeSelectorDict | None
+    preferred_during_scheduling_ignored_during_execution: (
+        Sequence[PreferredSchedulingTerm | PreferredSchedulingTermDict] | None
+    )
+    preferredDuringSchedulingIgnoredDuringExecution: (
+        Sequence[PreferredSchedulingTerm | PreferredSchedulingTermDict] | None
+    )
+
+
+class LabelSelectorRequirementDict(TypedDict, total=False):
+    key: str | None
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"] | None
+    values: list[str] | tuple[str, ...] | None
+
+
+class LabelSelectorDict(TypedDict, total=False):
+    match_labels: Mapping[str, str | None] | None
+    matchLabels: Mapping[str, str | None] | None
+    match_expressions: Sequence[LabelSelectorRequirement | LabelSelectorRequirementDict] | None
+    matchExpressions: Sequence[LabelSelectorRequirement | LabelSelectorRequirementDict] | None
+
+
+class PodAffinityTermDict(TypedDict, total=False):
+    topology_key: str | None
+    topologyKey: str | None
+    label_selector: LabelSelector | LabelSelectorDict | None
+    labelSelector: LabelSelector | LabelSelectorDict | None
+    namespaces: list[str] | tuple[str, ...] | None
+    namespace_selector: LabelSelector | LabelSelectorDict | None
+    namespaceSelector: LabelSelector | LabelSelectorDict | None
+    match_label_keys: list[str] | tuple[str, ...] | None
+    matchLabelKeys: list[str] | tuple[str, ...] | None
+    mismatch_label_keys: list[str] | tuple[str, ...] | None
+    mismatchLabelKeys: list[str] | tuple[str, ...] | None
+
+
+class WeightedPodAffinityTermDict(TypedDict, total=False):
+    weight: int | None
+    pod_affinity_term: PodAffinityTerm | PodAffinityTermDict | None
+    podAffinityTerm: PodAffinityTerm | PodAffinityTermDict | None
+
+
+class PodAffinityDict(TypedDict, total=False):
+    required_during_scheduling_ignored_during_execution: Sequence[PodAffinityTerm | PodAffinityTermDict] | None
+    requiredDuringSchedulingIgnoredDuringExecution: Sequence[PodAffinityTerm | PodAffinityTermDict] | None
+    preferred_during_scheduling_ignored_during_execution: (
+        Sequence[WeightedPodAffinityTerm | WeightedPodAffinityTermDict] | None
+    )
+    preferredDuringSchedulingIgnoredDuringExecution: (
+        Sequence[WeightedPodAffinityTerm | WeightedPodAffinityTermDict] | None
+    )
+
+
+class AffinityDict(TypedDict, total=False):
+    node_affinity: NodeAffinity | NodeAffinityDict | None
+    nodeAffinity: NodeAffinity | NodeAffinityDict | None
+    pod_affinity: PodAffinity | PodAffinityDict | None
+    podAffinity: PodAffinity | PodAffinityDict | None
+    pod_anti_affinity: PodAffinity | PodAffinityDict | None
+    podAntiAffinity: PodAffinity | PodAffinityDict | None
+
+
+class TopologySpreadConstraintDict(TypedDict, total=False):
+    max_skew: int | None
+    maxSkew: int | None
+    topology_key: str | None
+    topologyKey: str | None
+    when_unsatisfiable: Literal["DoNotSchedule", "ScheduleAnyway"] | None
+    whenUnsatisfiable: Literal["DoNotSchedule", "ScheduleAnyway"] | None
+    label_selector: LabelSelector | LabelSelectorDict | None
+    labelSelector: LabelSelector | LabelSelectorDict | None
+    match_label_keys: list[str] | tuple[str, ...] | None
+    matchLabelKeys: list[str] | tuple[str, ...] | None
+    min_domains: int | None
+    minDomains: int | None
+    node_affinity_policy: Literal["Honor", "Ignore"] | None
+    nodeAffinityPolicy: Literal["Honor", "Ignore"] | None
+    node_taints_policy: Literal["Honor", "Ignore"] | None
+    nodeTaintsPolicy: Literal["Honor", "Ignore"] | None
+
+
+class ObjectFieldSelectorDict(TypedDict, total=False):
+    field_path: str | None
+    fieldPath: str | None
+    api_version: Literal["v1"] | None
+    apiVersion: Literal["v1"] | None
+
+
+class ResourceFieldSelectorDict(TypedDict, total=False):
+    resource: (
+        Literal[
+            "limits.cpu",
+            "limits.memory",
+            "limits.ephemeral-storage",
+            "requests.cpu",
+            "requests.memory",
+            "requests.ephemeral-storage",
+        ]
+        | None
+    )
+    divisor: str | float | None
+
+
+class ConfigMapKeySelectorDict(TypedDict, total=False):
+    name: str | None
+    key: str | None
+    optional: bool | None
+
+
+class EnvVarSourceDict(TypedDict, total=False):
+    field_ref: ObjectFieldSelector | ObjectFieldSelectorDict | None
+    fieldRef: ObjectFieldSelector | ObjectFieldSelectorDict | None
+    resource_field_ref: ResourceFieldSelector | ResourceFieldSelectorDict | None
+    resourceFieldRef: ResourceFieldSelector | ResourceFieldSelectorDict | None
+    config_map_key_ref: ConfigMapKeySelector | ConfigMapKeySelectorDict | None
+    configMapKeyRef: ConfigMapKeySelector | ConfigMapKeySelectorDict | None
+    secret_key_ref: ConfigMapKeySelector | ConfigMapKeySelectorDict | None
+    secretKeyRef: ConfigMapKeySelector | ConfigMapKeySelectorDict | None
+
+
+class EnvVarDict(TypedDict, total=False):
+    name: str | None
+    value: str | bool | int | None
+    value_from: EnvVarSource | EnvVarSourceDict | None
+    valueFrom: EnvVarSource | EnvVarSourceDict | None
+
+
+class KeyToPathDict(TypedDict, total=False):
+    key: str | None
+    path: str | None
+    mode: int | None
+
+
+class ConfigMapProjectionDict(TypedDict, total=False):
+    name: str | None
+    items: Sequence[KeyToPath | KeyToPathDict] | None
+    optional: bool | None
+
+
+class ConfigMapVolumeSourceDict(TypedDict, total=False):
+    name: str | None
+    items: Sequence[KeyToPath | KeyToPathDict] | None
+    optional: bool | None
+    default_mode: int | None
+    defaultMode: int | None
+
+
+class SecretVolumeSourceDict(TypedDict, total=False):
+    secret_name: str | None
+    secretName: str | None
+    items: Sequence[KeyToPath | KeyToPathDict] | None
+    optional: bool | None
+    default_mode: int | None
+    defaultMode: int | None
+
+
+class ServiceAccountTokenProjectionDict(TypedDict, total=False):
+    path: str | None
+    audience: str | bool | int | None
+    expiration_seconds: int | None
+    expirationSeconds: int | None
+
+
+class VolumeProjectionDict(TypedDict, total=False):
+    config_map: ConfigMapProjection | ConfigMapProjectionDict | None
+    configMap: ConfigMapProjection | ConfigMapProjectionDict | None
+    secret: ConfigMapProjection | ConfigMapProjectionDict | None
+    service_account_token: ServiceAccountTokenProjection | ServiceAccountTokenProjectionDict | None
+    serviceAccountToken: ServiceAccountTokenProjection | ServiceAccountTokenProjectionDict | None
+
+
+class ProjectedVolumeSourceDict(TypedDict, total=False):
+    sources: Sequence[VolumeProjection | VolumeProjectionDict] | None
+    default_mode: int | None
+    defaultMode: int | None
+
+
+class EmptyDirVolumeSourceDict(TypedDict, total=False):
+    medium: Literal["Memory"] | None
+    size_limit: str | float | None
+    sizeLimit: str | float | None
+
+
+class HostPathVolumeSourceDict(TypedDict, total=False):
+    path: str | None
+    type: (
+        Literal["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"] | None
+    )
+
+
+class PersistentVolumeClaimVolumeSourceDict(TypedDict, total=False):
+    claim_name: str | None
+    claimName: str | None
+    read_only: bool | None
+    readOnly: bool | None
+
+
+class VolumeDict(TypedDict, total=False):
+    name: str | None
+    config_map: ConfigMapVolumeSource | ConfigMapVolumeSourceDict | None
+    configMap: ConfigMapVolumeSource | ConfigMapVolumeSourceDict | None
+    secret: SecretVolumeSource | SecretVolumeSourceDict | None
+    projected: ProjectedVolumeSource | ProjectedVolumeSourceDict | None
+    empty_dir: EmptyDirVolumeSource | EmptyDirVolumeSourceDict | None
+    emptyDir: EmptyDirVolumeSource | EmptyDirVolumeSourceDict | None
+    host_path: HostPathVolumeSource | HostPathVolumeSourceDict | None
+    hostPath: HostPathVolumeSource | HostPathVolumeSourceDict | None
+    persistent_volume_claim: PersistentVolumeClaimVolumeSource | PersistentVolumeClaimVolumeSourceDict | None
+    persistentVolumeClaim: PersistentVolumeClaimVolumeSource | PersistentVolumeClaimVolumeSourceDict | None
+
+
+class VolumeMountDict(TypedDict, total=False):
+    name: str | None
+    mount_path: str | None
+    mountPath: str | None
+    sub_path: str | None
+    subPath: str | None
+    read_only: bool | None
+    readOnly: bool | None
+    mount_propagation: Literal["None", "HostToContainer", "Bidirectional"] | None
+    mountPropagation: Literal["None", "HostToContainer", "Bidirectional"] | None
+
+
+class HostPathMountDict(TypedDict, total=False):
+    name: str | None
+    host_path: str | None
+    hostPath: str | None
+    host_path_type: (
+        Literal["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"] | None
+    )
+    hostPathType: (
+        Literal["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"] | None
+    )
+    mount_path: str | None
+    mountPath: str | None
+    read_only: bool | None
+    readOnly: bool | None
+    mount_propagation: Literal["None", "HostToContainer", "Bidirectional"] | None
+    mountPropagation: Literal["None", "HostToContainer", "Bidirectional"] | None
+
+
 class HubbleRelayTlsDict(TypedDict, total=False):
     enable: bool | None
     mutual: bool | None
@@ -293,6 +655,30 @@ class WorkloadDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
 
 
 class HubbleRelayDict(TypedDict, total=False):
@@ -300,6 +686,30 @@ class HubbleRelayDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     enable: bool | None
     replicas: int | None
     metrics: bool | None
@@ -347,6 +757,30 @@ class HubbleUiDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     enable: bool | None
     replicas: int | None
     base_url: str | None
@@ -374,6 +808,30 @@ class EnvoyDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     daemon_set: bool | None
     daemonSet: bool | None
     connect_timeout_seconds: int | None
@@ -604,6 +1062,30 @@ class FlannelSettingsDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     tunnel_port: int | None
     tunnelPort: int | None
     mtu: int | None
@@ -700,6 +1182,30 @@ class AddonDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     enable: bool | None
     external: bool | None
     naming: Literal["typhoon", "upstream"] | None
@@ -710,6 +1216,30 @@ class CoreDnsSettingsDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     enable: bool | None
     external: bool | None
     naming: Literal["typhoon", "upstream"] | None
@@ -743,6 +1273,30 @@ class KubeProxySettingsDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     enable: bool | None
     external: bool | None
     naming: Literal["typhoon", "upstream"] | None
@@ -784,6 +1338,30 @@ class ServiceMapSettingsDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     enable: bool | None
     source: Literal["exec", "socket"] | None
     services: str | Sequence[str] | None
@@ -812,6 +1390,30 @@ class DnsDetectorSettingsDict(TypedDict, total=False):
     tolerations: Sequence[Toleration | TolerationDict] | None
     node_selector: Mapping[str, str | None] | None
     nodeSelector: Mapping[str, str | None] | None
+    affinity: Affinity | AffinityDict | None
+    topology_spread_constraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    topologySpreadConstraints: Sequence[TopologySpreadConstraint | TopologySpreadConstraintDict] | None
+    priority_class_name: str | None
+    priorityClassName: str | None
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    dnsPolicy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None
+    annotations: Mapping[str, str | bool | int | None] | None
+    pod_labels: Mapping[str, str | None] | None
+    podLabels: Mapping[str, str | None] | None
+    pod_annotations: Mapping[str, str | bool | int | None] | None
+    podAnnotations: Mapping[str, str | bool | int | None] | None
+    image_pull_secrets: str | Sequence[str] | None
+    imagePullSecrets: str | Sequence[str] | None
+    extra_env: Sequence[EnvVar | EnvVarDict] | None
+    extraEnv: Sequence[EnvVar | EnvVarDict] | None
+    extra_args: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extraArgs: list[str] | list[bool] | list[int] | tuple[str | bool | int, ...] | None
+    extra_volumes: Sequence[Volume | VolumeDict] | None
+    extraVolumes: Sequence[Volume | VolumeDict] | None
+    extra_volume_mounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extraVolumeMounts: Sequence[VolumeMount | VolumeMountDict] | None
+    extra_host_path_mounts: Sequence[HostPathMount | HostPathMountDict] | None
+    extraHostPathMounts: Sequence[HostPathMount | HostPathMountDict] | None
     enable: bool | None
     period_seconds: int | None
     periodSeconds: int | None
@@ -989,6 +1591,8 @@ class ClusterConfigDict(TypedDict, total=False):
     images: Images | ImagesDict | None
     image_pull_secrets: str | Sequence[str] | None
     imagePullSecrets: str | Sequence[str] | None
+    common_labels: Mapping[str, str | None] | None
+    commonLabels: Mapping[str, str | None] | None
     cilium: CiliumSettings | CiliumSettingsDict | None
     flannel: FlannelSettings | FlannelSettingsDict | None
     coredns: CoreDnsSettings | CoreDnsSettingsDict | None

@@ -11,6 +11,7 @@ from eyewall.config.problems import show
 DNS_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 _DNS_NAME = rf"(?=[-a-z0-9.]{{1,253}}(?![-a-z0-9.])){DNS_LABEL}(\.{DNS_LABEL})*"
 _LABEL_PART = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+LABEL_KEY = rf"({_DNS_NAME}/)?{_LABEL_PART}"
 _REGISTRY_HOST = r"([A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
 _IMAGE_PATH = r"[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*"
 _IMAGE_TAG = r":[A-Za-z0-9_][-A-Za-z0-9_.]{0,127}"
@@ -128,7 +129,7 @@ DnsName = Annotated[
 LabelKey = Annotated[
     str,
     text(
-        rf"({_DNS_NAME}/)?{_LABEL_PART}",
+        LABEL_KEY,
         "a label or taint key",
         "Write the key alone, with no value or effect, such as example.com/gpu.",
     ),

@@ -1,12 +1,16 @@
-"""Settings that every workload takes: resources and placement."""
+"""Settings that every workload takes: resources, placement, and what is added to its pods."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Unpack
 
 import pydantic
 from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.base import Settings, section
+from eyewall.config.pods import environment, rules
+from eyewall.config.pods.environment import EnvVar
+from eyewall.config.pods.scheduling import Affinity, TopologySpreadConstraint
+from eyewall.config.pods.volumes import HostPathMount, Volume, VolumeMount
 
 if TYPE_CHECKING:
     from eyewall.config import typed
@@ -85,11 +89,75 @@ class Toleration(Settings):
         return self
 
 
+def _secret_name(given: object) -> str:
+    name = given["name"] if isinstance(given, dict) and given.keys() == {"name"} else given
+    if not isinstance(name, str) or not values.is_dns_name(name):
+        raise ValueError("is not the name of a Secret. Write the name alone, or as {name: ...}.")
+    return name
+
+
+_NAMED = {"type": "object", "properties": {"name": {"type": "string"}}, "additionalProperties": False}
+PullSecret = Annotated[str, values.Parsed(_secret_name, {"anyOf": [{"type": "string"}, _NAMED]})]
+Annotations = dict[values.LabelKey, rules.Text]
+
+
 class Workload(Settings):
     resources: Resources = section("CPU and memory of the main container.")
     tolerations: tuple[Toleration, ...] = Field((), description="Tolerations to add to the built-in ones.")
     node_selector: values.Labels = Field({}, description="Run only on nodes with these labels.")
+    affinity: Affinity | None = Field(
+        None, description="Node affinity, pod affinity and anti-affinity, as in a pod. See [pods](pods.md)."
+    )
+    topology_spread_constraints: tuple[TopologySpreadConstraint, ...] = Field(
+        (), description="How a Deployment's pods spread over nodes or zones, as in a pod."
+    )
+    priority_class_name: values.DnsName | None = Field(None, description="In place of the workload's own class.")
+    dns_policy: Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default"] | None = Field(
+        None, description="Whose resolvers the pods ask. Unset: the workload's own choice."
+    )
+    annotations: Annotations = Field({}, description="Annotations of the DaemonSet or Deployment itself.")
+    pod_labels: values.Labels = Field({}, description="Labels to add to the pods. They never reach a selector.")
+    pod_annotations: Annotations = Field({}, description="Annotations to add to the pods.")
+    image_pull_secrets: Annotated[tuple[PullSecret, ...], values.OneOrMany()] = Field(
+        (), description="Secrets in kube-system to pull with, beside the top-level `imagePullSecrets`."
+    )
+    extra_env: Annotated[tuple[EnvVar, ...], pydantic.BeforeValidator(environment.as_a_list)] = Field(
+        (), description="Variables to add, as in a container. One that sets what a setting decides is refused."
+    )
+    extra_args: tuple[rules.Text, ...] = Field(
+        (), description="Flags to add, from the [list for each program](pods.md#arguments)."
+    )
+    extra_volumes: tuple[Volume, ...] = Field((), description="Volumes to add, as in a pod.")
+    extra_volume_mounts: tuple[VolumeMount, ...] = Field((), description="Where to mount them, as in a container.")
+    extra_host_path_mounts: tuple[HostPathMount, ...] = Field(
+        (), description="Paths of the node to mount, each a volume and its mount in one, as in Cilium's chart."
+    )
 
     if TYPE_CHECKING:
 
         def __init__(self, **settings: Unpack[typed.WorkloadDict]) -> None: ...
+
+    @property
+    def node_choice(self) -> dict[str, Any]:
+        """The fields of a pod spec that choose nodes by their labels and names."""
+        return {"nodeSelector": dict(self.node_selector), "affinity": self.affinity.data if self.affinity else {}}
+
+    @property
+    def volumes(self) -> tuple[Volume, ...]:
+        return (*self.extra_volumes, *(each.volume for each in self.extra_host_path_mounts))
+
+    @property
+    def mounts(self) -> tuple[VolumeMount, ...]:
+        return (*self.extra_volume_mounts, *(each.mount for each in self.extra_host_path_mounts))
+
+    @pydantic.field_validator("extra_env")
+    @classmethod
+    def _each_variable_once(cls, variables: tuple[EnvVar, ...]) -> tuple[EnvVar, ...]:
+        rules.no_repeats("the variable", (each.name for each in variables))
+        return variables
+
+    @pydantic.field_validator("topology_spread_constraints")
+    @classmethod
+    def _each_spread_once(cls, spreads: tuple[TopologySpreadConstraint, ...]) -> tuple[TopologySpreadConstraint, ...]:
+        rules.no_repeats("the spread over", (f"{each.topology_key} with {each.when_unsatisfiable}" for each in spreads))
+        return spreads

@@ -35,7 +35,7 @@ def settings_classes() -> list[type[base.Settings]]:
             for inner, _ in base.groups_in(field.annotation):
                 visit(inner)
         for parent in model.__bases__:
-            if issubclass(parent, base.Settings) and parent not in (base.Settings, ClusterSettings):
+            if issubclass(parent, base.Settings) and parent not in (base.Settings, base.Shape, ClusterSettings):
                 visit(parent)
         ordered.setdefault(model)
 

@@ -3,7 +3,7 @@
 The changes that are refused are in `guarded.py`. A test compares the restarts named here with the rendered pods.
 """
 
-from eyewall.changes.effects import addons, chaining, envoy, hubble, prometheus, routes
+from eyewall.changes.effects import addons, chaining, envoy, hubble, pods, prometheus, routes
 from eyewall.changes.effects.kinds import (
     AGENTS,
     APP_ARMOR,
@@ -95,6 +95,7 @@ EFFECTS: dict[str, Effect] = {
         if option.setting and option.setting != "apiserver"
     },
     **{name: effect for workload in TITLES for name, effect in _of_workload(workload).items()},
+    **pods.EFFECTS,
     # The cluster.
     "clusterName": Effect((RELAY,), (CILIUM_CONFIG,), may_restart=(DNS_DETECTOR,)),
     "networking": Effect(may_restart=(KUBE_PROXY,), note="The old CNI's objects are deleted, and the new one's made."),

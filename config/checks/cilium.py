@@ -6,6 +6,7 @@ from eyewall.config import addresses, constants
 from eyewall.config.checks.ip_masq import masqueraded_pods
 from eyewall.config.cilium_options.table import MODE_SETTINGS, OPTIONS
 from eyewall.config.model import ClusterSettings
+from eyewall.config.pods import selection
 from eyewall.config.problems import Problem, error, warning
 
 NODE_PORTS = range(30000, 32768)
@@ -165,10 +166,11 @@ def _placement(config: ClusterSettings) -> Iterator[Problem]:
             "the rest would never start. Lower it.",
             "maxNodes",
         )
-    if cilium.agent.node_selector or (cilium.agent.tolerations and all(item.key for item in cilium.agent.tolerations)):
+    chooses_nodes = cilium.agent.node_selector or selection.node_terms(cilium.agent.node_choice["affinity"])
+    if chooses_nodes or (cilium.agent.tolerations and all(item.key for item in cilium.agent.tolerations)):
         yield warning(
             "cilium.agent",
-            "limits where agents run, and a node without one has no pod network. Leave out nodeSelector and "
+            "limits where agents run, and a node without one has no pod network. Leave out nodeSelector, affinity and "
             "tolerations to run on every node.",
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from eyewall.config import cilium_keys, constants, envoy_options
 from eyewall.config.envoy import CAPABILITIES
 from eyewall.config.model import ClusterSettings
+from eyewall.config.pods import selection
 from eyewall.config.problems import Problem, error, show, warning
 from eyewall.config.workload import Toleration
 
@@ -76,6 +77,14 @@ def _placement(config: ClusterSettings) -> Iterator[Problem]:
             "cilium.envoy.nodeSelector",
             f"asks for {show(narrower)}, which cilium.agent.nodeSelector does not. {_ALONE} Remove it, and Envoy "
             "follows the agents.",
+            "cilium.agent.nodeSelector",
+        )
+    if envoy.affinity and not selection.covers({"affinity": envoy.affinity.data}, agent.node_choice):
+        yield error(
+            "cilium.envoy.affinity",
+            f"can leave out nodes that cilium.agent selects. {_ALONE} Remove its required node affinity, and Envoy "
+            "follows the agents.",
+            "cilium.agent.affinity",
             "cilium.agent.nodeSelector",
         )
     built_in = [Toleration(key=key) for key in (*constants.BOOTSTRAP_TAINTS, *config.daemonset_tolerations)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from eyewall.config.model import ClusterSettings
+from eyewall.config.pods import selection
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.service_map import ADMISSION_POLICIES_SINCE, ServiceMapSettings
 
@@ -72,9 +73,9 @@ def _socket(monitor: ServiceMapSettings) -> Iterator[Problem]:
             "has no effect, since with source socket the monitor tolerates every taint. Remove it.",
             *_RELATED,
         )
-    if monitor.node_selector:
+    if monitor.node_selector or selection.node_terms(monitor.node_choice["affinity"]):
         yield warning(
-            f"{_SECTION}.nodeSelector",
+            f"{_SECTION}.{'nodeSelector' if monitor.node_selector else 'affinity'}",
             "leaves the other nodes unchecked with source socket, and `eyewall status` calls them unknown. "
             "Remove it, or set source to exec.",
             *_RELATED,

@@ -3,6 +3,8 @@
 import functools
 
 from eyewall.config import ClusterConfig, ConfigError
+from eyewall.config.base import camel
+from eyewall.config.workload import Workload
 from tests.conformance import pairwise
 
 SEED = 1
@@ -77,7 +79,7 @@ NOT_VARIED = {
     "cilium.extraConfig": "it is not typed; test_refused_settings.py covers it",
     "cilium.agent": "the scheduler and kubelet read it, not Cilium",
     "cilium.operator": "likewise",
-    **{f"cilium.envoy.{name}": "likewise" for name in ("nodeSelector", "tolerations", "resources")},
+    **{f"cilium.envoy.{name}": "likewise" for name in map(camel, Workload.model_fields)},
     "cilium.operatorReplicas": "each replica needs a node",
     "cilium.hubble.relay": "it is another program, with certificates that a render lacks",
     "cilium.hubble.ui": "it is another program",

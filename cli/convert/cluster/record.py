@@ -12,10 +12,12 @@ from eyewall.cli.convert.values import Outcome
 from eyewall.cluster import ownership
 from eyewall.config import base
 from eyewall.config.model import ClusterSettings
+from eyewall.config.workload import Workload
 
 _TYPES = {path: field.annotation for path, field in base.walk(ClusterSettings)}
 _ONLY_IN_THE_RECORD = (
     "bootstrap.",
+    "commonLabels",
     "coredns.autoscaled",
     "daemonsetTolerations",
     "images.kubeApiserver",
@@ -30,13 +32,15 @@ _ONLY_IN_THE_RECORD = (
     "rollout.verify",
     "wait",
 )
-_READ_FROM_THE_PODS = (".nodeSelector", ".tolerations", ".resources.")
+_READ_FROM_THE_PODS = tuple(
+    f"monitors.{monitor}.{base.camel(name)}" for monitor in ("dns", "serviceMap") for name in Workload.model_fields
+)
 
 
 def restore(conversion: Conversion) -> None:
     written = conversion.record.written.values if conversion.record and conversion.record.written else {}
     for setting, text in written.items():
-        is_wanted = setting.startswith(_ONLY_IN_THE_RECORD) and not any(part in setting for part in _READ_FROM_THE_PODS)
+        is_wanted = setting.startswith(_ONLY_IN_THE_RECORD) and not setting.startswith(_READ_FROM_THE_PODS)
         if is_wanted and setting in _TYPES and not is_fingerprint(text):
             conversion.set(setting, _data(setting, text), f"{setting} in Eyewall's record")
     for pool in filter(ownership.is_ours, conversion.found.custom_objects.get("CiliumLoadBalancerIPPool") or ()):

@@ -11,6 +11,8 @@ from eyewall.components import pods
 from eyewall.components.monitors import bundle, pod
 from eyewall.config import ClusterConfig, constants
 from eyewall.config.names import selector_of
+from eyewall.config.pods import selection
+from eyewall.config.workload import Workload
 
 _MEMORY_DIR = "/var/lib/detector"
 _KARMADA_DIR = "/etc/karmada"
@@ -45,7 +47,6 @@ def settings(config: ClusterConfig) -> dict[str, Any]:
     upstreams = () if coredns.forward.tls_server_name else coredns.upstreams or ()
     fallbacks = upstreams if dns.fallback_resolvers is None else dns.fallback_resolvers
     control_plane = (apiserver.endpoint_at(server, "apiserver.controlPlane") for server in apiserver.control_plane)
-    nodes = {"kubernetes.io/os": "linux", **dns.node_selector}
     return {
         "period_seconds": dns.period_seconds,
         "timeout_seconds": dns.timeout_seconds,
@@ -59,11 +60,19 @@ def settings(config: ClusterConfig) -> dict[str, Any]:
         "outside_name": dns.outside_name,
         "fallback_resolvers": [(str(resolver.address), resolver.port) for resolver in fallbacks],
         "control_plane": [(endpoint.host, endpoint.port) for endpoint in control_plane],
-        "node_selector": selector_of(dict(sorted(nodes.items()))),
+        "node_selector": _its_nodes(dns),
         "lease": config.names.dns_detector.lease,
         "verdict_annotation": constants.DNS_VERDICT_ANNOTATION,
         "karmada_cluster": (dns.karmada.cluster_name or config.cluster_name) if dns.karmada.enable else None,
     }
+
+
+def _its_nodes(detector: Workload) -> str:
+    """As one label selector. The checks allow no affinity that this cannot say."""
+    labels = {"kubernetes.io/os": "linux", **detector.node_selector}
+    (term,) = selection.node_terms(detector.node_choice["affinity"]) or [{}]
+    requirements = map(selection.as_text, term.get("matchExpressions", ()))
+    return ",".join([selector_of(dict(sorted(labels.items()))), *requirements])
 
 
 def daemon_set(config: ClusterConfig, endpoint_hash: pulumi.Input[str]) -> apps.DaemonSetInitArgs:

@@ -17,7 +17,7 @@ from eyewall.config import ClusterConfig, ConfigError, base
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import TYPHOON
 from sandbox import REPOSITORY
-from tests.unit.changes import addon_samples, hubble_samples, prometheus_samples, route_samples
+from tests.unit.changes import addon_samples, hubble_samples, pod_samples, prometheus_samples, route_samples
 from tests.unit.support import DUAL_STACK, seeded
 
 WORKLOADS = {
@@ -131,6 +131,7 @@ SAMPLES = {
     "flannel.mtu": (1400, {}),
     **addon_samples.SAMPLES,
     **route_samples.SAMPLES,
+    **pod_samples.SAMPLES,
     **prometheus_samples.SAMPLES,
     **hubble_samples.SAMPLES,
     "monitors.serviceMap.source": ("socket", {}),
@@ -162,6 +163,7 @@ def leaves():
 
 
 LEAVES = leaves()
+CHANGEABLE = [name for name in LEAVES if name not in pod_samples.WITHOUT_A_VALUE]
 
 
 def nested(flat):
@@ -232,7 +234,7 @@ def test_the_docs_list_each_harmful_change(heading, settings):
     assert [name for name in settings if not any(fnmatch.fnmatchcase(name, each) for each in patterns)] == []
 
 
-@pytest.mark.parametrize("setting", LEAVES)
+@pytest.mark.parametrize("setting", CHANGEABLE)
 def test_a_change_is_stated_with_the_pods_that_really_restart(setting):
     before, change = sample(setting)
     for old, new in ((before, before | change), (before | change, before)):
@@ -249,7 +251,7 @@ def test_a_change_is_stated_with_the_pods_that_really_restart(setting):
 
 
 @pytest.mark.parametrize(
-    "setting", [name for name in LEAVES if name.startswith(("cilium.", "flannel.", "coredns."))][::4]
+    "setting", [name for name in CHANGEABLE if name.startswith(("cilium.", "flannel.", "coredns."))][::4]
 )
 def test_a_setting_of_what_does_not_run_restarts_nothing_and_gets_no_warning(setting):
     before, change = sample(setting)
@@ -260,7 +262,7 @@ def test_a_setting_of_what_does_not_run_restarts_nothing_and_gets_no_warning(set
 
 
 @seeded(60)
-@given(*[st.lists(st.sampled_from(sorted(LEAVES)), max_size=5)] * 2, st.sampled_from([CILIUM, FLANNEL]))
+@given(*[st.lists(st.sampled_from(sorted(CHANGEABLE)), max_size=5)] * 2, st.sampled_from([CILIUM, FLANNEL]))
 def test_restarts_agree_for_several_changes_at_once(already, changing, start):
     before = dict(start)
     for setting in already:

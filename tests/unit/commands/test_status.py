@@ -181,7 +181,7 @@ def test_a_missing_kube_proxy_is_a_problem_where_it_is_known_to_be_wanted(status
 
 def test_agents_that_select_no_node_are_a_problem(status):
     code, table = status({"cilium": daemon_set("cilium", nodeSelector={"pool": "typo"}), "pods": []})
-    assert code == 1 and "problem: The node selector of DaemonSet cilium matches no node." in table
+    assert code == 1 and "problem: The node selector or affinity of DaemonSet cilium matches no node." in table
 
 
 def test_a_node_outside_the_detectors_selector_is_not_unknown(status):

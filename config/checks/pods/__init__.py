@@ -1,0 +1,23 @@
+"""What is added to a workload's pods must not change a selector, get past the guard or keep the pods from starting."""
+
+from collections.abc import Iterator
+
+from eyewall.config.checks.pods import marks, programs, scheduling, volumes
+from eyewall.config.model import ClusterSettings
+from eyewall.config.pods import own
+from eyewall.config.problems import Problem
+
+
+def check(config: ClusterSettings) -> Iterator[Problem]:
+    yield from marks.check_common_labels(config)
+    running = [pods for pods in own.every_workload(config) if pods.runs]
+    for pods in running:
+        others = [each for each in running if each is not pods]
+        for problem in (
+            *marks.check(pods),
+            *scheduling.check(config, pods, others),
+            *programs.check(config, pods),
+            *volumes.check(config, pods),
+        ):
+            related = (*problem.related, "networking", f"{pods.setting}.enable", f"{pods.setting}.external")
+            yield problem._replace(setting=f"{pods.setting}.{problem.setting}", related=related)
