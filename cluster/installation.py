@@ -13,8 +13,8 @@ from eyewall.cluster import errors
 from eyewall.cluster.adoption.installs import read_install
 from eyewall.cluster.adoption.releases import release_of
 from eyewall.cluster.client import Client, path_of
-from eyewall.config import constants
-from eyewall.config.names import UPSTREAM
+from eyewall.config import cilium_keys, constants, gateway_crds
+from eyewall.config.names import NAMINGS, UPSTREAM
 
 T = TypeVar("T")
 
@@ -112,7 +112,7 @@ def read(client: Client) -> Installation:
         found.refused_service_cidrs = lambda: list(_ranges_in_refusals(client))
     found.custom_objects = {
         kind: listed(f"objects of kind {kind}", api_version, kind)
-        for api_version, kind in (*_custom_kinds(uses_cilium=bool(agents)), *_MONITORS)
+        for api_version, kind in (*_custom_kinds(uses_cilium=bool(agents)), *_MONITORS, *_route_classes(found))
     }
     return found
 
@@ -122,6 +122,15 @@ def _custom_kinds(*, uses_cilium: bool) -> list[tuple[str, str]]:
         return [("crd.projectcalico.org/v1", "IPPool")]
     alpha, stable = constants.CILIUM_API_VERSIONS
     return [(stable, "CiliumNode"), (alpha, "CiliumLoadBalancerIPPool"), (alpha, "CiliumL2AnnouncementPolicy")]
+
+
+def _route_classes(found: Installation) -> Iterator[tuple[str, str]]:
+    for names in NAMINGS.values():
+        keys = found.data(names.cilium.config_map, found.cilium_namespace)
+        if keys.get("enable-gateway-api") in cilium_keys.TRUE_WORDS:
+            yield gateway_crds.API_VERSION, "GatewayClass"
+        if keys.get("enable-ingress-controller") in cilium_keys.TRUE_WORDS:
+            yield "networking.k8s.io/v1", "IngressClass"
 
 
 def _objects(client: Client, namespace: str) -> Iterator[Json]:

@@ -91,7 +91,7 @@ class SharedService(Settings):
     https_node_port: values.Port | None = Field(None, description="The NodePort of port 443. Unset: any.")
     allocate_node_ports: bool = Field(True, description="Give a LoadBalancer Service NodePorts.")
     labels: values.Labels = Field({}, description="Further labels, such as those that a pool selects.")
-    annotations: dict[values.LabelKey, values.RawText] = Field({}, description="Such as a load balancer's options.")
+    annotations: values.Annotations = Field({}, description="Such as a load balancer's options.")
 
     if TYPE_CHECKING:
 

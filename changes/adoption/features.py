@@ -46,13 +46,6 @@ def _other_than(*usual: str) -> Callable[[str], bool]:
 
 _CLOUD_IPAM = ("eni", "azure", "alibabacloud")
 _SIGNS = (
-    _Signs("Gateway API", "gatewayAPI", {"enable-gateway-api": _is_on}),
-    _Signs("Ingress", "ingressController", {"enable-ingress-controller": _is_on}),
-    _Signs(
-        "Envoy configured by CiliumEnvoyConfig",
-        "envoyConfig or loadBalancer.l7",
-        {"enable-envoy-config": _is_on, "loadbalancer-l7": _other_than("disabled")},
-    ),
     _Signs(
         "Envoy's node locality",
         "envoy.nodeLocality",

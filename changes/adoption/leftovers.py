@@ -15,6 +15,7 @@ _RIGHTS = ("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleB
 _ADVICE = {
     **dict.fromkeys(_RIGHTS, f"rights of the chart's pods. {_AFTERWARDS}"),
     "Namespace": "deleting it deletes the Secrets in it. Keep it",
+    "GatewayClass": f"Cilium goes on serving its Gateways. {_KEEP}",
     "Secret": f"keys that the chart made. {_AFTERWARDS}",
     "Service": f"it goes on selecting the same pods. {_KEEP}",
     "ServiceMonitor": f"Prometheus goes on scraping through it. {_KEEP}",
@@ -25,6 +26,12 @@ _ADVICE = {
 _SWITCHES = {
     ("DaemonSet", UPSTREAM.envoy.name): "cilium.envoy.daemonSet",
     ("Deployment", UPSTREAM.hubble.relay): "cilium.hubble.relay.enable",
+}
+# The Role that each of these features has. With only its raw key, a takeover would take its rights.
+_FEATURES = {
+    UPSTREAM.routes.gateway_secrets.agent_role: "cilium.gatewayApi.enable",
+    UPSTREAM.routes.ingress_secrets.agent_role: "cilium.ingress.enable",
+    UPSTREAM.routes.envoy_config_secrets.agent_role: "cilium.envoyConfig.enable",
 }
 
 
@@ -59,4 +66,10 @@ def check(found: Sequence[Leftover]) -> Iterator[Problem]:
                 setting,
                 f"is false, but the chart's {ref} runs, and would be left beside agents that no longer serve it. Set "
                 f"{setting} to true for the takeover. A later update can turn it off.",
+            )
+        elif ref.kind == "Role" and (setting := _FEATURES.get(ref.name)):
+            yield error(
+                setting,
+                f"must be true, with {ref.namespace} as its secretsNamespace, since the chart has that feature on "
+                f"({ref}) and a takeover would break it. A later update can turn it off.",
             )

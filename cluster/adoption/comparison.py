@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from eyewall.changes import coverage, neighbours, rules
+from eyewall.changes import coverage, neighbours, route_preflight, rules
 from eyewall.changes.adoption import addons, agent_settings, chart_checks, letting_go, live_settings, marks, scraping
 from eyewall.changes.adoption.agent_settings import Difference
 from eyewall.changes.adoption.chart_checks import Programs
@@ -128,7 +128,11 @@ def _programs(existing: Sequence[Existing], config: ClusterSettings) -> tuple[Pr
 
 def _judge(config: ClusterSettings, inventory: Inventory, facts: Facts, live: Running) -> list[Problem]:
     """The guard and preflight, as in `pulumi up`, with the running configuration for the old settings."""
-    refusals = [*neighbours.other_cnis(config, facts), *coverage.refusals(config, facts)]
+    refusals = [
+        *neighbours.other_cnis(config, facts),
+        *coverage.refusals(config, facts),
+        *route_preflight.refusals(config, facts),
+    ]
     old = live_settings.snapshot_of(live, config, facts.finished)
     return [
         *rules.judge(old, snapshot_of(config), inventory.parts, config.allow_changes, also=refusals),

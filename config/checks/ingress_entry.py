@@ -14,7 +14,6 @@ _SERVICE = f"{INGRESS}.service"
 _HOST_NETWORK = f"{INGRESS}.hostNetwork"
 _FIRST_UNPRIVILEGED_PORT = 1024
 _LOW_PORTS_KEY = "envoy-keep-cap-netbindservice"
-_RESERVED_ANNOTATIONS = ("pulumi.com/", "eyewall.io/")
 _MOST_ANNOTATION_BYTES = 250_000
 # With any other class, the address comes from something else than Cilium's pools.
 _POOL_CLASSES = (None, "io.cilium/bgp-control-plane", "io.cilium/l2-announcer")
@@ -28,7 +27,7 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
 
 def _metadata(config: ClusterSettings) -> Iterator[Problem]:
     service, names = config.cilium.ingress.service, config.names
-    hubble = (names.hubble.peer_service, names.hubble.metrics_service, names.hubble.relay, "hubble-ui")
+    hubble = (names.hubble.peer_service, names.hubble.metrics_service, names.hubble.relay, names.hubble_ui.name)
     if service.name in (*hubble, names.envoy.name, config.coredns.service_name):
         yield error(
             f"{_SERVICE}.name",
@@ -38,12 +37,8 @@ def _metadata(config: ClusterSettings) -> Iterator[Problem]:
     for key, ours in names.routes.service_labels.items():
         if service.labels.get(key, ours) != ours:
             yield error(f"{_SERVICE}.labels", f"sets {key}, which must be {show(ours)} on this Service. Remove it.")
-    for key in service.annotations:
-        if key.startswith(_RESERVED_ANNOTATIONS):
-            yield error(f"{_SERVICE}.annotations", f"sets {key}, and such keys steer Eyewall's own updates. Remove it.")
-    if sum(len(f"{key}{text}".encode(errors="replace")) for key, text in service.annotations.items()) > (
-        _MOST_ANNOTATION_BYTES
-    ):
+    size = sum(len(f"{key}{text}".encode(errors="replace")) for key, text in service.annotations.items())
+    if size > _MOST_ANNOTATION_BYTES:
         yield error(f"{_SERVICE}.annotations", "are longer than the 256 KiB that the API server takes. Shorten them.")
 
 
@@ -122,8 +117,7 @@ def _holds(blocks: tuple[addresses.Block, ...], address: addresses.Address) -> b
 
 
 def _host_ports(config: ClusterSettings) -> Iterator[Problem]:
-    host_network = config.cilium.ingress.host_network
-    taken = _taken_ports(config) if host_network.enable else {}
+    host_network, taken = config.cilium.ingress.host_network, _taken_ports(config)
     for name, port in host_network.ports.items() if host_network.enable else ():
         setting = f"{_HOST_NETWORK}.{name}"
         if name != "port" and config.cilium.version < (1, 20):
@@ -151,10 +145,13 @@ def _taken_ports(config: ClusterSettings) -> dict[int, str]:
     names = config.names
     agent = (names.cilium.agent_health_port, names.cilium.agent_metrics_port, constants.CILIUM_CLUSTER_HEALTH_PORT)
     hubble = (names.hubble.port, names.hubble.metrics_port) if config.cilium.hubble.enable else ()
-    ports = {
+    ports: dict[str, tuple[int | None, ...]] = {
         "Cilium's agent": (*agent, *hubble),
         "Cilium's operator": (names.cilium.operator_health_port, names.cilium.operator_metrics_port),
-        "Envoy": (names.cilium.envoy_metrics_port, *([names.envoy.health_port] * config.runs_envoy_daemon_set)),
+        "Envoy": (
+            config.cilium.envoy.metrics.open_port,
+            names.envoy.health_port if config.runs_envoy_daemon_set else None,
+        ),
         "kube-proxy": (names.kube_proxy.metrics_port,) if config.kube_proxy.runs else (),
         "the nodes' health check": (constants.NODE_HEALTH_PORT,),
         "the kubelet": (constants.KUBELET_PORT,),
@@ -167,4 +164,4 @@ def _taken_ports(config: ClusterSettings) -> dict[int, str]:
         )
     if proxy := config.apiserver.local_proxy:
         ports["the local proxy of the API server"] = (proxy.port,)
-    return {port: owner for owner, own in ports.items() for port in own}
+    return {port: owner for owner, own in ports.items() for port in own if port}

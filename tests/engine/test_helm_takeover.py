@@ -161,14 +161,14 @@ def test_the_file_is_judged_against_what_runs(api, stack, installed, eyewall, tm
 
 def test_a_feature_that_cannot_be_carried_and_a_busy_helm_stop_it(api, stack, installed, eyewall):
     settings, record = path("configmaps", "cilium-config"), path("secrets", "sh.helm.release.v1.cilium.v2")
-    api.patch(settings, {"data": {"enable-gateway-api": "true"}})
+    api.patch(settings, {"data": {"enable-ipsec": "true"}})
     api.patch(record, {"metadata": {"labels": {"status": "pending-upgrade"}}})
     refused = eyewall("adopt", stack.file, "--yes")
-    api.patch(settings, {"data": {"enable-gateway-api": None}})
+    api.patch(settings, {"data": {"enable-ipsec": None}})
     api.patch(record, {"metadata": {"labels": {"status": "deployed"}}})
 
     assert refused.status == 1
-    assert "Gateway API (the key enable-gateway-api" in refused.err
+    assert "IPsec (the key enable-ipsec" in refused.err
     assert "revision 2 is pending-upgrade" in refused.err
     assert_untouched(api, installed)
 

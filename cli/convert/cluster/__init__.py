@@ -11,6 +11,7 @@ from eyewall.cli.convert.cluster import (
     ranges,
     record,
     release,
+    routes,
     workloads,
 )
 from eyewall.cli.convert.cluster.conversion import Conversion
@@ -35,6 +36,7 @@ def convert(found: Installation, ledger: Ledger, draft: Draft) -> None:
     prometheus.convert(conversion)
     workloads.convert(conversion)
     if live_cilium:
+        routes.convert(conversion, live_cilium)
         agent_keys.make_equal(conversion, live_cilium)
         release.explain(conversion)
     conversion.drop_defaults()

@@ -2,7 +2,7 @@
 
 import typing
 
-from eyewall.cli.convert.helm import additions, extra_config, leftovers, prometheus, workloads
+from eyewall.cli.convert.helm import additions, extra_config, leftovers, prometheus, routes, workloads
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, constants
@@ -44,6 +44,7 @@ def convert_chart(chart: Chart) -> None:
     for step in (_endpoint, _addresses, _services, _masquerade, _encryption, _hubble_metrics):
         step(chart)
     additions.convert(chart)
+    routes.convert(chart)
     workloads.convert(chart)
     prometheus.convert(chart)
     extra_config.convert(chart)

@@ -38,7 +38,8 @@ def test_a_plain_install_and_a_flag_for_a_key_can_be_carried():
 @pytest.mark.parametrize(
     ("found", "name"),
     [
-        (install(keys={"enable-ingress-controller": "true"}), "Ingress"),
+        (install(keys={"clustermesh-enable-mcs-api": "true"}), "Cluster Mesh"),
+        (install(keys={"enable-ingress-controller": "true", "enable-gateway-api": "true"}), None),
         (install(agent={"args": ["--enable-ipsec"]}), "IPsec"),
         (install(keys={"ipam": "eni"}), "cloud IPAM"),
         (install(hubble_ui(release="cilium")), "Hubble UI"),

@@ -79,7 +79,11 @@ def test_no_annotation_prefixes_is_not_left_to_the_operators_own_list():
             "as httpNodePort is",
         ),
         (ingress(service={"labels": {"cilium.io/ingress": "no"}}), "ingress.service.labels", 'must be "true"'),
-        (ingress(service={"annotations": {"pulumi.com/skipAwait": "no"}}), "ingress.service.annotations", "steer"),
+        (
+            ingress(service={"annotations": {"eyewall.io/a": "b"}}),
+            "ingress.service.annotations.eyewall.io/a",
+            "reserved",
+        ),
         (ingress(service={"annotations": {"a": "a" * 300_000}}), "ingress.service.annotations", "256 KiB"),
         (
             ingress() | {"extraConfig": {"ingress-default-lb-mode": "shared"}},
