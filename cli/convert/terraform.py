@@ -5,10 +5,12 @@ import json
 import re
 from dataclasses import dataclass
 
+from eyewall.cli.convert import kinds
 from eyewall.cli.convert.hcl import Block, parse_hcl
 from eyewall.cli.convert.values import Expression, Ledger, Outcome, Secret, Value, Values, as_text
 from eyewall.cli.convert.yaml_files import read_documents
 from eyewall.cli.documents import MOST_BYTES, read_bytes, refusal
+from eyewall.config import ConfigError
 
 _CLUSTER = re.compile(r"(aws|azure|bare-metal|digital-ocean|google-cloud)/[\w-]+/kubernetes/?(\?|$)|render-(bootstrap)")
 _ADDON = re.compile(r"addons/(cilium|coredns|flannel)/?(\?|$)")
@@ -64,6 +66,12 @@ def read_modules(files: list[str], ledger: Ledger, wanted: str | None, variables
                 unused.update(read)
     if not modules and not wanted and any(keys[0] in variables for keys, _ in unused):
         return [Module("", Value(None), unused)]
+    if (
+        not modules
+        and not wanted
+        and any(block.labels[:1] == ["helm_release"] for _, body in bodies for block in body.blocks)
+    ):
+        raise kinds.refusal_of(", ".join(files), "typhoon", kinds.HELM_IN_TERRAFORM)
     _require_one_cluster(modules, files, wanted)
     return modules
 
@@ -75,12 +83,28 @@ def _parse(file: str) -> Block:
     except UnicodeError:
         raise refusal(file, "is not UTF-8 text. Save the file as UTF-8.") from None
     if not text.lstrip().startswith("{"):
-        return parse_hcl(text, file)
+        try:
+            return parse_hcl(text, file)
+        except ConfigError:
+            _refuse_another_kind(file, content)
+            raise
     # Terraform's JSON form.
-    (tree,) = read_documents(content, file) or [{}]
+    tree, *_ = read_documents(content, file) or [{}]
+    kinds.require("typhoon", file, [tree])
     modules = tree.pop("module", None)
     blocks = modules.items() if isinstance(modules, dict) else ()
     return Block("", [], tree, [Block("module", [str(name)], body) for name, body in blocks if isinstance(body, dict)])
+
+
+def _refuse_another_kind(file: str, content: bytes) -> None:
+    try:
+        documents = read_documents(content, file)
+    except ConfigError:
+        kinds.require_text("typhoon", file, content)
+        return
+    kinds.require("typhoon", file, documents)
+    if kind := kinds.of_unused(documents):
+        raise kinds.refusal_of(file, "typhoon", kind)
 
 
 def _definitions(bodies: list[tuple[str, Block]]) -> tuple[dict[str, _Definition], list[_Definition]]:
@@ -144,8 +168,8 @@ def _require_one_cluster(modules: list[Module], files: list[str], wanted: str | 
     if not modules:
         named = f" named {wanted}" if wanted else ", and none of its variables"
         raise refusal(", ".join(files), f"found no Typhoon module{named}. Give the file with the module block.")
-    kinds = [module.addon for module in modules]
-    if len(set(kinds)) < len(kinds):
+    addons = [module.addon for module in modules]
+    if len(set(addons)) < len(addons):
         names = ", ".join(dict.fromkeys(module.name for module in modules))
         raise refusal(
             ", ".join(files),

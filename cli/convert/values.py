@@ -79,6 +79,10 @@ def _classify(data: object) -> object:
     return data
 
 
+def is_expression(data: object) -> bool:
+    return isinstance(_classify(data), Expression)
+
+
 def as_text(data: object) -> str:
     """Spell a value as Cilium's ConfigMap holds it."""
     if isinstance(data, list):

@@ -5,10 +5,13 @@ import re
 import yaml
 
 from eyewall.cli import documents
+from eyewall.cli.convert import kinds
 from eyewall.cli.convert.values import Expression, Secret
 from eyewall.config import ConfigError
 
 Document = dict[object, object]
+# What `helm get values` prints for a release that has none.
+_NO_VALUES = re.compile(rb"(USER-SUPPLIED VALUES:\s+)?null\s*")
 
 
 class _Loader(documents.Loader):
@@ -31,8 +34,18 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
 _Loader.add_constructor(None, _Loader.construct_tagged)
 
 
-def read_file(file: str) -> list[Document]:
-    return read_documents(documents.read_bytes(file), file)
+def read_file(file: str, source: str) -> list[Document]:
+    """Refuse a file that is plainly for another `--from`, or for none."""
+    content = documents.read_bytes(file)
+    if _NO_VALUES.fullmatch(content):
+        return [{}]
+    try:
+        found = read_documents(content, file)
+    except ConfigError:
+        kinds.require_text(source, file, content)
+        raise
+    kinds.require(source, file, found)
+    return found
 
 
 def read_documents(content: bytes, name: str) -> list[Document]:
@@ -43,7 +56,7 @@ def read_documents(content: bytes, name: str) -> list[Document]:
     except ConfigError as refusal:
         if re.search(rb"\{[{%]", content):
             raise documents.refusal(
-                name, f"{refusal.problems[0].message} If the file is a template, render it first."
+                name, f"{refusal.problems[0].message} Templates are not evaluated: if this is one, render it first."
             ) from None
         raise
     if not all(isinstance(document, dict) for document in found):

@@ -2,9 +2,10 @@
 
 import pathlib
 
+from eyewall.cli.convert import kinds
 from eyewall.cli.convert.values import Expression, Ledger, Outcome, Value, Values
-from eyewall.cli.convert.yaml_files import read_file
-from eyewall.cli.documents import refusal
+from eyewall.cli.convert.yaml_files import Document, read_documents, read_file
+from eyewall.cli.documents import read_bytes, refusal
 
 _LONGEST_CHAIN = 8
 
@@ -12,13 +13,26 @@ _LONGEST_CHAIN = 8
 def read_variables(arguments: list[str], ledger: Ledger) -> Values:
     variables = Values()
     for file in sorted(_files(arguments), key=lambda file: not _is_for_all(file)):
-        for document in read_file(file):
+        for document in read_file(file, "kubespray") if file in arguments else _read_in_folder(file, ledger):
             for name in document:
                 variables.drop((str(name),), f"{file} wins")
             variables.update(ledger.read(file, document))
     for _, value in variables:
         _look_up(value, variables)
     return variables
+
+
+def _read_in_folder(file: str, ledger: Ledger) -> list[Document]:
+    """An inventory's folder also holds its hosts, and patches for kubeadm."""
+    documents = read_documents(read_bytes(file), file)
+    kind = next(filter(None, map(kinds.of_document, documents)), None)
+    if kind is None or kind.source == "kubespray":
+        return documents
+    whole = ledger.record(file, "the whole file", None)
+    if kind is kinds.INVENTORY and "'vars': " in str(documents):
+        whole.settle(Outcome.UNRESOLVED, "an inventory's own vars are not read; move them to group_vars")
+    whole.settle(Outcome.UNRELATED, f"it looks like {kind.name}")
+    return []
 
 
 def _files(arguments: list[str]) -> list[str]:
