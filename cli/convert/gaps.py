@@ -48,11 +48,20 @@ def fill_gaps(draft: Draft) -> dict[KeyPath, Entry]:
                 preset.get(setting, str(ClusterSettings.model_fields[field].default[0])),
             ]
             _fill_range(entries, setting, families, likely)
-    if draft.get("cilium.routingMode") == "native" and draft.get("cilium.masquerade") != "off":
-        question = "the range that your network routes without masquerading"
-        covering = [str(_cover(blocks)) for blocks in _by_family(entries["podCidr",].data).values()]
-        entries.setdefault(("cilium", "nativeRoutingCidr"), Entry(covering, question=question))
+    _fill_native_range(draft, entries)
     return entries
+
+
+def _fill_native_range(draft: Draft, entries: dict[KeyPath, Entry]) -> None:
+    keys = ("cilium", "nativeRoutingCidr")
+    is_unread = keys not in draft.answers and any(setting == keys for setting, _ in draft.unread)
+    is_needed = draft.get("cilium.routingMode") == "native" and draft.get("cilium.masquerade") != "off"
+    if is_unread or (is_needed and keys not in entries):
+        entry = entries.get(keys, Entry([]))
+        pods = _by_family(entries["podCidr",].data)
+        covering = [str(_cover(pods[family])) for family in pods if family not in _by_family(entry.data)]
+        question = "the range that your network routes without masquerading"
+        entries[keys] = Entry([*Value(entry.data).words(), *covering], entry.sources, question=question)
 
 
 def _fill_range(entries: dict[KeyPath, Entry], setting: str, families: list[int], likely: list[str]) -> None:

@@ -35,7 +35,7 @@ INVENTORY = Kind("an Ansible inventory", "Give kubespray's group_vars folder to 
 _PLAYBOOK = Kind("an Ansible playbook or its tasks", "Give kubespray's group_vars folder to --from kubespray.")
 _TALOS = Kind("a Talos machine configuration or a patch for one", _FROM_CLUSTER)
 _KUBEADM = Kind("a kubeadm configuration", _FROM_CLUSTER)
-_MANIFESTS = Kind("rendered Kubernetes manifests", _FROM_CLUSTER)
+MANIFESTS = Kind("rendered Kubernetes manifests", _FROM_CLUSTER)
 _STACK_FILE = Kind("a stack file of Eyewall", "It needs no converting; check it with `eyewall validate`.")
 _KUBECONFIG = Kind("a kubeconfig", "Pass it as --kubeconfig, with --from cluster.")
 _DISTRIBUTION = Kind("the configuration of a distribution such as k3s, RKE2, k0s or kind", _FROM_CLUSTER)
@@ -89,6 +89,10 @@ def of_document(document: Mapping[Any, Any]) -> Kind | None:
     candidates = {
         _STACK_FILE: any(name.startswith("eyewall:") for name in settings)
         or (isinstance(document.get("apiserver"), dict) and not has_chart_values),
+        # Before the others, since group_vars may hold variables of any name.
+        _GROUP_VARS: any(
+            name.startswith(("kube_network_", "kube_pods_", "kube_service_", "cilium_")) for name in names
+        ),
         _TALOS: (is_talos or "talosVersion" in document) and not has_chart_values,
         INVENTORY: any(
             dig(group, "hosts") or dig(group, "children") for group in map(document.get, ("all", "k8s_cluster"))
@@ -96,9 +100,6 @@ def of_document(document: Mapping[Any, Any]) -> Kind | None:
         _DISTRIBUTION: any(name in document for name in _K3S_FLAGS),
         _WRAPPER: "releases" in document or "helmCharts" in document,
         _CHART_VALUES: has_chart_values,
-        _GROUP_VARS: any(
-            name.startswith(("kube_network_", "kube_pods_", "kube_service_", "cilium_")) for name in names
-        ),
         _TERRAFORM: "module" in document or "resource" in document,
     }
     return next((kind for kind, fits in candidates.items() if fits), None)
@@ -122,14 +123,14 @@ def _of_object(document: Mapping[Any, Any]) -> Kind | None:
         "cilium-config",
         "cilium-operator",
     )
-    return _MANIFESTS if is_rendered and not dig(document, "data", "values.yaml") else None
+    return MANIFESTS if is_rendered and not dig(document, "data", "values.yaml") else None
 
 
 def of_unused(documents: Iterable[Mapping[Any, Any]]) -> Kind | None:
     """For files that held nothing to convert, where a weaker sign will do."""
     for document in documents:
         if "kind" in document and document["kind"] not in (*_WRAPPER_KINDS, "OCIRepository"):
-            return _MANIFESTS
+            return MANIFESTS
         if any(name in document for name in ("replicaCount", "image", "serviceAccount", "nameOverride")):
             return OTHER_CHART
     return None

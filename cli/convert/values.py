@@ -44,6 +44,8 @@ class Expression:
     """Stands for text that another program would evaluate. A bare reference keeps the name that it refers to."""
 
     reference: str | None = None
+    # Never printed, since it can hold a secret.
+    text: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def _classify(data: object) -> object:
             return Secret()
         if _EXPRESSION.search(data):
             reference = _JINJA_REFERENCE.fullmatch(data.strip())
-            return Expression(reference[1] if reference else None)
+            return Expression(reference[1] if reference else None, data)
     elif isinstance(data, list | dict):
         for member in map(_classify, data.values() if isinstance(data, dict) else data):
             if isinstance(member, Secret | Expression):

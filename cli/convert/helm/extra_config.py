@@ -1,5 +1,6 @@
 """Passes the chart values that have no typed setting on to `cilium.extraConfig`."""
 
+from eyewall.cli.convert.helm import diagnostics
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.helm.options import OPTIONS
 from eyewall.cli.convert.values import Outcome, Value, as_text
@@ -40,6 +41,8 @@ def convert(chart: Chart) -> None:
             value.settle(Outcome.FOLDED, "it is the default")
         else:
             _pass_on(chart, key, value, f"the chart ignores it too in {chart.version.series}")
+    for key, value in diagnostics.raw_keys(chart):
+        _pass_on(chart, key, value, f"the chart ignores it too in {chart.version.series}")
     for keys, value in chart.values:
         if keys[0] == "extraConfig":
             chart.draft.stands_in_for(("cilium", *keys), value)

@@ -10,17 +10,30 @@ from eyewall.cli.convert.values import NO_SETTING, KeyPath, Outcome, Value, as_t
 _MOST_ADVICE = 500
 _UNCLASSED = loss_classes.Loss(NO_SETTING, is_grave=True)
 _ROLLS = ("rollOutCiliumPods", "rollOutPods")
-# Values that are not the chart's default, and say what Eyewall does in any case.
-_ALREADY_SO = {
-    "bgpControlPlane.secretsNamespace.name": "kube-system",
-    "namespaceOverride": "kube-system",
-    "prometheus.serviceMonitor.trustCRDsExist": "true",
+_SAME = "Eyewall does the same"
+_OWN_CERTIFICATES = "Eyewall makes and renews Hubble's certificates itself"
+# Values that are not the chart's default and still need no setting: the value, or None for any, and the reason.
+_NEEDLESS: dict[str, tuple[str | None, str]] = {
+    "bpf.autoMount.enabled": ("false", "Eyewall mounts the BPF file system only on a node that has not"),
+    "hubble.tls.auto.certManagerIssuerRef": (None, _OWN_CERTIFICATES),
+    "hubble.tls.auto.certValidityDuration": (None, _OWN_CERTIFICATES),
+    "hubble.tls.auto.method": (None, _OWN_CERTIFICATES),
+    "hubble.tls.auto.schedule": (None, _OWN_CERTIFICATES),
+    "certgen": (None, _OWN_CERTIFICATES),
+    "k8sServiceLookupConfigMapName": (None, "the address that it leads to is asked for"),
+    "k8sServiceLookupNamespace": (None, "the address that it leads to is asked for"),
+    "loadBalancer.protocolDifferentiation.enabled": ("true", _SAME),
+    "namespaceOverride": ("kube-system", _SAME),
+    "prometheus.serviceMonitor.trustCRDsExist": (None, "it only skips a check of the chart's"),
 }
+# With any of these, the chart's DaemonSet for preparing nodes changes them. Without, it only logs.
+_NODE_INIT_ACTS = ("startup", "prestop", "removeCbrBridge", "reconfigureKubelet", "revertReconfigureKubelet")
 
 
 def settle_leftovers(chart: Chart) -> None:
     if not additions.first_installed_before(chart, 12):
         chart.get("upgradeCompatibility").settle(Outcome.BUILT_IN, "the defaults that it chooses are written out")
+    _settle_idle_node_init(chart)
     for index, (keys, value) in enumerate(each for each in chart.values if each[1].outcome is None):
         if value.data in EMPTY:
             _settle_empty(chart, keys, value)
@@ -28,6 +41,13 @@ def settle_leftovers(chart: Chart) -> None:
             _settle_read(keys, value)
         else:
             _settle_unknown(chart, keys, value, with_advice=index < _MOST_ADVICE)
+
+
+def _settle_idle_node_init(chart: Chart) -> None:
+    stated = {keys[1]: value for keys, value in chart.values if keys[0] == "nodeinit" and keys[1:]}
+    if stated.keys().isdisjoint(_NODE_INIT_ACTS) and not chart.flag("gke.enabled"):
+        for value in chart.tree("nodeinit")[1] if stated else ():
+            value.settle(Outcome.BUILT_IN, "without a script or a cloud's options, it changes nothing on a node")
 
 
 def _may_be_read(chart: Chart, keys: KeyPath) -> bool:
@@ -55,19 +75,26 @@ def _settle_read(keys: KeyPath, value: Value) -> None:
     path, loss = ".".join(keys), loss_classes.of(keys) or _UNCLASSED
     if keys[-1] in _ROLLS:
         value.settle(Outcome.BUILT_IN, "pods always restart when their configuration changes")
-    elif _ALREADY_SO.get(path) == as_text(value.data):
-        value.settle(Outcome.BUILT_IN, "Eyewall does the same")
+    elif reason := _why_needless(path, value):
+        value.settle(Outcome.BUILT_IN, reason)
     elif SWITCHES.get(path.removesuffix(".enabled")) is False and value.known and not value.flag():
         value.settle(Outcome.FOLDED, "the feature is off")
     value.settle_hidden(is_grave=loss.is_grave)
     value.settle(Outcome.UNSUPPORTED if loss.is_grave else Outcome.DROPPED, loss.reason)
 
 
+def _why_needless(path: str, value: Value) -> str:
+    for section, (text, reason) in _NEEDLESS.items():
+        if f"{path}.".startswith(f"{section}.") and text in (None, as_text(value.data)):
+            return reason
+    return ""
+
+
 def _settle_unknown(chart: Chart, keys: KeyPath, value: Value, *, with_advice: bool) -> None:
     newest = defaults.releases()[-1]
     if keys in defaults.sections() and value.is_hidden:
         value.settle_hidden(is_grave=True)
-    elif chart.release and chart.release[:2] > newest[:2]:
+    elif chart.is_newer_than_known:
         value.settle(Outcome.UNSUPPORTED, f"Eyewall knows the chart's values only up to {newest.series}")
     elif removed := spelling.removed(keys):
         value.settle(Outcome.IGNORED, f"the chart ignores it too; {removed}")

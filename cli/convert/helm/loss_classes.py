@@ -47,7 +47,8 @@ _GRAVE = {
     + _each(WORKLOADS, "affinity nodeSelector tolerations topologySpreadConstraints priorityClassName"),
     NO_SETTING: """bpf cgroup cni daemon encryption envoy envoyConfig extraConfig gatewayAPI hubble.relay.enabled
         hubble.relay.service hubble.ui.enabled hubble.ui.ingress hubble.ui.service hubble.ui.standalone imagePullSecrets
-        ingressController ipMasqAgent k8sServiceHost k8sServiceHostRef k8sServicePort loadBalancer maglev
+        ingressController ipMasqAgent k8sServiceHost k8sServiceHostRef k8sServiceLookupConfigMapName
+        k8sServiceLookupNamespace k8sServicePort loadBalancer maglev
         nativeRoutingCIDRFromClusterPool operator.hostNetwork operator.replicas operator.unmanagedPodWatcher sysctlfix
         envoy.securityContext.capabilities tls waitForKubeProxy enableCriticalPriorityClass"""
     + _each(_CONTAINERS, "image extraArgs extraEnv extraHostPathMounts extraVolumeMounts extraVolumes"),
@@ -67,8 +68,6 @@ _HARMLESS = {
         envoy.healthPort keepDeprecatedLabels nonIdempotentAnnotations secretsNamespaceAnnotations
         secretsNamespaceLabels"""
     + _each(WORKLOADS, "annotations"),
-    "Eyewall reads the API server's address from its own ConfigMap": """k8sServiceLookupConfigMapName
-        k8sServiceLookupNamespace""",
     "Eyewall leaves this pace at Cilium's default": """ciliumEndpointSlice.rateLimits ciliumEndpointSlice.sliceMode
         k8sClientExponentialBackoff""",
     FIXED_IN_PODS: "cgroup.autoMount.resources cni.resources initResources keepDeprecatedProbes"

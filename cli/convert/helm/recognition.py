@@ -43,13 +43,9 @@ def require_cilium(tree: Document, file: str) -> None:
         is_ours = len(names - known) <= max(4, 2 * len(known))
     else:
         repository = as_text(dig(tree, "image", "repository") or "cilium")
-        is_ours = "cilium" in repository and not strangers[_MOST_COMPARED:] and all(map(_is_a_slip, strangers))
+        is_ours = "cilium" in repository and not strangers[_MOST_COMPARED:] and all(map(spelling.is_a_slip, strangers))
     if not is_ours:
         raise kinds.refusal_of(file, "helm", kinds.OTHER_CHART if known else None)
-
-
-def _is_a_slip(keys: KeyPath) -> bool:
-    return bool(spelling.meant(keys)) or tuple(".".join(keys).split(".")) in defaults.every_path()
 
 
 def with_removed_defaults(tree: Document) -> Document:

@@ -38,13 +38,14 @@ def advice(keys: KeyPath) -> str:
     if keys in defaults.sections():
         has_switch = (*keys, "enabled") in defaults.every_path()
         return f"did you mean {path}.enabled?" if has_switch else "it must be a mapping"
-    name = meant(keys) or _respelt(keys, 0.6)
+    name = _respelt(keys, 0.8) or _moved(keys) or _respelt(keys, 0.6)
     return f"did you mean {name}?" if name else ""
 
 
-def meant(keys: KeyPath) -> str | None:
-    """The chart's path that this one is a slip for."""
-    return _respelt(keys, 0.8) or _moved(keys)
+def is_a_slip(keys: KeyPath) -> bool:
+    """Whether the path is so near one of the chart's that it can hardly be another chart's."""
+    is_dotted = tuple(".".join(keys).split(".")) in defaults.every_path()
+    return is_dotted or bool(_respelt(keys, 0.8) or (len(keys) == 1 and _moved(keys)))
 
 
 @functools.cache
@@ -74,7 +75,8 @@ def _respelt(keys: KeyPath, cutoff: float) -> str | None:
 def _moved(keys: KeyPath) -> str | None:
     """Find the right name in another section."""
     tail = tuple(key.lower() for key in (keys[-2:] if keys[-1] == "enabled" else keys[-1:]))
-    places = [".".join(known) for known in _paths_by_last_name().get(tail[-1], ()) if _ends_with(known, tail)]
+    namesakes = [known for known in _paths_by_last_name().get(tail[-1], ()) if _ends_with(known, tail)]
+    places = [".".join(known) for known in namesakes if known[0] in keys or keys[0] in known or len(keys) == 1]
     return next(iter(difflib.get_close_matches(".".join(keys), places, n=1, cutoff=0.5)), None)
 
 

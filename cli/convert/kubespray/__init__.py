@@ -1,7 +1,8 @@
 """Converts a kubespray inventory's group_vars."""
 
+from eyewall.cli.convert import kinds
 from eyewall.cli.convert.draft import Draft
-from eyewall.cli.convert.kubespray import api_address, cilium, dns
+from eyewall.cli.convert.kubespray import api_address, cilium, dns, stock
 from eyewall.cli.convert.kubespray.variables import read_variables, settle_unused
 from eyewall.cli.convert.values import Ledger, Outcome, Value, Values, as_text
 from eyewall.cli.documents import refusal
@@ -28,29 +29,17 @@ _READ = """cilium_config_extra_vars cilium_enable_portmap cilium_extra_values ci
     kube_proxy_remove kube_proxy_strict_arp kube_service_addresses kube_service_addresses_ipv6 kube_version
     skydns_server upstream_dns_servers"""
 _VARIABLES = frozenset((*_READ.split(), *cilium.CHART_VALUES, *api_address.VARIABLES, *_FLANNEL, *_MIRRORS))
-_SWITCHES = (
-    "enable_coredns_k8s_endpoint_pod_names",
-    "enable_coredns_k8s_external",
-    "enable_nodelocaldns",
-    "enable_nodelocaldns_secondary",
-)
 _FOLLOW_HUBBLE = ("cilium_enable_hubble_metrics", "cilium_hubble_install", "cilium_hubble_tls_generate")
 _OUR_SUBJECTS = ("cilium_", "flannel_", "coredns_", "enable_coredns_", "dns_", "kube_proxy_")
-_LEFT_TO_KUBESPRAY = (
-    "calico_",
-    "kube_router_",
-    "kube_ovn_",
-    "macvlan_",
-    "nodelocaldns_",
-    "enable_nodelocaldns",
-    "metallb_",
-)
 
 
 def convert(files: list[str], ledger: Ledger, draft: Draft) -> None:
     variables = read_variables(files, ledger)
     if not any(keys[0] in _VARIABLES for keys, _ in variables):
+        if any(keys[0] in ("replicaCount", "image", "nameOverride") for keys, _ in variables):
+            raise kinds.refusal_of(", ".join(files), "kubespray", kinds.OTHER_CHART)
         raise refusal(", ".join(files), "found none of kubespray's network variables. Give the group_vars files.")
+    stock.take_out_expressions(variables)
     draft.set("distribution", "kubeadm", comment="kubespray builds on kubeadm")
     draft.set("naming", "upstream", comment="the names of Cilium's chart and of kubeadm")
     draft.carry("kubernetesVersion", variables.get("kube_version"))
@@ -101,12 +90,13 @@ def _ranges(variables: Values, defaults: dict[int, tuple[str, str]], draft: Draf
         if family in draft.families:
             ranges[family] = hidden or variables.get(name, default)
         else:
-            variables.get(name).settle(Outcome.BUILT_IN, f"it has no effect while IPv{family} is off")
+            variables.get(name).settle(Outcome.FOLDED, f"it has no effect while IPv{family} is off")
     return ranges
 
 
 def _networking(variables: Values, draft: Draft) -> object:
     plugin = variables.get("kube_network_plugin")
+    draft.stands_in_for("networking", plugin)
     configured = [cni for cni in ("cilium", "flannel") if any(keys[0].startswith(f"{cni}_") for keys, _ in variables)]
     if plugin.data in ("cilium", "flannel"):
         draft.carry("networking", plugin)
@@ -142,7 +132,7 @@ def _kube_proxy(variables: Values, draft: Draft) -> None:
     if strict_arp.flag() and draft.get("kubeProxy.mode") == "ipvs":
         draft.set("kubeProxy.strictArp", True, strict_arp)
     elif strict_arp.known:
-        strict_arp.settle(Outcome.BUILT_IN, "it matters only with ipvs" if strict_arp.flag() else "it is the default")
+        strict_arp.settle(Outcome.FOLDED, "it matters only with ipvs" if strict_arp.flag() else "it is the default")
 
 
 def _mirror(variables: Values, draft: Draft) -> None:
@@ -153,19 +143,18 @@ def _mirror(variables: Values, draft: Draft) -> None:
     for value in mirrors:
         value.settle(Outcome.UNSUPPORTED, "`registry` is one mirror for every image; set `images` one by one")
     for value, _ in given:
-        value.settle(Outcome.BUILT_IN, "it is the default")
+        value.settle(Outcome.FOLDED, "it is the default")
 
 
 def _settle_rest(variables: Values) -> None:
     for (name, *_), value in variables:
-        if name in _SWITCHES and value.known and not value.flag():
-            value.settle(Outcome.BUILT_IN, "the feature is off")
-        elif name in _FOLLOW_HUBBLE:
+        stock.settle(variables, name, value)
+        if name in _FOLLOW_HUBBLE:
             value.settle(Outcome.IGNORED, "kubespray's chart values ignore it too; cilium_enable_hubble decides")
-        elif name.startswith(_LEFT_TO_KUBESPRAY):
-            value.settle(Outcome.EXTERNAL, "it stays kubespray's")
         elif name.startswith("kube_network_node_prefix") and value.known:
-            value.settle(Outcome.BUILT_IN, "nothing here depends on it")
+            value.settle(Outcome.FOLDED, "nothing here depends on it")
+        elif name == "the whole file":
+            value.settle_hidden(is_grave=True)
         elif name not in _VARIABLES:
             value.settle_slip(name, _VARIABLES, "kubespray")
             if not name.startswith(_OUR_SUBJECTS):

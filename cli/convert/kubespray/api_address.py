@@ -49,6 +49,7 @@ def convert(variables: Values, draft: Draft) -> None:
     )
 
     host = _first(*_overrides(variables, "host"))
+    draft.stands_in_for("apiserver.loadBalancer", domain, address)
     if host.known:
         for value in (domain, address, local):
             value.settle(Outcome.OVERRIDDEN, f"{host.path} wins")

@@ -14,6 +14,8 @@ def read_variables(arguments: list[str], ledger: Ledger) -> Values:
     variables = Values()
     for file in sorted(_files(arguments), key=lambda file: not _is_for_all(file)):
         for document in read_file(file, "kubespray") if file in arguments else _read_in_folder(file, ledger):
+            if "apiVersion" in document and "kind" in document:
+                raise kinds.refusal_of(file, "kubespray", kinds.of_unused([document]))
             for name in document:
                 variables.drop((str(name),), f"{file} wins")
             variables.update(ledger.read(file, document))
@@ -26,6 +28,8 @@ def _read_in_folder(file: str, ledger: Ledger) -> list[Document]:
     """An inventory's folder also holds its hosts, and patches for kubeadm."""
     documents = read_documents(read_bytes(file), file)
     kind = next(filter(None, map(kinds.of_document, documents)), None)
+    if any("apiVersion" in document for document in documents):
+        kind = kind or kinds.MANIFESTS
     if kind is None or kind.source == "kubespray":
         return documents
     whole = ledger.record(file, "the whole file", None)
@@ -65,4 +69,4 @@ def _look_up(value: Value, variables: Values) -> None:
 def settle_unused(variables: Values, prefixes: tuple[str, ...], reason: str) -> None:
     for keys, value in variables:
         if keys[0].startswith(prefixes):
-            value.settle(Outcome.IGNORED, f"kubespray ignores it too, since {reason}")
+            value.settle(Outcome.FOLDED, f"kubespray ignores it too, since {reason}")

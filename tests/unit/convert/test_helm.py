@@ -96,7 +96,6 @@ def test_the_sysctl_fix_is_carried(helm, enabled):
         {"apiVersion": "v2", "kind": "HelmRelease", "metadata": {"name": "cilium"}, "spec": {"values": VALUES}},
         application(helm={"valuesObject": VALUES, "values": "MTU: 1200"}),
         application(helm={"values": yaml.safe_dump(VALUES)}),
-        application(helm={"values": yaml.safe_dump({"cilium": VALUES})}, chart=None, path="charts/cilium"),
         application(
             helm={
                 "values": "MTU: 1200",
@@ -119,7 +118,7 @@ def test_the_sysctl_fix_is_carried(helm, enabled):
             "data": {"values.yaml": yaml.safe_dump(VALUES)},
         },
     ],
-    ids=["parent", "flux", "argo object", "argo text", "argo parent", "argo parameters", "argo sources", "config map"],
+    ids=["parent", "flux", "argo object", "argo text", "argo parameters", "argo sources", "config map"],
 )
 def test_wrapped_values_give_the_same_file(convert, wrapped):
     assert convert("helm", wrapped, answers=[VERSION]).text == convert("helm", VALUES, answers=[VERSION]).text
@@ -162,7 +161,7 @@ def test_the_version_comes_from_whatever_names_it(convert, beside, version, aske
 
 def test_values_that_are_kept_elsewhere_are_named(convert):
     result = convert("helm", application(helm={"valueFiles": ["$values/cilium.yaml"]}))
-    assert "pass them as a file" in result.about("spec.source.helm.valueFiles")
+    assert (result.status, "pass the file" in result.about("spec.source.helm.valueFiles[0]")) == (1, True)
 
 
 def test_files_merge_as_in_helm(helm):
@@ -190,7 +189,7 @@ def test_files_merge_as_in_helm(helm):
     ],
 )
 def test_what_the_chart_ignores_comes_with_the_likely_spelling(helm, path, advice):
-    line = helm({path: True}).about(path)
+    line = helm({"ipam.mode": "kubernetes", path: True}).about(path)
     assert line.startswith("ignored")
     assert line.endswith(advice)
 

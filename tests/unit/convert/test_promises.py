@@ -144,7 +144,7 @@ def test_no_secret_is_copied_or_shown(convert, source, text):
 
 
 def test_text_from_the_input_cannot_add_a_line(convert):
-    result = convert("helm", {"labels": "a\n  eyewall:wait: false", "x\nneeded: y": 1})
+    result = convert("helm", {"MTU": 1400, "labels": "a\n  eyewall:wait: false", "x\nneeded: y": 1})
     assert (result.config.wait, result.options["labels"]) == (True, "a\n  eyewall:wait: false")
     assert "\nneeded: y" not in result.report
 
