@@ -38,8 +38,9 @@ _CILIUM_REPLACES_KUBE_PROXY = (1, 31, 0)
 _WIDER_POD_RANGE = (1, 32, 0)
 _COMPONENTS = ("coredns", "kube_proxy", "flannel", "cilium")
 _CALICO_ONLY = ("network_mtu", "network_encapsulation", "network_ip_autodetection_method", "enable_reporting")
-# These give only checks, replicas and Hubble.
-_HARMLESS = ("controller_count", "controllers", "enable_hubble", "host_cidr", "network_cidr", "replicas")
+# These give only checks, replicas, Hubble, and the endpoint that Typhoon's ConfigMaps hold anyway.
+_HARMLESS = """api_servers cluster_name controller_count controllers dns_zone enable_hubble host_cidr k8s_domain_name
+    network_cidr replicas"""
 _NETWORK_VARIABLES = """api_servers cloud_provider cluster_dns_service_ip cluster_domain_suffix cluster_name components
     container_images controller_count controllers daemonset_tolerations dns_zone enable_hubble external_apiserver_port
     host_cidr k8s_domain_name network_cidr networking pod_cidr replicas service_cidr source"""
@@ -77,7 +78,6 @@ def _release(module: Module) -> versions.Version | None:
 
 def _endpoint(values: Values, draft: Draft) -> None:
     name, zone, servers = values.get("cluster_name"), values.get("dns_zone"), values.get("api_servers")
-    draft.stands_in_for("apiserver.host", name, zone, servers, values.get("k8s_domain_name"))
     if servers.words():
         draft.set("apiserver.host", servers.words()[0], servers)
     elif values.get("k8s_domain_name").file:
@@ -216,7 +216,7 @@ def _settle_rest(values: Values, modules: list[Module]) -> None:
             value.settle(Outcome.BUILT_IN, "Typhoon installs only the CNI that `networking` names")
         elif keys[0] == "components" and keys[-1] != "enable" and value.known:
             value.refuse("Terraform takes only `{ enable = true }`, `{ enable = false }` or null here")
-        elif keys[0] in _HARMLESS and value.is_hidden:
+        elif keys[0] in _HARMLESS.split() and value.is_hidden:
             value.settle_hidden(is_grave=False)
         elif keys == ("cloud_provider",):
             value.settle(Outcome.BUILT_IN, "the network's pods tolerate a cloud provider's taint")

@@ -31,7 +31,7 @@ def test_an_inventory(convert):
     assert config.cilium.hubble.relay.enable
     expected = {"mtu": "1450", "tunnel-protocol": "geneve", "enable-wireguard": "true", "bpf-lb-map-max": "131072"}
     assert {key: result.options[key] for key in expected} == expected
-    assert "only with ipvs" in result.about("kube_proxy_strict_arp")
+    assert not result.config.kube_proxy.strict_arp
     assert result.about("bin_dir").startswith("not a network setting")
 
 
@@ -91,7 +91,7 @@ def test_strict_arp_is_carried_with_ipvs(kubespray, written, carried):
 def test_replacement_leaves_kube_proxy_out(kubespray):
     result = kubespray({"cilium_kube_proxy_replacement": "strict", "kube_proxy_mode": "ipvs"})
     assert (result.config.kube_proxy_replacement, result.config.kube_proxy.runs) == ("full", False)
-    assert result.about("kube_proxy_mode").startswith("ignored")
+    assert "no effect: " in result.report and not result.about("kube_proxy_mode")
 
 
 @pytest.mark.parametrize("switch", ["ipv6_stack", "enable_dual_stack_networks"])
@@ -128,7 +128,7 @@ def test_extra_values_win_over_variables(kubespray):
 def test_flannel(kubespray):
     result = kubespray({"kube_network_plugin": "flannel", "flannel_vxlan_port": 4789, "cilium_mtu": 1400})
     assert (result.config.networking, result.config.flannel.tunnel_port) == ("flannel", 4789)
-    assert result.about("cilium_mtu").startswith("ignored")
+    assert "no effect: " in result.report and not result.about("cilium_mtu")
 
 
 def test_another_cni_is_left_alone(convert):
