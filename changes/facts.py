@@ -158,6 +158,7 @@ Fact = Literal[
     "kube_proxy_pods",
     "cilium_kinds",
     "prometheus_kinds",
+    "route_kinds",
     "monitoring_namespaces",
     "blocks_in_use",
     "cilium_versions",

@@ -4,7 +4,17 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from eyewall.changes import chained, coverage, node_configs, node_ranges, pod_needs, prometheus, route_preflight, unread
+from eyewall.changes import (
+    chained,
+    coverage,
+    hubble_route,
+    node_configs,
+    node_ranges,
+    pod_needs,
+    prometheus,
+    route_preflight,
+    unread,
+)
 from eyewall.changes.facts import Facts
 from eyewall.changes.snapshot import joined
 from eyewall.config import addresses, constants, versions
@@ -24,6 +34,7 @@ def check_cluster(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     yield from coverage.check(config, facts)
     yield from pod_needs.check(config, facts)
     yield from node_configs.check(config, facts)
+    yield from hubble_route.check(config, facts)
     yield from route_preflight.check(config, facts)
     yield from _version_skew(config, facts)
     yield from prometheus.check(config, facts)

@@ -28,6 +28,7 @@ _UNCHECKED: dict[Fact, str] = {
     "kube_proxy_pods": "whether a pod of kube-proxy runs",
     "prometheus_kinds": "whether the Prometheus operator's CRDs are installed",
     "monitoring_namespaces": "whether the namespaces of the monitors and the dashboard exist",
+    "route_kinds": "whether the CRD of Hubble UI's route is installed",
     "cilium_versions": "which versions an unfinished rollout left running",
     "named_by_pods": "whether it exists, as the pods that name it need",
     "node_configs": "whether a CiliumNodeConfig overrides keys on some nodes",

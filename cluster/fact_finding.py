@@ -26,6 +26,7 @@ from eyewall.cluster import agents, errors, ownership, routes
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.reads import Answer, Reads
 from eyewall.config import constants, scraping, versions
+from eyewall.config.hubble_access import ROUTE_API_VERSION
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import selector_of
 from eyewall.config.problems import ConfigError, error
@@ -236,6 +237,8 @@ def _custom_groups(config: ClusterSettings) -> Iterator[tuple[Fact, str]]:
             yield "cilium_kinds", group
     if scraping.needed_kinds(config):
         yield "prometheus_kinds", constants.PROMETHEUS_API_VERSION
+    if config.runs_hubble_ui and config.cilium.hubble.ui.route.enable:
+        yield "route_kinds", ROUTE_API_VERSION
 
 
 def _missing_for_monitoring(client: Client, config: ClusterSettings) -> list[str]:

@@ -21,7 +21,6 @@ HostPattern = Annotated[
     ),
 ]
 HostPatterns = Annotated[tuple[HostPattern, ...], values.OneOrMany()]
-Annotations = dict[values.LabelKey, values.RawText]
 
 
 class HubbleService(Settings):
@@ -29,7 +28,7 @@ class HubbleService(Settings):
         "ClusterIP", description="`NodePort` and `LoadBalancer` open it to clients outside the cluster."
     )
     node_port: values.Port | None = Field(None, description="Its port on every node. Unset: Kubernetes picks one.")
-    annotations: Annotations = Field({}, description="Annotations, such as a load balancer's address.")
+    annotations: values.Annotations = Field({}, description="Annotations, such as a load balancer's address.")
     labels: values.Labels = Field({}, description="Further labels, such as those that an address pool selects.")
 
     if TYPE_CHECKING:
@@ -66,7 +65,7 @@ class HubbleIngress(Settings):
     class_name: values.DnsName | None = Field(None, description="Its IngressClass. Unset: the cluster's default.")
     hosts: HostPatterns = Field((), description="The hosts that it answers for. It needs at least one.")
     tls: tuple[HubbleIngressTls, ...] = Field((), description="Certificates for those hosts.")
-    annotations: Annotations = Field(
+    annotations: values.Annotations = Field(
         {}, description="Annotations, such as those that make a controller ask for a login."
     )
     labels: values.Labels = Field({}, description="Further labels.")
@@ -90,7 +89,7 @@ class HubbleRoute(Settings):
     enable: bool = Field(False, description="Declare an HTTPRoute for the UI. Gateway API's CRDs must be installed.")
     parents: tuple[HubbleRouteParent, ...] = Field((), description="The Gateways to attach to. It needs at least one.")
     hostnames: HostPatterns = Field((), description="The hosts that it answers for. Empty: all of the Gateway's.")
-    annotations: Annotations = Field({}, description="Annotations.")
+    annotations: values.Annotations = Field({}, description="Annotations.")
     labels: values.Labels = Field({}, description="Further labels.")
 
     if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from eyewall.changes.adoption.existing import dig
+from eyewall.changes.adoption.hubble import own_ui
 from eyewall.changes.adoption.install import Install, pod_of
 from eyewall.changes.facts import Json
 from eyewall.config import cilium_keys, constants, versions
@@ -27,6 +28,7 @@ class _Usual(NamedTuple):
     volumes: str
     init_containers: str = ""
     reads_keys: bool = False
+    variables: str = ""
 
 
 _WORKLOADS = (
@@ -56,6 +58,15 @@ _WORKLOADS = (
         "envoy-sockets envoy-artifacts envoy-config bpf-maps",
     ),
     _Usual("Deployment", UPSTREAM.hubble.relay, "hubble.relay.", UPSTREAM.hubble.relay, "config tls tmp-volume"),
+    _Usual(
+        "Deployment",
+        UPSTREAM.hubble_ui.name,
+        "hubble.ui.",
+        f"{UPSTREAM.hubble_ui.frontend} {UPSTREAM.hubble_ui.backend}",
+        "hubble-ui-nginx-conf tmp-dir hubble-ui-client-certs",
+        variables="""EVENTS_SERVER_PORT FLOWS_API_ADDR TLS_TO_RELAY_ENABLED TLS_RELAY_SERVER_NAME
+        TLS_RELAY_CA_CERT_FILES TLS_RELAY_CLIENT_CERT_FILE TLS_RELAY_CLIENT_KEY_FILE""",
+    ),
 )
 _VARIABLES = (
     "K8S_NODE_NAME",
@@ -79,13 +90,17 @@ _NOT_WITHOUT_AN_AGENT = {"key": "cilium.io/no-schedule", "operator": "NotIn", "v
 
 
 def workloads(install: Install) -> list[Json]:
-    return [found for usual in _WORKLOADS if (found := install.find(usual.kind, usual.name))]
+    return [found for usual in _WORKLOADS if (found := _find(install, usual))]
+
+
+def _find(install: Install, usual: _Usual) -> Json | None:
+    return own_ui(install) if usual.name == UPSTREAM.hubble_ui.name else install.find(usual.kind, usual.name)
 
 
 def of(install: Install, explained: Container[str]) -> Iterator[Extra]:
     """`explained` names the volumes and containers that are reported as parts of a feature."""
     for usual in _WORKLOADS:
-        if pod := pod_of(install.find(usual.kind, usual.name)):
+        if pod := pod_of(_find(install, usual)):
             for name, what, value in (*_of_the_pod(pod, usual, explained), *_of_its_program(pod, usual)):
                 yield Extra(name, f"{what} in {usual.kind} {usual.name}", usual.values + value)
     yield from _fixed_sources(install)
@@ -109,12 +124,16 @@ def _of_the_pod(pod: Json, usual: _Usual, explained: Container[str]) -> Iterator
 
 
 def _of_its_program(pod: Json, usual: _Usual) -> Iterator[Extra]:
-    for container in (each for each in pod["containers"] if each["name"] == usual.container):
+    for container in (each for each in pod["containers"] if each["name"] in usual.container.split()):
         for variable in container.get("env") or ():
             name = variable["name"]
             is_key = usual.reads_keys and name.startswith("CILIUM_") and _is_key(name[7:].lower().replace("_", "-"))
             is_explained = name.startswith(_CLOUD_VARIABLES) and "operator-generic" not in container["image"]
-            if not (name in _VARIABLES or (is_key and "valueFrom" not in variable) or is_explained):
+            if not (
+                name in (*_VARIABLES, *usual.variables.split())
+                or (is_key and "valueFrom" not in variable)
+                or is_explained
+            ):
                 yield Extra("an extra variable", name, "extraEnv")
         for word in container.get("args") or ():
             # Only the flag's name, since its value can be a secret.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from eyewall.config import base
+from eyewall.config.cilium_options.config_map import is_on
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import Labels
 from eyewall.config.problems import Problem, error, warning
@@ -68,6 +69,14 @@ def _ingress(config: ClusterSettings) -> Iterator[Problem]:
     if not ingress.hosts:
         message = "is empty, so the Ingress would lead nowhere. Name the UI's host, such as hubble.example.com."
         yield error(f"{group}.hosts", message, group)
+    if ingress.class_name == config.names.routes.ingress_class and not is_on(config, "enable-ingress-controller"):
+        yield error(
+            f"{group}.enable",
+            f"is true with the class {ingress.class_name}, which nothing serves. Set cilium.ingress.enable, or name "
+            "another class.",
+            group,
+            "cilium.ingress",
+        )
     older_class = ingress.annotations.get("kubernetes.io/ingress.class")
     if ingress.class_name and older_class not in (None, ingress.class_name):
         yield error(

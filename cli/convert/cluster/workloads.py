@@ -1,6 +1,6 @@
 """Pins each workload's image, size and placement, wherever the live one differs from what Eyewall would declare."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from eyewall.changes.adoption.containers import words_of
@@ -29,6 +29,7 @@ _WORKLOADS = {
     "cilium.operator": Workload("Deployment", TYPHOON.cilium.operator, "cilium_operator", "cilium.operatorReplicas"),
     "cilium.envoy": Workload("DaemonSet", TYPHOON.envoy.name, "cilium_envoy"),
     "cilium.hubble.relay": Workload("Deployment", TYPHOON.hubble.relay, "hubble_relay", "cilium.hubble.relay.replicas"),
+    "cilium.hubble.ui": Workload("Deployment", TYPHOON.hubble_ui.name, "hubble_ui", "cilium.hubble.ui.replicas"),
     "flannel": Workload("DaemonSet", TYPHOON.flannel.name, "flannel"),
     "kubeProxy": Workload("DaemonSet", TYPHOON.kube_proxy.name, "kube_proxy"),
     "coredns": Workload("Deployment", TYPHOON.coredns.name, "coredns", "coredns.replicas"),
@@ -52,7 +53,9 @@ def convert(conversion: Conversion) -> None:
         for group in sorted(groups):
             if ours := declared.get(live.title(running[group])):
                 _replicas(conversion, group, running[group])
-                _resources(conversion, group, running[group], ours)
+                _resources(conversion, group, running[group], ours, live.main_container)
+                if group == "cilium.hubble.ui":
+                    _resources(conversion, f"{group}.backend", running[group], ours, _ui_backend)
                 _placement(conversion, group, running[group], ours)
 
 
@@ -67,6 +70,8 @@ def _images(conversion: Conversion, config: ClusterConfig, running: dict[str, Js
     images = {_WORKLOADS[group].image: live.main_container(workload)["image"] for group, workload in running.items()}
     if "flannel" in running and (installers := live.pod_of(running["flannel"]).get("initContainers")):
         images["flannel_cni"] = installers[0]["image"]
+    if "cilium.hubble.ui" in running and (backend := _ui_backend(running["cilium.hubble.ui"])):
+        images["hubble_ui_backend"] = backend["image"]
     usual = config.derive(registry=None, images=None)
     mirrors = {_mirror(image, usual.image(name)) for name, image in images.items()}
     if len(mirrors) == 1 and (mirror := mirrors.pop()) and not conversion.objections({"registry": mirror}):
@@ -132,8 +137,14 @@ def _autoscaler(conversion: Conversion, workload: Json) -> Json | None:
     return None
 
 
-def _resources(conversion: Conversion, group: str, workload: Json, ours: Json) -> None:
-    theirs, declared = (live.main_container(each).get("resources", {}) for each in (workload, ours))
+def _ui_backend(workload: Json) -> Json:
+    return next((each for each in live.pod_of(workload)["containers"] if each["name"] == TYPHOON.hubble_ui.backend), {})
+
+
+def _resources(
+    conversion: Conversion, group: str, workload: Json, ours: Json, container_of: Callable[[Json], Json]
+) -> None:
+    theirs, declared = (container_of(each).get("resources", {}) for each in (workload, ours))
     source = f"the resources of {live.title(workload)}"
     for kind in ("requests", "limits"):
         for name, amount in theirs.get(kind, {}).items():

@@ -10,6 +10,11 @@ _WORKLOADS: dict[str, tuple[str, versions.ImageName]] = {
     "hubble.relay.": ("cilium.hubble.relay", "hubble_relay"),
     "envoy.": ("cilium.envoy", "cilium_envoy"),
 }
+_UI = "cilium.hubble.ui"
+_UI_CONTAINERS: dict[str, tuple[str, versions.ImageName]] = {
+    "hubble.ui.frontend.": (_UI, "hubble_ui"),
+    "hubble.ui.backend.": (f"{_UI}.backend", "hubble_ui_backend"),
+}
 _EVERY_TAINT = [{"operator": "Exists"}]
 
 
@@ -17,8 +22,14 @@ def convert(chart: Chart) -> None:
     for prefix, (setting, image) in _WORKLOADS.items():
         if prefix == "envoy." and chart.draft.get("cilium.envoy.daemonSet") is False:
             continue
-        _resources_and_placement(chart, prefix, setting)
+        _resources(chart, prefix, setting)
+        _placement(chart, prefix, setting)
         _image(chart, f"{prefix}image", image)
+    if chart.draft.get(f"{_UI}.enable"):
+        _placement(chart, "hubble.ui.", _UI)
+        for prefix, (setting, image) in _UI_CONTAINERS.items():
+            _resources(chart, prefix, setting)
+            _image(chart, f"{prefix}image", image)
     _privileges(chart)
     chart.write("cilium.operatorReplicas", chart.get("operator.replicas", 2).data, "operator.replicas")
     pace = "updateStrategy.rollingUpdate.maxUnavailable"
@@ -29,10 +40,13 @@ def convert(chart: Chart) -> None:
         chart.write("imagePullSecrets", pulled, "imagePullSecrets")
 
 
-def _resources_and_placement(chart: Chart, prefix: str, setting: str) -> None:
+def _resources(chart: Chart, prefix: str, setting: str) -> None:
     for kind in ("requests", "limits"):
         for name in ("cpu", "memory"):
             chart.carry(f"{setting}.resources.{kind}.{name}", f"{prefix}resources.{kind}.{name}")
+
+
+def _placement(chart: Chart, prefix: str, setting: str) -> None:
     for keys, value in chart.values.under(f"{prefix}nodeSelector").items():
         if (keys, value.data) == (("kubernetes.io/os",), "linux"):
             value.settle(Outcome.BUILT_IN, "Eyewall does the same")
@@ -67,7 +81,7 @@ def _image(chart: Chart, section: str, name: versions.ImageName) -> None:
     path = as_text(repository.data) + ("-generic" if is_operator else "") if repository.file else usual.split(":")[0]
     tagged = versions.leading_version(as_text(tag.data))
     # A tag of another minor release is not carried over, since `cilium.version` now picks the image.
-    stale = name != "cilium_envoy" and tagged is not None and tagged.series != chart.version.series
+    stale = "{cilium}" in versions.IMAGES[name] and tagged is not None and tagged.series != chart.version.series
     image = (
         f"{path}{as_text(suffix.data or '')}:{as_text(tag.data) if tag.file and not stale else usual.partition(':')[2]}"
     )
