@@ -4,11 +4,12 @@ from eyewall.cluster.probes import manifests
 from sandbox.api import path
 from sandbox.waiting import wait_for
 from tests.conformance.installation import complaints, container_statuses, forbidden_requests, invalid_resources, log_of
+from tests.conformance.served_metrics import ServedMetrics
 from tests.rollouts import command, leftovers
 from tests.support import is_ready
 
 
-class HealthyInstall:
+class HealthyInstall(ServedMetrics):
     def test_everything_is_ready_when_up_returns(self, installed):
         api, nodes = installed.api, len(installed.cluster.nodes)
         ready = {found["metadata"]["name"]: found["status"]["numberReady"] for found in api.items(path("daemonsets"))}
