@@ -17,12 +17,13 @@ OF_THE_AGENT = {
 }
 FROM_CILIUM_1_20 = {"cilium_ipam_capacity": {"cidr", "family"}}
 # The tests' agents have no datapath, which these come from. They are as in the source of Cilium 1.16 to 1.20.
-NEED_A_DATAPATH = set()
+NEED_A_DATAPATH = {"cilium_drop_count_total", "cilium_unreachable_health_endpoints"}
 
-OF_COREDNS = {"coredns_dns_responses_total": {"plugin", "rcode", "server", "view", "zone"}}
+# Newer releases of both have more labels.
+OF_COREDNS = {"coredns_dns_responses_total": {"rcode", "server", "zone"}}
 OF_KUBE_PROXY = {
-    "kubeproxy_sync_proxy_rules_last_queued_timestamp_seconds": {"ip_family"},
-    "kubeproxy_sync_proxy_rules_last_timestamp_seconds": {"ip_family"},
+    "kubeproxy_sync_proxy_rules_last_queued_timestamp_seconds": set(),
+    "kubeproxy_sync_proxy_rules_last_timestamp_seconds": set(),
 }
 # It runs in no test. These are as in its documentation, which calls each stable.
 OF_KUBE_STATE_METRICS = {

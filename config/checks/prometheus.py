@@ -67,10 +67,10 @@ def _labels_of_the_target(config: ClusterSettings, target: Target) -> list[str]:
         "envoy": names.envoy.service_labels if config.runs_envoy_daemon_set else agents,
         "hubble": names.hubble.metrics_service_labels,
         "relay": names.hubble.relay_selector,
-        "coredns": names.coredns.selector,
-        "kubeProxy": names.kube_proxy.selector,
+        "coredns": {**names.coredns.selector, **config.coredns.pod_labels},
+        "kubeProxy": {**names.kube_proxy.selector, **config.kube_proxy.pod_labels},
     }
-    return sorted(found[target])
+    return sorted({*found[target], *config.common_labels})
 
 
 def _idle(group: str, settings: base.Settings, reason: str, but: tuple[str, ...] = ()) -> Iterator[Problem]:

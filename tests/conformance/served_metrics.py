@@ -2,9 +2,10 @@
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from eyewall.config import proxy_options
+from eyewall.config import addresses, proxy_options
 from eyewall.config.names import selector_of
 from sandbox.api import path
+from sandbox.waiting import wait_for
 from tests import exported_metrics
 
 
@@ -21,20 +22,26 @@ class ServedMetrics:
     def test_the_agent_serves_the_metrics_that_are_queried(self, installed):
         names, listed = installed.config.names.cilium, exported_metrics.of_the_agent(installed.config.cilium.version)
         served = _served(installed.api, names.agent_selector, names.agent_metrics_port)
-        unseen = exported_metrics.NEED_A_DATAPATH - served.keys()
-        assert {name: served.get(name) for name in listed.keys() - unseen} == {
-            name: listed[name] for name in listed.keys() - unseen
-        }
+        expected = {name: labels for name, labels in listed.items() if name not in exported_metrics.NEED_A_DATAPATH}
+        # A further label would keep two metrics from matching in a query.
+        wrong = {name: served.get(name) for name, labels in expected.items() if served.get(name) != labels}
+        assert not wrong, wrong
         # Otherwise a query without a job would count the operator as an agent.
         of_the_operator = _served(installed.api, names.operator_selector, names.operator_metrics_port)
         assert of_the_operator
-        assert of_the_operator.keys() & listed.keys() == set()
+        assert of_the_operator.keys().isdisjoint(listed), of_the_operator.keys() & listed.keys()
 
     def test_coredns_and_kube_proxy_serve_theirs(self, installed):
         names, (host, port) = installed.config.names, proxy_options.metrics_listener(installed.config)
-        served = _served(installed.api, names.coredns.selector, names.coredns.metrics_port)
+
+        def once_it_has_answered():
+            found = _served(installed.api, names.coredns.selector, names.coredns.metrics_port)
+            return found if "coredns_dns_requests_total" in found else None
+
+        served = wait_for("CoreDNS to count a query", once_it_has_answered)
         listed = exported_metrics.OF_COREDNS
-        if host in ("0.0.0.0", "::"):
+        if installed.config.kube_proxy.declared and not addresses.is_loopback(host):
             served |= _served(installed.api, names.kube_proxy.selector, port)
             listed = listed | exported_metrics.OF_KUBE_PROXY
-        assert {name: served.get(name) for name in listed} == listed
+        wrong = {name: served.get(name) for name in listed if name not in served or listed[name] - served[name]}
+        assert not wrong, wrong

@@ -13,7 +13,10 @@ from sandbox.toolchain import program
 
 CONFIG = ClusterConfig(
     apiserver={"host": "api.example.com"},
-    monitors={"dns": {"karmada": {"enable": True}}, "prometheus": {"enable": True, "network": True, "alertLabels": {"team": "net"}}},
+    monitors={
+        "dns": {"karmada": {"enable": True}},
+        "prometheus": {"enable": True, "network": True, "alertLabels": {"team": "net"}},
+    },
     # Blocks for four nodes.
     podCidr="10.20.0.0/22",
 )
@@ -45,7 +48,9 @@ CUT_OFF, CUT_OFF_TOO = (f'cilium_unreachable_health_endpoints{{node="{node}"}}' 
 ADDRESSES, IPV4_OF_A = 'cilium_ip_addresses{node="a",family="ipv4"}', {"node": "a", "family": "ipv4"}
 CAPACITY = 'cilium_ipam_capacity{node="a",family="ipv4"}'
 CAPACITY_FROM_1_20 = 'cilium_ipam_capacity{node="a",family="ipv4",cidr="10.20.0.0/24"}'
-QUEUED, WRITTEN = (f'kubeproxy_sync_proxy_rules_{name}_timestamp_seconds{{node="a"}}' for name in ("last_queued", "last"))
+QUEUED, WRITTEN = (
+    f'kubeproxy_sync_proxy_rules_{name}_timestamp_seconds{{node="a"}}' for name in ("last_queued", "last")
+)
 FINISHED, UNFINISHED = (
     f'kube_configmap_info{{namespace="kube-system",configmap="{name}"}}'
     for name in (constants.ROLLOUT, constants.UNFINISHED_ROLLOUT)

@@ -1,4 +1,4 @@
-"""Karmada's secret and the alert objects under the real engine. The tests run in order, on one stack."""
+"""Karmada's secret and the alerts and the dashboard under the real engine. The tests run in order, on one stack."""
 
 import base64
 import json
@@ -15,6 +15,7 @@ TOKEN = "a-secret-token"
 SECRET = path("secrets", TYPHOON.dns_detector.karmada_secret)
 DETECTOR = path("daemonsets", TYPHOON.dns_detector.name)
 LEASE = path("leases", TYPHOON.dns_detector.lease)
+DASHBOARD = path("configmaps", TYPHOON.dashboard, namespace="default")
 RULES = f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/prometheusrules/{TYPHOON.alert_rules}"
 
 
@@ -22,6 +23,7 @@ RULES = f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/prometheusrules/
 def base_settings(base_settings, api):
     register_prometheus_crds(api)
     monitors = {"dns": {"karmada": {"enable": True}}, "prometheus": {"enable": True}}
+    monitors["dashboard"] = {"enable": True, "namespace": "default"}
     others = {"networking": "none", "coredns": {"enable": False}, "kubeProxy": {"enable": False}}
     return base_settings | others | {"monitors": monitors, "wait": False}
 
@@ -60,6 +62,7 @@ def test_new_credentials_replace_the_old_and_restart_nothing(stack, api, set_kub
     stack.up()
     assert "client.pem" in api.get(SECRET)["data"]
     assert api.get(RULES)["spec"]["groups"][0]["name"] == "eyewall-dns"
+    assert json.loads(api.get(DASHBOARD)["data"]["eyewall-network.json"])["panels"]
     # As the leader does. Pulumi must neither undo it nor see a change.
     api.patch(LEASE, {"spec": {"holderIdentity": "node1"}})
     set_kubeconfig(user={"token": TOKEN})
@@ -80,4 +83,4 @@ def test_a_lease_that_our_own_detectors_made_again_is_no_obstacle(stack, api):
 
 def test_destroy_leaves_no_verdict_and_no_credentials(stack, api):
     stack.destroy()
-    assert [api.find(url) for url in (SECRET, DETECTOR, RULES, LEASE)] == [None] * 4
+    assert [api.find(url) for url in (SECRET, DETECTOR, RULES, DASHBOARD, LEASE)] == [None] * 5

@@ -24,7 +24,7 @@ from eyewall.components.rendering import render
 from eyewall.config.problems import errors_in
 from sandbox import SandboxError
 from sandbox.api import path
-from sandbox.crds import register_crd
+from sandbox.crds import register_crd, register_prometheus_crds
 from sandbox.helm import Helm
 from tests.installs import helm as chart
 from tests.installs import tools
@@ -32,6 +32,7 @@ from tests.installs.checks import differing_fields
 from tests.support import NO_MONITORS, NO_SOAK
 
 DASHBOARD = path("configmaps", "cilium-dashboard")
+MONITOR = "/apis/monitoring.coreos.com/v1/namespaces/default/servicemonitors/cilium-agent"
 NODE_CONFIG = "/apis/cilium.io/v2/namespaces/kube-system/ciliumnodeconfigs/debugging"
 SAVED, HELMS = "eyewall.io/saved-release=cilium", "owner=helm,name=cilium"
 
@@ -59,8 +60,9 @@ def installed(api, plane, nodes, helm):
     metadata = {"name": "debugging", "namespace": "kube-system"}
     spec = {"nodeSelector": {}, "defaults": {"debug": "true"}}
     api.apply({"apiVersion": "cilium.io/v2", "kind": "CiliumNodeConfig", "metadata": metadata, "spec": spec})
+    register_prometheus_crds(api)
     chart.install(helm, plane, "--server-side=false", dashboards={"enabled": False})
-    chart.install(helm, plane, "--server-side=true", extraConfig={"bpf-lb-map-max": "131072"})
+    chart.install(helm, plane, "--server-side=true", monitoredFrom="default", extraConfig={"bpf-lb-map-max": "131072"})
     chart.wait_until_ready(api)
     objects = filter(None, yaml.safe_load_all(helm("get", "manifest", chart.RELEASE)))
     return {url: api.get(url) for url in map(api.path_of, objects)}
@@ -125,7 +127,8 @@ def test_convert_gives_a_file_that_changes_next_to_nothing(plane, stack, install
     settings = yaml.safe_load(converted.out)["config"]
     assert settings["eyewall:naming"] == "upstream"
     # Simulated nodes run no monitor, which `eyewall status` would report.
-    stack.configure(settings | NO_MONITORS | {"eyewall:rollout": settings["eyewall:rollout"] | NO_SOAK["rollout"]})
+    settings["eyewall:monitors"] |= NO_MONITORS["monitors"]
+    stack.configure(settings | {"eyewall:rollout": settings["eyewall:rollout"] | NO_SOAK["rollout"]})
 
     shown = eyewall("adopt", stack.file, "--dry-run", "--full")
     assert shown.status == 0, shown.err
@@ -148,6 +151,7 @@ def test_the_file_is_judged_against_what_runs(api, stack, installed, eyewall, tm
     for edit, reason in [
         (lambda config: config.update({"eyewall:podCidr": "10.24.0.0/14"}), "from 10.20.0.0/14 to 10.24.0.0/14"),
         (lambda config: config.update({"eyewall:naming": "typhoon"}), "Set cilium.naming to upstream"),
+        (lambda config: config["eyewall:monitors"]["prometheus"]["agent"].pop("namespace"), "scraped twice"),
         (
             lambda config: config["eyewall:cilium"].update(envoy={"daemonSet": False}),
             "cilium-envoy runs",
@@ -265,6 +269,8 @@ def test_a_good_up_keeps_every_object_and_hubbles_ca(api, stack, installed, eyew
     assert [now[url]["data"] for url in secrets] == [installed[url]["data"] for url in secrets]
     assert now[path("configmaps", "cilium-config")]["data"]["bpf-lb-map-max"] == "131072"
     assert api.get(NODE_CONFIG) == override
+    assert contents(now)[MONITOR] == contents(installed)[MONITOR]
+    assert now[MONITOR]["metadata"]["labels"]["release"] == "metrics"
     assert "build-config" in json.dumps(now[path("daemonsets", "cilium")]["spec"]["template"])
     for command in ("status", "check"):
         outcome = eyewall(command, stack.file)

@@ -97,7 +97,8 @@ def _traffic_faults(config: ClusterSettings) -> Iterator[Graph]:
             "{{reason}}",
             "pps",
         )
-        errors = _rate("cilium_errors_warnings_total", 'level="error"')
+        # Newer releases write the level in capitals.
+        errors = _rate("cilium_errors_warnings_total", 'level=~"error|ERROR"')
         yield Graph(
             "Errors in the agents' logs",
             "The ten nodes with the most.",

@@ -16,5 +16,6 @@ hubble:
     enabled: false
 dashboards:
   enabled: false
+monitoredFrom: ""
 extraConfig: {}
 extraEnv: []
