@@ -4,7 +4,9 @@ from sandbox.api import Json, KubeApi, path
 from sandbox.waiting import wait_for
 
 
-def register_crd(api: KubeApi, api_version: str, kind: str, plural: str, *, namespaced: bool = True) -> None:
+def register_crd(
+    api: KubeApi, api_version: str, kind: str, plural: str, *, namespaced: bool = True, annotations: Json | None = None
+) -> None:
     """Make the server store this kind, with any content."""
     group, version = api_version.split("/")
     served = {
@@ -17,7 +19,7 @@ def register_crd(api: KubeApi, api_version: str, kind: str, plural: str, *, name
     definition: Json = {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{plural}.{group}"},
+        "metadata": {"name": f"{plural}.{group}", "annotations": annotations or {}},
         "spec": {
             "group": group,
             "names": {"kind": kind, "plural": plural},

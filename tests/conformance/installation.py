@@ -13,6 +13,7 @@ from sandbox.cilium import images, programs
 from sandbox.nodes.cluster import RealCluster
 from sandbox.nodes.images import standard
 from sandbox.stack import Stack
+from tests.conformance import routes
 
 VERSIONS = programs.chosen(os.environ.get("EYEWALL_CILIUM", "").split())
 # `make conformance` sets the variable, even where it names no minor.
@@ -73,6 +74,8 @@ def installation(directory, version, *, nodes=2, taint=None, cilium=None, **over
             settings["cilium"]["extraConfig"] = _LEAVE_COREDNS_ALONE | settings["cilium"].get("extraConfig", {})
         installed = Installation(cluster, cluster.api, cluster.stack(**settings), settings, version)
         installed.load_images()
+        if installed.config.cilium.gateway_api.enable:
+            routes.register_crds(cluster.api, installed.config.cilium.version)
         installed.stack.up()
         yield installed
 

@@ -4,10 +4,12 @@ import dataclasses
 import functools
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.conformance import cases, read_back
+from eyewall.config import ClusterConfig
+from tests.conformance import cases, read_back, routes
 from tests.conformance.installation import TRIES_EVERYTHING, VERSIONS, complaints, forbidden_requests, invalid_resources
 from tests.conformance.rig import ONLY_CILIUM, Outcome, on_every_version
 
@@ -68,14 +70,33 @@ def _start_every_case(rig):
     return results
 
 
+def _serve_routes(rig):
+    """It comes last, since its CRDs, classes and Service stay. Returns the faults."""
+    settings = rig.base | {"cilium": rig.base["cilium"] | routes.ON_THE_HOSTS_NETWORK}
+    config, earlier_refusals = ClusterConfig(**settings), len(forbidden_requests(rig.cluster))
+    routes.register_crds(rig.api, config.cilium.version)
+    outcome = rig.install(settings)
+    assert outcome.ready, outcome.last_words
+    created = routes.create(rig.api)
+    routes.check_that_they_are_served(rig.api, config)
+    routes.delete(rig.api, created)
+    return [*complaints(rig.log("agent") + rig.log("operator")), *forbidden_requests(rig.cluster)[earlier_refusals:]]
+
+
+def _do_both(rig):
+    """Each in a future of its own, so that a failure of one is reported by its own test."""
+    with ThreadPoolExecutor(1) as in_turn:
+        return {"cases": in_turn.submit(_start_every_case, rig), "routes": in_turn.submit(_serve_routes, rig)}
+
+
 @pytest.fixture(scope="module")
 def started(tmp_path_factory):
-    return on_every_version(tmp_path_factory, _start_every_case)
+    return on_every_version(tmp_path_factory, _do_both)
 
 
 @pytest.mark.parametrize("minor", VERSIONS)
 def test_every_pair_of_options_starts_and_takes_effect(started, minor, subtests):
-    for number, result in enumerate(started[minor].result()):
+    for number, result in enumerate(started[minor].result()["cases"].result()):
         with subtests.test(case=number):
             limit = cases.kernel_limit(result.case)
             if limit and not result.outcome.ready:
@@ -84,3 +105,8 @@ def test_every_pair_of_options_starts_and_takes_effect(started, minor, subtests)
             else:
                 assert result.outcome.ready, f"{result.case}\n{result.outcome.last_words}"
                 assert result.faults == {}, result.case
+
+
+@pytest.mark.parametrize("minor", VERSIONS)
+def test_gateways_and_ingresses_are_served_on_the_hosts_network(started, minor):
+    assert started[minor].result()["routes"].result() == []

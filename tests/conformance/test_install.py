@@ -11,6 +11,7 @@ import pytest
 from eyewall.config import constants
 from sandbox.api import path
 from sandbox.waiting import wait_for
+from tests.conformance import routes
 from tests.conformance.chart_features import check_that_a_policys_secret_is_copied
 from tests.conformance.healthy_install import HealthyInstall
 from tests.conformance.installation import VERSIONS, forbidden_requests, installation, option_of
@@ -22,6 +23,7 @@ NAMING = "upstream" if len(VERSIONS) > 1 else "typhoon"
 TAINT = "node-role.kubernetes.io/controller"
 CILIUM = {
     "policySecrets": True,
+    **routes.BEHIND_A_BALANCER,
     # The custom resources need it.
     "kubeProxyReplacement": "full",
     "ipPools": {"public": {"blocks": "192.0.2.16/28"}},
@@ -52,6 +54,23 @@ class TestInstall(HealthyInstall):
 
 def test_a_secret_that_a_policy_names_is_copied_for_the_agents(installed):
     check_that_a_policys_secret_is_copied(installed)
+
+
+def test_gateways_and_ingresses_are_served_and_keep_their_feature_on(installed):
+    created = routes.create(installed.api)
+    routes.check_that_they_are_served(installed.api, installed.config)
+
+    cilium = {key: value for key, value in installed.settings["cilium"].items() if key not in routes.BEHIND_A_BALANCER}
+    kept = installed.stack.file.read_text()
+    installed.stack.configure(installed.settings | {"cilium": cilium})
+    refused = installed.stack.preview(check=False)
+    installed.stack.file.write_text(kept)
+    assert not refused.ok
+    assert "while these Gateways use it: default/edge." in refused.output
+    assert "while these Ingresses use it: default/own, default/sharing." in refused.output
+
+    routes.delete(installed.api, created)
+    assert forbidden_requests(installed.cluster) == []
 
 
 def test_a_node_that_joins_ends_with_no_taint_but_its_own(grown):

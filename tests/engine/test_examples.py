@@ -10,6 +10,7 @@ from sandbox import REPOSITORY
 from sandbox.api import ApiError
 from sandbox.control_plane import ControlPlane
 from sandbox.crds import register_crd
+from sandbox.gateway_crds import register_gateway_crds
 
 EXAMPLES = sorted((REPOSITORY / "examples").glob("*.yaml"))
 CUSTOM_GROUPS = ("cilium.io/", "monitoring.coreos.com/")
@@ -37,6 +38,9 @@ def dry_run(api, manifest):
         kind = manifest["kind"]
         plural = f"{kind.lower()}s".replace("policys", "policies")
         register_crd(api, manifest["apiVersion"], kind, plural, namespaced="namespace" in manifest["metadata"])
+    if manifest["apiVersion"].startswith("gateway.networking.k8s.io/"):
+        # Likewise, since these stand-ins have no schema.
+        register_gateway_crds(api, "1.18")
     # A namespace must really exist for the objects in it to be judged.
     return api.apply(manifest, dry_run=manifest["kind"] != "Namespace")
 
