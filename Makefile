@@ -67,7 +67,7 @@ good-updates: install ## Stage twenty good updates in a row on real nodes; needs
 
 chart-takeover: install ## Compare with Cilium's official chart at the path CHART, and take it over; needs root
 	@test -e "$(CHART)" || { echo "Give the path of Cilium's chart: make $@ CHART=cilium-1.18.12.tgz" >&2; exit 2; }
-	EYEWALL_CHART="$(CHART)" $(VENV)/python -m pytest tests/chart/compare.py tests/chart/takeover.py $(PYTEST_FLAGS)
+	EYEWALL_CHART="$(CHART)" $(VENV)/python -m pytest tests/chart/compare.py tests/chart/computed_values.py tests/chart/takeover.py $(PYTEST_FLAGS)
 
 generate: install ## Rewrite the committed files that follow from the code
 	$(VENV)/python -m sandbox.generate

@@ -14,6 +14,8 @@ from eyewall.config.cilium_options.table import BY_KEY
 
 # Each names a file that the old pods mount and ours do not.
 _NEED_A_MOUNT = ("clustermesh-config", "hubble-dynamic-metrics-config-path", "hubble-flowlogs-config-path")
+# With Eyewall's value for one of these, agents would look elsewhere for their state, their peers or the API server.
+_PLACES = ("bgp-secrets-namespace", "bpf-root", "k8s-api-server", "k8s-kubeconfig-path", "socket-path", "state-dir")
 _NEVER_CHOSEN = "Cilium's own default; remove it to get Eyewall's"
 
 
@@ -30,7 +32,8 @@ def make_equal(conversion: Conversion, cilium: LiveCilium) -> None:
             data, comment = (cilium.value(each.key), _NEVER_CHOSEN) if text is None else (text, "")
             conversion.set(("cilium", "extraConfig", each.key), data, cilium.source(each.key), comment)
     for each in _differences(conversion, cilium):
-        conversion.report(Outcome.CHANGES, str(each), _obstacle(each, cilium) or _why_not_carried(conversion, each))
+        outcome = Outcome.UNSUPPORTED if _is_lost(each, cilium) else Outcome.CHANGES
+        conversion.report(outcome, str(each), _obstacle(each, cilium) or _why_not_carried(conversion, each))
     known = cilium_keys.keys_of(config.cilium.version.series)
     if dead := sorted(key for key in cilium.data if key.lower() not in known):
         reason = f"Cilium {config.cilium.version.series} does not read {'them' if dead[1:] else 'it'}"
@@ -65,6 +68,15 @@ def _obstacle(difference: Difference, cilium: LiveCilium) -> str:
     if _is_secret(key, cilium.text(key) or ""):
         return "a secret is not copied; set it in cilium.extraConfig yourself"
     return ""
+
+
+def _is_lost(difference: Difference, cilium: LiveCilium) -> bool:
+    """Whether someone chose a value that the file lacks, and that may matter to traffic."""
+    key, text = difference.key, cilium.text(difference.key)
+    if text is None or IDLE in (difference.before, difference.after) or key.startswith(("hubble-", "log-")):
+        return False
+    is_unread = difference.before == agent_settings.FROM_ELSEWHERE or _is_secret(key, text)
+    return is_unread or key in _PLACES
 
 
 def _is_secret(key: str, text: str) -> bool:

@@ -175,6 +175,20 @@ def test_what_runs_wins_over_the_release_and_the_report_says_so(from_cluster):
     assert result.about("the release's value startupProbe.periodSeconds").startswith("dropped")
 
 
+@pytest.mark.parametrize(
+    ("objects", "lost"),
+    [
+        (lambda: chart({"bpf-root": "/run/bpf"}), "bpf-root"),
+        (lambda: released(chart(), {"extraInitContainers": [{"name": "a"}]}, "1.18.12"), "extraInitContainers"),
+    ],
+    ids=["key", "release"],
+)
+def test_a_grave_loss_fails_the_command_and_marks_the_file(from_cluster, objects, lost):
+    result = from_cluster(platform(), objects())
+    assert (result.status, result.text[:12], result.report[:6]) == (1, "# INCOMPLETE", "error:")
+    assert lost in result.text.partition("config:")[0]
+
+
 def elsewhere():
     objects = chart()
     for each in objects:
