@@ -8,6 +8,8 @@ from eyewall.config.problems import errors_in
 
 _RANGES = (("podCidr",), ("serviceCidr",))
 _MONITORS = (("monitors", "dns"), ("monitors", "serviceMap"))
+# A problem with these may name a range, and is still no clash of addresses.
+_NO_ADDRESS_CLASH = ("cilium.nativeRouting", "cilium.extraConfig")
 _PINNED = (("cilium", "version"), ("distribution",), ("naming",), ("networking",))
 
 
@@ -59,7 +61,11 @@ def _culprits(draft: Draft, problem: Problem) -> list[KeyPath]:
     groups = [group for name in named if (group := [keys for keys in draft.entries if _is_about(name, keys)])]
     # If a default range clashes with an address from the input, drop the range and keep the address.
     for group in groups:
-        if group[0] in _RANGES and not draft.entries[group[0]].stated and "nativeRouting" not in problem.setting:
+        if (
+            group[0] in _RANGES
+            and not draft.entries[group[0]].stated
+            and not problem.setting.startswith(_NO_ADDRESS_CLASH)
+        ):
             return group
     return groups[0] if groups else []
 

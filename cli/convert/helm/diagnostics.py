@@ -1,4 +1,4 @@
-"""The chart's values for logs, profiles and flow exports, which become raw keys by more than a copy."""
+"""The chart's values for logs, profiles, flow exports and the like, which become raw keys by more than a copy."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ _COPIED = {
     "configDriftDetection.enabled": "enable-dynamic-config",
     "pprof.blockProfileRate": "pprof-block-profile-rate",
     "pprof.mutexProfileFraction": "pprof-mutex-profile-fraction",
-    "prometheus.controllerGroupMetrics": "controller-group-metrics",
 }
 _OPERATOR_PROFILES = {
     "enabled": "operator-pprof",
@@ -50,8 +49,13 @@ def raw_keys(chart: Chart) -> Iterator[tuple[str, Value]]:
     options = {".".join(keys): value for keys, value in chart.values.under("logOptions").items()}
     for value in options.values():
         yield "log-opt", value.standing_for(_json({name: as_text(each.data) for name, each in options.items()}))
-    if (limits := chart.get("ciliumEndpointSlice.rateLimits")).known:
-        yield "ces-rate-limits", limits.standing_for(_json(limits.data))
+    # While these features are on, the chart's defaults are not Cilium's.
+    groups, limits = "prometheus.controllerGroupMetrics", "ciliumEndpointSlice.rateLimits"
+    if (value := chart.get(groups, chart.default(groups) if chart.flag("prometheus.enabled") else None)).known:
+        yield "controller-group-metrics", value
+    if chart.flag("ciliumEndpointSlice.enabled") or chart.flag("enableCiliumEndpointSlice"):
+        value = chart.get(limits, chart.default(limits))
+        yield "ces-rate-limits", value.standing_for(_json(value.data))
 
 
 def _json(data: object) -> str:

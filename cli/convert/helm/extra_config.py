@@ -20,6 +20,10 @@ def _differing_defaults(chart: Chart) -> dict[str, object]:
     defaults: dict[str, object] = {"dnsProxy.enableTransparentMode": None} if chained else {}
     if chart.get("loadBalancer.mode").data != "snat" and chart.get("tunnelProtocol").data == "geneve" and native:
         defaults["loadBalancer.dsrDispatch"] = "opt"
+    if chart.flag("hubble.redact.enabled"):
+        defaults["hubble.redact.kafka.apiKey"] = chart.default("hubble.redact.kafka.apiKey")
+    if chart.flag("l2podAnnouncements.enabled") and not chart.get("l2podAnnouncements.interfacePattern").known:
+        defaults["l2podAnnouncements.interface"] = chart.default("l2podAnnouncements.interface")
     if chart.is_upstream:
         return defaults
     defaults.setdefault("dnsProxy.enableTransparentMode", True)
@@ -32,6 +36,9 @@ def _differing_defaults(chart: Chart) -> dict[str, object]:
 
 def convert(chart: Chart) -> None:
     differing = _differing_defaults(chart)
+    if not chart.flag("svcSourceRangeCheck"):
+        reason = "the chart then writes no key, so Cilium goes on checking source ranges"
+        chart.get("svcSourceRangeCheck").settle(Outcome.IGNORED, reason)
     for path, (key, default) in OPTIONS.items():
         value = chart.values.get(path, differing.get(path))
         chart.draft.stands_in_for(("cilium", "extraConfig", key), value)

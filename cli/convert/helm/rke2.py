@@ -52,8 +52,10 @@ def as_upstream(stated: Values, chart_version: Value, ledger: Ledger, draft: Dra
     _mirror(values, draft)
     _cluster(values, draft)
     if values.get("cni.chainingMode").data == "portmap":
-        reason = "Eyewall installs no portmap plugin. Nodes keep theirs; put it in a new node's CNI folder yourself"
-        ledger.record(_CHART, "portmapPlugin", None).settle(Outcome.CHANGES, reason)
+        reason = (
+            "Eyewall installs no portmap plugin, which a new node's pods would need. Install it, or do not chain it"
+        )
+        ledger.record(_CHART, "portmapPlugin", None).settle(Outcome.UNSUPPORTED, reason)
     for keys, value in values:
         if keys[0] in ("global", "portmapPlugin"):
             value.settle(Outcome.UNRELATED, "it is RKE2's own")

@@ -53,7 +53,7 @@ SAMPLES = {
 
 
 def changed(result):
-    return set(re.findall(r"^changes: ([-a-z0-9]+):", result.report, re.M))
+    return set(re.findall(r"^(?:changes|unsupported): ([-a-z0-9]+):", result.report, re.M))
 
 
 @pytest.mark.parametrize("version", RELEASES)

@@ -129,6 +129,7 @@ def test_without_a_version_the_stand_in_is_a_minor_that_reads_the_values(convert
             {"hubble.export.static.enabled": True, "hubble.export.static.fieldMask": ["time", "verdict"]},
             {"hubble-export-file-path": "/var/run/cilium/hubble/events.log", "hubble-export-fieldmask": "time verdict"},
         ),
+        ({"hubble.redact.enabled": True}, {"hubble-redact-kafka-apikey": "true"}),
         ({"operator.pprof.enabled": True}, {"operator-pprof": "true"}),
         ({"prometheus.controllerGroupMetrics": ["all"]}, {"controller-group-metrics": "all"}),
     ],
@@ -138,6 +139,12 @@ def test_logs_and_profiles_are_carried_as_raw_keys(helm, values, expected):
     result = helm(values)
     assert {key: result.options.get(key) for key in expected} == expected
     assert not any(map(result.about, values))
+
+
+def test_a_check_that_the_chart_cannot_turn_off_stays_on(helm):
+    result = helm({"svcSourceRangeCheck": False})
+    assert result.options.get("enable-svc-source-range-check", "true") == "true"
+    assert result.about("svcSourceRangeCheck").startswith("ignored")
 
 
 def test_every_path_of_the_charts_is_classed():

@@ -197,10 +197,12 @@ def test_rke2s_chart_has_its_own_defaults_and_numbers(named):
         "external-envoy-proxy": "false",
         "set-cilium-node-taints": "false",
     }
-    assert ({key: result.options.get(key) for key in expected}, result.status) == (expected, 0)
+    assert ({key: result.options.get(key) for key in expected}, result.text.splitlines()[1]) == (
+        expected,
+        "#   portmapPlugin",
+    )
     assert result.ranges == ["10.42.0.0/16", "fd42::/56", "10.43.0.0/16", "fd43::/112"]
     assert result.config.image("cilium_agent") == "mirror.example.com/rancher/mirrored-cilium-cilium:v1.18.2"
-    assert result.about("portmapPlugin").startswith("changes")
 
 
 def test_a_value_wins_over_rke2s_default_even_if_it_is_ciliums(named):
