@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 MEMORY_LIMIT = "170Mi"
 LAMEDUCK_SECONDS = 5
 TLS_PORT = 853
-# CoreDNS's own defaults, for where a later argument of an option needs an earlier one written out.
+# CoreDNS's own defaults.
 DEFAULT_CAPACITY = 9984
+DEFAULT_MIN_TTL_SECONDS = 5
 DEFAULT_PREFETCH_WINDOW_SECONDS = 60
 DEFAULT_HEALTH_CHECK_INTERVAL = "500ms"
 # The release whose cache learnt to leave zones out. An older one does not start on that option.

@@ -3,14 +3,13 @@
 from eyewall.changes.adoption.corefile_reading import OptionReader, Reading, is_reverse, number, require, zone_name
 from eyewall.changes.adoption.corefile_syntax import Entry
 from eyewall.config import proxy_flags
-from eyewall.config.coredns import DEFAULT_CAPACITY, DEFAULT_PREFETCH_WINDOW_SECONDS, DnsCache
+from eyewall.config.coredns import DEFAULT_CAPACITY, DEFAULT_MIN_TTL_SECONDS, DEFAULT_PREFETCH_WINDOW_SECONDS, DnsCache
 
 PREFIX = "coredns.cache."
 # Each kind, and the longest that CoreDNS keeps one where the plugin is given no time.
 _KINDS = {"success": 3600, "denial": 1800}
 # CoreDNS rounds a smaller capacity up to this.
 _LEAST_CAPACITY = 1024
-_LEAST_TTL = 5
 _PREFETCH_PERCENT = 10
 _STALE_BY_DEFAULT = "1h"
 
@@ -20,7 +19,9 @@ def read(reading: Reading, plugin: Entry) -> None:
     has_time = bool(plugin.arguments) and plugin.arguments[0].isdigit()
     reading.settings[f"{PREFIX}ttlSeconds"] = DnsCache().ttl_seconds
     longest = number(plugin.arguments[0]) if has_time else _KINDS["success"]
-    sizes = {kind: [DEFAULT_CAPACITY, longest if has_time else own, _LEAST_TTL] for kind, own in _KINDS.items()}
+    sizes = {
+        kind: [DEFAULT_CAPACITY, longest if has_time else own, DEFAULT_MIN_TTL_SECONDS] for kind, own in _KINDS.items()
+    }
     disabled: dict[str, list[str]] = {}
 
     def size_of(kind: str) -> OptionReader:
@@ -47,7 +48,12 @@ def read(reading: Reading, plugin: Entry) -> None:
     is_stale = bool(reading.settings.get(f"{PREFIX}serveStaleSeconds"))
     # On an older release, this is how our own Corefile keeps the cluster's names from being served stale.
     is_our_way = is_stale and not disabled and reading.settings.get("coredns.recordTtlSeconds") == 0
-    _sizes(reading, sizes, longest, unwritten_least=(_LEAST_TTL, 0) if is_our_way else (_LEAST_TTL,))
+    _sizes(
+        reading,
+        sizes,
+        longest,
+        unwritten_least=(DEFAULT_MIN_TTL_SECONDS, 0) if is_our_way else (DEFAULT_MIN_TTL_SECONDS,),
+    )
     _disabled(reading, disabled, is_stale=is_stale)
     require(plugin.arguments[has_time:] in ([], ["."]))
     reading.settings[f"{PREFIX}ttlSeconds"] = longest

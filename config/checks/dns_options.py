@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from eyewall.config import values
 from eyewall.config.base import camel
-from eyewall.config.coredns import CACHE_DISABLE_SINCE, DEFAULT_CAPACITY, MEMORY_LIMIT, DnsForwarder, holds
+from eyewall.config.coredns import (
+    CACHE_DISABLE_SINCE,
+    DEFAULT_CAPACITY,
+    DEFAULT_MIN_TTL_SECONDS,
+    MEMORY_LIMIT,
+    DnsForwarder,
+)
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
 
@@ -13,7 +19,7 @@ _BYTES_PER_ENTRY = 500
 # What kubeadm lets a Service's record live.
 _USUAL_RECORD_SECONDS = 30
 # The release that added each option. An older one does not start on it.
-_SINCE = {
+SINCE = {
     "cache.serveStaleSeconds": (1, 6, 6),
     "cache.serveStaleMode": (1, 9, 2),
     "cache.success.disable": CACHE_DISABLE_SINCE,
@@ -37,7 +43,7 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
         yield warning(f"coredns.{name}", f"has no effect, since {reason}. Remove it.", "coredns")
     written = {"cache": bool(coredns.cache.ttl_seconds), "forward": coredns.upstreams != ()}
     release = config.coredns_release
-    for name, since in _SINCE.items():
+    for name, since in SINCE.items():
         is_written = written[name.partition(".")[0]] and not coredns.setting(name).is_default
         if is_written and release and release < since:
             yield error(
@@ -47,7 +53,7 @@ def check(config: ClusterSettings) -> Iterator[Problem]:
                 "images.coredns",
             )
     if written["cache"]:
-        yield from (*_memory(config), *_times(config), *_cluster_names_in_the_cache(config))
+        yield from (*_memory(config), *_times(config), *_record_ttl(config), *_cluster_names_in_the_cache(config))
     if coredns.forward.tls_server_name and coredns.upstreams is None:
         yield error(
             "coredns.forward.tlsServerName",
@@ -112,8 +118,6 @@ def _times(config: ClusterSettings) -> Iterator[Problem]:
     harms = {"success": "name pods that are gone", "denial": "be told that a new Service does not exist"}
     for kind, rules in cache.by_kind.items():
         setting, least = f"coredns.cache.{kind}.minTtlSeconds", rules.min_ttl_seconds or 0
-        is_left_out = any(holds(zone, config.cluster_domain_suffix) for zone in rules.disable)
-        keeps_cluster_names = cache.cluster_names and not (cache.serve_stale_seconds or is_left_out)
         if least > (most := rules.ttl_seconds or cache.ttl_seconds):
             yield error(
                 setting,
@@ -121,13 +125,29 @@ def _times(config: ClusterSettings) -> Iterator[Problem]:
                 f"it, or raise {kind}.ttlSeconds.",
                 "coredns.cache",
             )
-        elif keeps_cluster_names and least > max(_USUAL_RECORD_SECONDS, config.coredns.record_ttl_seconds or 0):
+        elif least > max(_USUAL_RECORD_SECONDS, config.coredns.record_ttl_seconds or 0):
             yield warning(
                 setting,
-                f"is {least}, also for the cluster's own names, so for that long clients can {harms[kind]}. Set "
-                "coredns.cache.clusterNames to false.",
-                "coredns.cache",
+                f"is {least}, and CoreDNS gives that TTL to the cluster's own names too, even where it does not keep "
+                f"them. So for that long clients can {harms[kind]}. Use {_USUAL_RECORD_SECONDS} or less.",
+                "coredns.recordTtlSeconds",
             )
+
+
+def _record_ttl(config: ClusterSettings) -> Iterator[Problem]:
+    """The cache holds the TTL of every answer between its two limits, also in a zone that it leaves out."""
+    cache, wanted = config.coredns.cache, config.coredns.record_ttl_seconds
+    # With an older release, 0 is how a cache that serves stale leaves the cluster's names out.
+    if wanted is None or (wanted == 0 and cache.serve_stale_seconds):
+        return
+    least = DEFAULT_MIN_TTL_SECONDS if cache.success.min_ttl_seconds is None else cache.success.min_ttl_seconds
+    if (given := min(max(wanted, least), cache.success.ttl_seconds or cache.ttl_seconds)) != wanted:
+        limit = "minTtlSeconds" if given > wanted else "ttlSeconds"
+        yield warning(
+            "coredns.recordTtlSeconds",
+            f"is {wanted}, but the cache gives clients {given}. Set coredns.cache.success.{limit} to {wanted}.",
+            "coredns.cache",
+        )
 
 
 def _cluster_names_in_the_cache(config: ClusterSettings) -> Iterator[Problem]:
