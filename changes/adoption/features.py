@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from eyewall.changes.adoption import agent_settings, pod_extras
+from eyewall.changes.adoption import agent_settings, ip_masq, pod_extras
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.install import Install, main_container, pod_of
 from eyewall.changes.facts import Json, listed
@@ -143,6 +143,9 @@ def _settings(install: Install) -> dict[str, str]:
 
 
 def _shown(signs: _Signs, install: Install, settings: Mapping[str, str]) -> Iterator[str]:
+    if signs.chart_value == "ipMasqAgent" and ip_masq.is_mounted(install.agents):
+        # Only a file from somewhere else cannot be carried.
+        return
     yield from (f"the key {key}" for key, shows in signs.keys.items() if shows(settings.get(key, "")))
     for workload in pod_extras.workloads(install):
         pod = pod_of(workload)

@@ -4,7 +4,7 @@ from eyewall.changes.adoption import features
 from eyewall.changes.adoption.install import Install
 from eyewall.changes.facts import Json
 from eyewall.cluster.client import Client, path_of
-from eyewall.config import constants
+from eyewall.config import constants, ip_masq
 from eyewall.config.names import UPSTREAM
 
 _HUBBLE = UPSTREAM.hubble
@@ -12,7 +12,7 @@ _BY_NAME = (
     ("apps/v1", "DaemonSet", (UPSTREAM.envoy.name, "cilium-node-init")),
     ("apps/v1", "Deployment", (UPSTREAM.cilium.operator, _HUBBLE.relay, "hubble-ui", "clustermesh-apiserver")),
     ("batch/v1", "CronJob", ("hubble-generate-certs",)),
-    ("v1", "ConfigMap", (UPSTREAM.cilium.config_map, _HUBBLE.relay_config_map)),
+    ("v1", "ConfigMap", (UPSTREAM.cilium.config_map, ip_masq.CONFIG_MAP, _HUBBLE.relay_config_map)),
     ("v1", "Service", (_HUBBLE.relay,)),
     (
         "v1",

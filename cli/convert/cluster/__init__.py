@@ -3,6 +3,7 @@
 from eyewall.cli.convert.cluster import (
     addons,
     agent_keys,
+    chaining,
     cilium,
     endpoint,
     flannel,
@@ -28,6 +29,8 @@ def convert(found: Installation, ledger: Ledger, draft: Draft) -> None:
     if live_cilium is None:
         draft.set("cilium.version", str(versions.DEFAULT_CILIUM))
         flannel.convert(conversion)
+    else:
+        chaining.convert(conversion, live_cilium)
     addons.leave_external(conversion)
     ranges.convert(conversion, live_cilium)
     endpoint.convert(conversion)

@@ -14,6 +14,7 @@ from eyewall.cli.convert.values import Outcome, Value, as_text
 from eyewall.cluster import ownership
 from eyewall.cluster.installation import Installation
 from eyewall.config import constants
+from eyewall.config.chaining_modes import MODE, follows_another_cni
 from eyewall.config.names import NAMINGS, UPSTREAM, Naming
 
 _COREDNS, _PROXY = UPSTREAM.coredns.name, UPSTREAM.kube_proxy.name
@@ -76,7 +77,8 @@ def take_over(conversion: Conversion) -> None:
         _take_over(conversion, "coredns", deployment, naming or None, _without_secrets(carried))
     if conversion.draft.get("kubeProxy.external") and (daemon_set := found.find("DaemonSet", _PROXY)):
         naming = live.naming_of(daemon_set, {n: NAMINGS[n].kube_proxy.selector for n in NAMINGS})
-        pod_cidr = Value(conversion.draft.get("podCidr")).words()
+        is_chained = follows_another_cni(as_text(conversion.draft.get(MODE) or ""))
+        pod_cidr = [] if is_chained else Value(conversion.draft.get("podCidr")).words()
         carried = proxy_config.read(daemon_set, proxy_config_map(found), pod_cidr)
         if naming == "upstream":
             carried = carried.losing(addon_extras.of_kube_proxy(daemon_set))

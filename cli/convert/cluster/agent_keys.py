@@ -8,6 +8,7 @@ from eyewall.cli.convert.cluster.cilium import LiveCilium
 from eyewall.cli.convert.cluster.conversion import Conversion
 from eyewall.cli.convert.values import Outcome
 from eyewall.config import cilium_keys
+from eyewall.config.chaining_modes import MODE_KEY, follows_another_cni
 from eyewall.config.cilium_options.config_map import cilium_options
 from eyewall.config.cilium_options.option import Option
 from eyewall.config.cilium_options.table import BY_KEY
@@ -63,6 +64,8 @@ def _obstacle(difference: Difference, cilium: LiveCilium) -> str:
         return "another key decides whether it has an effect"
     if difference.before == agent_settings.FROM_ELSEWHERE:
         return "a variable takes it from another object"
+    if key == "cni-exclusive" and difference.after == "false" and follows_another_cni(cilium.value(MODE_KEY)):
+        return "in a chain, Eyewall leaves the other CNI's file in place"
     if key in _NEED_A_MOUNT:
         return "Eyewall's pods do not mount that file"
     if _is_secret(key, cilium.text(key) or ""):

@@ -10,7 +10,7 @@ from eyewall.cli.convert.cluster import addons, flannel, live, pool
 from eyewall.cli.convert.cluster.cilium import LiveCilium
 from eyewall.cli.convert.cluster.conversion import Conversion
 from eyewall.cluster.installation import Installation
-from eyewall.config import addresses, distributions
+from eyewall.config import addresses, chaining_modes, distributions
 from eyewall.config.names import UPSTREAM
 
 _MASKS = {4: "cilium.nodeMaskSize", 6: "cilium.nodeMaskSizeIpv6"}
@@ -40,12 +40,18 @@ def convert(conversion: Conversion, cilium: LiveCilium | None) -> None:
     )
     if cilium:
         _masks(conversion, cilium, None if uses_pool else blocks)
-    if uses_pool:
+    if uses_pool and cilium and _is_routed(cilium):
         pool.keep_clear(conversion, pods, services)
-    elif not pods:
+    elif not (uses_pool or pods):
         conversion.draft.likely_ranges["podCidr"] = [
             str(_around(blocks, family)) for family in {b.version for b in blocks}
         ]
+
+
+def _is_routed(cilium: LiveCilium) -> bool:
+    """Where another CNI routes the pods, the pool may go on covering nodes and Services."""
+    adds_routes = cilium.value("routing-mode", "tunnel") == "tunnel" or cilium.is_on("auto-direct-node-routes")
+    return adds_routes or not chaining_modes.follows_another_cni(cilium.value(chaining_modes.MODE_KEY))
 
 
 def _service_sources(conversion: Conversion) -> Sources:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from eyewall.cli.convert.helm.chart import Chart
 
 EMPTY: tuple[object, ...] = (None, "", [], {})
+# The chart tells "" from no value here, and takes it for every pod.
+_EMPTY_IS_A_CHOICE = ("operator", "unmanagedPodWatcher", "selector")
 # Hardly anyone sets these, so they mark a copy of all the chart's values, and name its release.
 _TAGS_OF_A_COPY = ("preflight.image.tag", "clustermesh.apiserver.image.tag")
 
@@ -60,6 +62,8 @@ def _as_helm_stores(data: object) -> object:
 def _is_default(chart: "Chart", keys: KeyPath, value: Value, images: dict[KeyPath, object]) -> bool:
     if keys in images:
         return _is_same(value.data, images[keys])
+    if keys == _EMPTY_IS_A_CHOICE and value.data == "":
+        return False
     if value.data == {}:
         # Merging an empty mapping changes nothing.
         return _is_read(keys) or keys in defaults.sections()

@@ -2,7 +2,7 @@
 
 import typing
 
-from eyewall.cli.convert.helm import additions, extra_config, leftovers, prometheus, routes, workloads
+from eyewall.cli.convert.helm import additions, chaining, extra_config, leftovers, prometheus, routes, workloads
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, constants
@@ -33,6 +33,7 @@ _SINGLE_FEATURES = (
 
 
 def convert_chart(chart: Chart) -> None:
+    chaining.convert(chart)
     copied = (option for option in table.OPTIONS if option.copies_its_setting and option.is_known_to(chart.version))
     for path, setting in ({path: option.name for option in copied for path in option.chart} | _SAME_MEANING).items():
         if path not in _CONVERTED_LATER:

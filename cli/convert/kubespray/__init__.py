@@ -2,7 +2,7 @@
 
 from eyewall.cli.convert import kinds
 from eyewall.cli.convert.draft import Draft
-from eyewall.cli.convert.kubespray import api_address, cilium, dns, stock
+from eyewall.cli.convert.kubespray import api_address, cilium, dns, root_block, stock
 from eyewall.cli.convert.kubespray.variables import read_variables, settle_unused
 from eyewall.cli.convert.values import Ledger, Outcome, Value, Values, as_text
 from eyewall.cli.documents import refusal
@@ -28,7 +28,9 @@ _READ = """cilium_config_extra_vars cilium_enable_portmap cilium_extra_values ci
     kube_network_node_prefix_ipv6 kube_network_plugin kube_pods_subnet kube_pods_subnet_ipv6 kube_proxy_mode
     kube_proxy_remove kube_proxy_strict_arp kube_service_addresses kube_service_addresses_ipv6 kube_version
     skydns_server upstream_dns_servers"""
-_VARIABLES = frozenset((*_READ.split(), *cilium.CHART_VALUES, *api_address.VARIABLES, *_FLANNEL, *_MIRRORS))
+_VARIABLES = frozenset(
+    (*_READ.split(), *cilium.CHART_VALUES, *api_address.VARIABLES, *root_block.VARIABLES, *_FLANNEL, *_MIRRORS)
+)
 _FOLLOW_HUBBLE = ("cilium_enable_hubble_metrics", "cilium_hubble_install", "cilium_hubble_tls_generate")
 _OUR_SUBJECTS = ("cilium_", "flannel_", "coredns_", "enable_coredns_", "dns_", "kube_proxy_")
 

@@ -5,6 +5,7 @@ from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.helm.pools import block_text
 from eyewall.cli.convert.helm.settings import convert_chart
 from eyewall.cli.convert.values import Outcome, Value, Values, as_text
+from eyewall.config import ip_masq
 
 # Each variable's chart value, and kubespray's default where it is not the chart's.
 CHART_VALUES: dict[str, tuple[str, object]] = {
@@ -51,12 +52,15 @@ CHART_VALUES: dict[str, tuple[str, object]] = {
     "cilium_kube_proxy_replacement": ("kubeProxyReplacement", None),
     "cilium_l2announcements": ("l2announcements.enabled", None),
     "cilium_loadbalancer_mode": ("loadBalancer.mode", None),
+    "cilium_masq_link_local": ("ipMasqAgent.config.masqLinkLocal", None),
+    "cilium_masq_link_local_ipv6": ("ipMasqAgent.config.masqLinkLocalIPv6", None),
     "cilium_memory_limit": ("resources.limits.memory", "500M"),
     "cilium_memory_requests": ("resources.requests.memory", "64M"),
     "cilium_monitor_aggregation": ("bpf.monitorAggregation", None),
     "cilium_mtu": ("MTU", None),
     "cilium_native_routing_cidr": ("ipv4NativeRoutingCIDR", None),
     "cilium_native_routing_cidr_ipv6": ("ipv6NativeRoutingCIDR", None),
+    "cilium_non_masquerade_cidrs": ("ipMasqAgent.config.nonMasqueradeCIDRs", list(map(str, ip_masq.DEFAULT_RANGES))),
     "cilium_operator_extra_args": ("operator.extraArgs", None),
     "cilium_operator_image_repo": ("operator.image.repository", None),
     "cilium_operator_replicas": ("operator.replicas", None),
@@ -104,6 +108,7 @@ def _chart_values(variables: Values, families: list[int]) -> Values:
         elif default is not None:
             values.put(keys, Value(default))
     hubble, portmap = variables.get("cilium_enable_hubble"), variables.get("cilium_enable_portmap")
+    variables.get("cilium_ip_masq_resync_interval").settle(Outcome.IGNORED, "kubespray ignores it too")
     if hubble.flag():
         values.put(("hubble", "relay", "enabled"), hubble.standing_for(True))
     if portmap.known:

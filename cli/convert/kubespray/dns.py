@@ -3,6 +3,7 @@
 import contextlib
 
 from eyewall.cli.convert.draft import Draft
+from eyewall.cli.convert.kubespray import root_block
 from eyewall.cli.convert.values import Outcome, Value, Values, as_text
 from eyewall.config import addresses
 
@@ -32,6 +33,7 @@ def convert(variables: Values, draft: Draft) -> None:
     if upstreams.words():
         draft.set("coredns.upstreams", upstreams.words(), upstreams)
     _zones(variables.get("coredns_external_zones"), draft)
+    root_block.convert(variables, draft)
 
     autoscaler = variables.get("enable_dns_autoscaler")
     comment = "kubespray's autoscaler sets the replicas" if autoscaler.flag(True) else ""

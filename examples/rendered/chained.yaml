@@ -1,0 +1,2824 @@
+# Written by `make generate` from ../chained.yaml.
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-secrets
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium
+  namespace: kube-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-envoy
+  namespace: kube-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-operator
+  namespace: kube-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - namespaces
+  - nodes
+  - pods
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - services
+  - endpoints
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - networkpolicies
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumbgpadvertisements
+  - ciliumbgpnodeconfigs
+  - ciliumbgppeerconfigs
+  - ciliumbgppeeringpolicies
+  - ciliumcidrgroups
+  - ciliumclusterwideenvoyconfigs
+  - ciliumclusterwidenetworkpolicies
+  - ciliumegressgatewaypolicies
+  - ciliumendpoints
+  - ciliumendpointslices
+  - ciliumenvoyconfigs
+  - ciliumidentities
+  - ciliuml2announcementpolicies
+  - ciliumloadbalancerippools
+  - ciliumlocalredirectpolicies
+  - ciliumnetworkpolicies
+  - ciliumnodeconfigs
+  - ciliumnodes
+  - ciliumpodippools
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumidentities
+  verbs:
+  - create
+  - update
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumendpoints
+  verbs:
+  - create
+  - get
+  - patch
+  - delete
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumnodes
+  verbs:
+  - create
+  - get
+  - update
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumnodes/status
+  verbs:
+  - get
+  - update
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumendpoints/status
+  - ciliuml2announcementpolicies/status
+  - ciliumbgpnodeconfigs/status
+  verbs:
+  - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-operator
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - watch
+  - delete
+- apiGroups:
+  - ''
+  resources:
+  - nodes
+  verbs:
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - nodes/status
+  verbs:
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - services
+  - endpoints
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - services/status
+  verbs:
+  - update
+  - patch
+- apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - ciliumbgpadvertisements.cilium.io
+  - ciliumbgpclusterconfigs.cilium.io
+  - ciliumbgpnodeconfigoverrides.cilium.io
+  - ciliumbgpnodeconfigs.cilium.io
+  - ciliumbgppeerconfigs.cilium.io
+  - ciliumbgppeeringpolicies.cilium.io
+  - ciliumcidrgroups.cilium.io
+  - ciliumclusterwideenvoyconfigs.cilium.io
+  - ciliumclusterwidenetworkpolicies.cilium.io
+  - ciliumegressgatewaypolicies.cilium.io
+  - ciliumendpoints.cilium.io
+  - ciliumendpointslices.cilium.io
+  - ciliumenvoyconfigs.cilium.io
+  - ciliumgatewayclassconfigs.cilium.io
+  - ciliumidentities.cilium.io
+  - ciliuml2announcementpolicies.cilium.io
+  - ciliumloadbalancerippools.cilium.io
+  - ciliumlocalredirectpolicies.cilium.io
+  - ciliumnetworkpolicies.cilium.io
+  - ciliumnodeconfigs.cilium.io
+  - ciliumnodes.cilium.io
+  - ciliumpodippools.cilium.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - update
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumnetworkpolicies
+  - ciliumclusterwidenetworkpolicies
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - deletecollection
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumnetworkpolicies/status
+  - ciliumclusterwidenetworkpolicies/status
+  verbs:
+  - update
+  - patch
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumendpoints
+  verbs:
+  - list
+  - watch
+  - delete
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumidentities
+  verbs:
+  - list
+  - watch
+  - update
+  - delete
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumnodes
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumnodes/status
+  - ciliumbgpclusterconfigs/status
+  - ciliumbgppeerconfigs/status
+  verbs:
+  - update
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumendpointslices
+  - ciliumenvoyconfigs
+  - ciliumbgppeerconfigs
+  - ciliumbgpadvertisements
+  - ciliumbgpnodeconfigs
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumloadbalancerippools
+  - ciliumbgppeeringpolicies
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumbgpclusterconfigs
+  - ciliumbgpnodeconfigoverrides
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumpodippools
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumloadbalancerippools/status
+  verbs:
+  - patch
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - cilium-operator-resource-lock
+  resources:
+  - leases
+  verbs:
+  - get
+  - update
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - cilium.io
+  resources:
+  - ciliumendpointslices
+  verbs:
+  - deletecollection
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - ciliumexternalworkloads.cilium.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+rules:
+- apiGroups:
+  - discovery.k8s.io
+  resourceNames:
+  - kubernetes
+  resources:
+  - endpointslices
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - nodes
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - ''
+  resources:
+  - nodes/status
+  verbs:
+  - patch
+- apiGroups:
+  - discovery.k8s.io
+  resourceNames:
+  - kubernetes
+  resources:
+  - endpointslices
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cilium
+subjects:
+- kind: ServiceAccount
+  name: cilium
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cilium-operator
+subjects:
+- kind: ServiceAccount
+  name: cilium-operator
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cilium-service-map-monitor
+subjects:
+- kind: ServiceAccount
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: service-name-resolution-detector
+subjects:
+- kind: ServiceAccount
+  name: service-name-resolution-detector
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-config-agent
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ''
+  resourceNames:
+  - cilium-config
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-operator-tlsinterception-secrets
+  namespace: cilium-secrets
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - pods/exec
+  verbs:
+  - create
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - services
+  verbs:
+  - list
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-tlsinterception-secrets
+  namespace: cilium-secrets
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ''
+  resourceNames:
+  - kube-dns
+  resources:
+  - services
+  verbs:
+  - get
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - cluster-problem-detector-coredns-detector
+  resources:
+  - leases
+  verbs:
+  - get
+  - create
+  - update
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-config-agent
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: cilium-config-agent
+subjects:
+- kind: ServiceAccount
+  name: cilium
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-operator-tlsinterception-secrets
+  namespace: cilium-secrets
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: cilium-operator-tlsinterception-secrets
+subjects:
+- kind: ServiceAccount
+  name: cilium-operator
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: cilium-service-map-monitor
+subjects:
+- kind: ServiceAccount
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/part-of: cilium
+  name: cilium-tlsinterception-secrets
+  namespace: cilium-secrets
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: cilium-tlsinterception-secrets
+subjects:
+- kind: ServiceAccount
+  name: cilium
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: service-name-resolution-detector
+subjects:
+- kind: ServiceAccount
+  name: service-name-resolution-detector
+  namespace: kube-system
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-ca
+  namespace: kube-system
+stringData:
+  ca.crt: '[secret]'
+  ca.key: '[secret]'
+type: Opaque
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: hubble-server-certs
+  namespace: kube-system
+stringData:
+  ca.crt: '[secret]'
+  tls.crt: '[secret]'
+  tls.key: '[secret]'
+type: kubernetes.io/tls
+---
+apiVersion: v1
+data:
+  agent-health-port: '9879'
+  auto-direct-node-routes: 'false'
+  bpf-lb-external-clusterip: 'false'
+  bpf-lb-map-max: '65536'
+  bpf-lb-sock: 'false'
+  bpf-map-dynamic-size-ratio: '0.0025'
+  bpf-policy-map-max: '16384'
+  cgroup-root: /run/cilium/cgroupv2
+  cilium-endpoint-gc-interval: 5m0s
+  cilium-pod-labels: k8s-app=cilium
+  cluster-id: '0'
+  cluster-name: default
+  cluster-pool-ipv4-cidr: 192.168.0.0/16
+  cluster-pool-ipv4-mask-size: '24'
+  cni-chaining-mode: aws-cni
+  cni-exclusive: 'false'
+  cni-log-file: /var/run/cilium/cilium-cni.log
+  debug: 'false'
+  enable-bpf-clock-probe: 'false'
+  enable-bpf-masquerade: 'false'
+  enable-endpoint-health-checking: 'false'
+  enable-health-check-nodeport: 'false'
+  enable-health-checking: 'true'
+  enable-host-legacy-routing: 'true'
+  enable-hubble: 'true'
+  enable-ipv4: 'true'
+  enable-ipv4-masquerade: 'false'
+  enable-ipv6: 'false'
+  enable-ipv6-masquerade: 'false'
+  enable-k8s-networkpolicy: 'true'
+  enable-l2-neigh-discovery: 'false'
+  enable-l7-proxy: 'true'
+  enable-local-node-route: 'false'
+  enable-metrics: 'true'
+  enable-policy: default
+  enable-policy-secrets-sync: 'true'
+  enable-source-ip-verification: 'true'
+  enable-well-known-identities: 'false'
+  enable-xt-socket-fallback: 'true'
+  external-envoy-proxy: 'true'
+  hubble-disable-tls: 'false'
+  hubble-listen-address: :4244
+  hubble-metrics: dns drop tcp flow port-distribution icmp httpV2
+  hubble-metrics-server: :9965
+  hubble-socket-path: /var/run/cilium/hubble.sock
+  hubble-tls-cert-file: /var/lib/cilium/tls/hubble/server.crt
+  hubble-tls-client-ca-files: /var/lib/cilium/tls/hubble/client-ca.crt
+  hubble-tls-key-file: /var/lib/cilium/tls/hubble/server.key
+  identity-allocation-mode: crd
+  install-iptables-rules: 'true'
+  ipam: cluster-pool
+  kube-proxy-replacement: 'false'
+  monitor-aggregation: medium
+  monitor-aggregation-flags: all
+  monitor-aggregation-interval: 5s
+  nodes-gc-interval: 5m0s
+  operator-api-serve-addr: 127.0.0.1:9234
+  operator-prometheus-serve-addr: :9963
+  pod-restart-selector: k8s-app in (kube-dns, metrics-server)
+  policy-secrets-namespace: cilium-secrets
+  policy-secrets-only-from-secrets-namespace: 'true'
+  preallocate-bpf-maps: 'false'
+  prometheus-serve-addr: :9962
+  remove-cilium-node-taints: 'true'
+  routing-mode: native
+  set-cilium-is-up-condition: 'true'
+  set-cilium-node-taints: 'true'
+  tunnel-port: '8472'
+  tunnel-protocol: vxlan
+  unmanaged-pod-watcher-interval: '60'
+  write-cni-conf-when-ready: /host/etc/cni/net.d/05-cilium.conflist
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-config
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  bootstrap-config.json: |
+    {
+     "node": {
+      "id": "host~127.0.0.1~no-id~localdomain",
+      "cluster": "ingress-cluster"
+     },
+     "admin": {
+      "address": {
+       "pipe": {
+        "path": "/var/run/cilium/envoy/sockets/admin.sock",
+        "mode": 432
+       }
+      }
+     },
+     "applicationLogConfig": {
+      "logFormat": {
+       "textFormat": "[%Y-%m-%d %T.%e][%t][%l][%n] [%g:%#] %v"
+      }
+     },
+     "bootstrapExtensions": [
+      {
+       "name": "envoy.bootstrap.internal_listener",
+       "typedConfig": {
+        "@type": "type.googleapis.com/envoy.extensions.bootstrap.internal_listener.v3.InternalListener"
+       }
+      }
+     ],
+     "overloadManager": {
+      "resourceMonitors": [
+       {
+        "name": "envoy.resource_monitors.global_downstream_max_connections",
+        "typedConfig": {
+         "@type": "type.googleapis.com/envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig",
+         "maxActiveDownstreamConnections": "50000"
+        }
+       }
+      ]
+     },
+     "staticResources": {
+      "listeners": [
+       {
+        "name": "envoy-prometheus-metrics-listener",
+        "address": {
+         "socketAddress": {
+          "address": "0.0.0.0",
+          "portValue": 9964
+         }
+        },
+        "filterChains": [
+         {
+          "filters": [
+           {
+            "name": "envoy.filters.network.http_connection_manager",
+            "typedConfig": {
+             "@type": "type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager",
+             "statPrefix": "envoy-prometheus-metrics-listener",
+             "routeConfig": {
+              "virtualHosts": [
+               {
+                "name": "prometheus_metrics_route",
+                "domains": [
+                 "*"
+                ],
+                "routes": [
+                 {
+                  "name": "prometheus_metrics_route",
+                  "match": {
+                   "prefix": "/metrics"
+                  },
+                  "route": {
+                   "cluster": "/envoy-admin",
+                   "prefixRewrite": "/stats/prometheus"
+                  }
+                 }
+                ]
+               }
+              ]
+             },
+             "httpFilters": [
+              {
+               "name": "envoy.filters.http.router",
+               "typedConfig": {
+                "@type": "type.googleapis.com/envoy.extensions.filters.http.router.v3.Router"
+               }
+              }
+             ],
+             "internalAddressConfig": {
+              "cidrRanges": [
+               {
+                "addressPrefix": "10.0.0.0",
+                "prefixLen": 8
+               },
+               {
+                "addressPrefix": "172.16.0.0",
+                "prefixLen": 12
+               },
+               {
+                "addressPrefix": "192.168.0.0",
+                "prefixLen": 16
+               },
+               {
+                "addressPrefix": "127.0.0.1",
+                "prefixLen": 32
+               }
+              ]
+             },
+             "streamIdleTimeout": "300s"
+            }
+           }
+          ]
+         }
+        ]
+       },
+       {
+        "name": "envoy-health-listener",
+        "address": {
+         "socketAddress": {
+          "address": "127.0.0.1",
+          "portValue": 9878
+         }
+        },
+        "filterChains": [
+         {
+          "filters": [
+           {
+            "name": "envoy.filters.network.http_connection_manager",
+            "typedConfig": {
+             "@type": "type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager",
+             "statPrefix": "envoy-health-listener",
+             "routeConfig": {
+              "virtualHosts": [
+               {
+                "name": "health",
+                "domains": [
+                 "*"
+                ],
+                "routes": [
+                 {
+                  "name": "health",
+                  "match": {
+                   "prefix": "/healthz"
+                  },
+                  "route": {
+                   "cluster": "/envoy-admin",
+                   "prefixRewrite": "/ready"
+                  }
+                 }
+                ]
+               }
+              ]
+             },
+             "httpFilters": [
+              {
+               "name": "envoy.filters.http.router",
+               "typedConfig": {
+                "@type": "type.googleapis.com/envoy.extensions.filters.http.router.v3.Router"
+               }
+              }
+             ],
+             "internalAddressConfig": {
+              "cidrRanges": [
+               {
+                "addressPrefix": "10.0.0.0",
+                "prefixLen": 8
+               },
+               {
+                "addressPrefix": "172.16.0.0",
+                "prefixLen": 12
+               },
+               {
+                "addressPrefix": "192.168.0.0",
+                "prefixLen": 16
+               },
+               {
+                "addressPrefix": "127.0.0.1",
+                "prefixLen": 32
+               }
+              ]
+             },
+             "streamIdleTimeout": "300s"
+            }
+           }
+          ]
+         }
+        ]
+       }
+      ],
+      "clusters": [
+       {
+        "name": "ingress-cluster",
+        "type": "ORIGINAL_DST",
+        "lbPolicy": "CLUSTER_PROVIDED",
+        "connectTimeout": "2s",
+        "cleanupInterval": "2.500s",
+        "typedExtensionProtocolOptions": {
+         "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": {
+          "@type": "type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
+          "commonHttpProtocolOptions": {
+           "idleTimeout": "60s",
+           "maxConnectionDuration": "0s",
+           "maxRequestsPerConnection": 0
+          },
+          "useDownstreamProtocolConfig": {}
+         }
+        },
+        "circuitBreakers": {
+         "thresholds": [
+          {
+           "maxRetries": 128
+          }
+         ]
+        }
+       },
+       {
+        "name": "egress-cluster-tls",
+        "type": "ORIGINAL_DST",
+        "lbPolicy": "CLUSTER_PROVIDED",
+        "connectTimeout": "2s",
+        "cleanupInterval": "2.500s",
+        "transportSocket": {
+         "name": "cilium.tls_wrapper",
+         "typedConfig": {
+          "@type": "type.googleapis.com/cilium.UpstreamTlsWrapperContext"
+         }
+        },
+        "typedExtensionProtocolOptions": {
+         "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": {
+          "@type": "type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
+          "commonHttpProtocolOptions": {
+           "idleTimeout": "60s",
+           "maxConnectionDuration": "0s",
+           "maxRequestsPerConnection": 0
+          },
+          "useDownstreamProtocolConfig": {},
+          "upstreamHttpProtocolOptions": {}
+         }
+        },
+        "circuitBreakers": {
+         "thresholds": [
+          {
+           "maxRetries": 128
+          }
+         ]
+        }
+       },
+       {
+        "name": "egress-cluster",
+        "type": "ORIGINAL_DST",
+        "lbPolicy": "CLUSTER_PROVIDED",
+        "connectTimeout": "2s",
+        "cleanupInterval": "2.500s",
+        "typedExtensionProtocolOptions": {
+         "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": {
+          "@type": "type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
+          "commonHttpProtocolOptions": {
+           "idleTimeout": "60s",
+           "maxConnectionDuration": "0s",
+           "maxRequestsPerConnection": 0
+          },
+          "useDownstreamProtocolConfig": {}
+         }
+        },
+        "circuitBreakers": {
+         "thresholds": [
+          {
+           "maxRetries": 128
+          }
+         ]
+        }
+       },
+       {
+        "name": "ingress-cluster-tls",
+        "type": "ORIGINAL_DST",
+        "lbPolicy": "CLUSTER_PROVIDED",
+        "connectTimeout": "2s",
+        "cleanupInterval": "2.500s",
+        "transportSocket": {
+         "name": "cilium.tls_wrapper",
+         "typedConfig": {
+          "@type": "type.googleapis.com/cilium.UpstreamTlsWrapperContext"
+         }
+        },
+        "typedExtensionProtocolOptions": {
+         "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": {
+          "@type": "type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
+          "commonHttpProtocolOptions": {
+           "idleTimeout": "60s",
+           "maxConnectionDuration": "0s",
+           "maxRequestsPerConnection": 0
+          },
+          "useDownstreamProtocolConfig": {},
+          "upstreamHttpProtocolOptions": {}
+         }
+        },
+        "circuitBreakers": {
+         "thresholds": [
+          {
+           "maxRetries": 128
+          }
+         ]
+        }
+       },
+       {
+        "name": "xds-grpc-cilium",
+        "type": "STATIC",
+        "connectTimeout": "2s",
+        "loadAssignment": {
+         "clusterName": "xds-grpc-cilium",
+         "endpoints": [
+          {
+           "lbEndpoints": [
+            {
+             "endpoint": {
+              "address": {
+               "pipe": {
+                "path": "/var/run/cilium/envoy/sockets/xds.sock"
+               }
+              }
+             }
+            }
+           ]
+          }
+         ]
+        },
+        "typedExtensionProtocolOptions": {
+         "envoy.extensions.upstreams.http.v3.HttpProtocolOptions": {
+          "@type": "type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
+          "explicitHttpConfig": {
+           "http2ProtocolOptions": {}
+          }
+         }
+        }
+       },
+       {
+        "name": "/envoy-admin",
+        "type": "STATIC",
+        "connectTimeout": "2s",
+        "loadAssignment": {
+         "clusterName": "/envoy-admin",
+         "endpoints": [
+          {
+           "lbEndpoints": [
+            {
+             "endpoint": {
+              "address": {
+               "pipe": {
+                "path": "/var/run/cilium/envoy/sockets/admin.sock"
+               }
+              }
+             }
+            }
+           ]
+          }
+         ]
+        }
+       }
+      ]
+     },
+     "dynamicResources": {
+      "ldsConfig": {
+       "initialFetchTimeout": "30s",
+       "resourceApiVersion": "V3",
+       "apiConfigSource": {
+        "apiType": "GRPC",
+        "transportApiVersion": "V3",
+        "grpcServices": [
+         {
+          "envoyGrpc": {
+           "clusterName": "xds-grpc-cilium"
+          }
+         }
+        ],
+        "setNodeOnFirstMessageOnly": true
+       }
+      },
+      "cdsConfig": {
+       "initialFetchTimeout": "30s",
+       "resourceApiVersion": "V3",
+       "apiConfigSource": {
+        "apiType": "GRPC",
+        "transportApiVersion": "V3",
+        "grpcServices": [
+         {
+          "envoyGrpc": {
+           "clusterName": "xds-grpc-cilium"
+          }
+         }
+        ],
+        "setNodeOnFirstMessageOnly": true
+       }
+      }
+     }
+    }
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-envoy-config
+  namespace: kube-system
+---
+apiVersion: v1
+binaryData:
+  code.json.bz2: '[the monitor''s code]'
+data:
+  launcher.py: |
+    """Starts a monitor from the archive beside this file. Modules load from memory, so nothing is installed or written."""
+
+    import bz2
+    import importlib
+    import json
+    import sys
+    from importlib.machinery import ModuleSpec
+    from pathlib import Path
+    from types import ModuleType
+
+
+    class ArchiveImporter:
+        def __init__(self, sources: dict[str, str]) -> None:
+            self._sources = sources
+
+        def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+            stem = name.replace(".", "/")
+            for file in (f"{stem}/__init__.py", f"{stem}.py"):
+                if file in self._sources:
+                    return ModuleSpec(name, self, origin=file, is_package=file.endswith("/__init__.py"))  # type: ignore[arg-type]
+            return None
+
+        def create_module(self, spec: ModuleSpec) -> None:
+            return None
+
+        def exec_module(self, module: ModuleType) -> None:
+            assert module.__spec__ and module.__spec__.origin
+            file = module.__spec__.origin
+            exec(compile(self._sources[file], file, "exec", dont_inherit=True), module.__dict__)
+
+        def get_source(self, name: str) -> str | None:
+            """Lets tracebacks show their lines."""
+            spec = self.find_spec(name)
+            return self._sources[spec.origin] if spec and spec.origin else None
+
+
+    if __name__ == "__main__":
+        archive = json.loads(bz2.decompress(Path(__file__).with_name("code.json.bz2").read_bytes()))
+        sys.meta_path.insert(0, ArchiveImporter(archive["sources"]))
+        importlib.import_module(archive["entry"]).main()
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  details.json: |
+    {
+     "format": 1,
+     "probes": {
+      "image": "docker.io/library/python:3.13.7-slim",
+      "pullSecrets": [],
+      "steps": [
+       "new-pod",
+       "small-packets",
+       "large-packets",
+       "new-service",
+       "apiserver",
+       "cluster-dns",
+       "outside-dns"
+      ],
+      "clusterDomain": "cluster.local",
+      "outsideName": null,
+      "stubZones": [],
+      "usesCilium": true
+     },
+     "fingerprints": {
+      "apiserver.host": "10c4ebe1",
+      "apiserver.port": "6d05621a",
+      "cilium.chaining.mode": "c29b7d17",
+      "cilium.cniExclusive": "fcbcf165",
+      "cilium.kubeProxyReplacement": "9f3becba",
+      "cilium.legacyHostRouting": "b5bea41b",
+      "cilium.masquerade": "9f3becba",
+      "cilium.routingMode": "4333d880",
+      "cilium.unmanagedPods.intervalSeconds": "39fa9ec1",
+      "cilium.unmanagedPods.selector": "1a36e920",
+      "coredns.external": "b5bea41b",
+      "coredns.serviceName": "9fd45c17",
+      "kubeProxy.external": "b5bea41b",
+      "kubernetesVersion": "9185795d",
+      "naming": "9789043d",
+      "nodeCidrs": "6dd6efdd",
+      "podCidr": "ec48a153",
+      "serviceCidr": "1ad1474c"
+     }
+    }
+  settings.json: |
+    {
+     "format": 1,
+     "origins": {
+      "cilium.nodeMaskSizeIpv6": "podCidr",
+      "cilium.routingMode": "cilium.chaining.mode",
+      "cilium.tunnelPort": "cilium.tunnelProtocol",
+      "coredns.serviceIp": "serviceCidr"
+     },
+     "sources": {
+      "Cilium's ConfigMap": "sha256:6c806da6",
+      "Envoy's AppArmor profile": "sha256:60a33e6c",
+      "Envoy's bootstrap and arguments": "sha256:74c76900",
+      "Envoy's placement": "sha256:899a4283",
+      "images.ciliumAgent": "sha256:9b66104c",
+      "images.ciliumEnvoy": "sha256:4432a4ad",
+      "images.ciliumOperator": "sha256:4b558b2b",
+      "images.python": "sha256:27abde9b",
+      "the API server's endpoint": "sha256:72219a24",
+      "the agents' AppArmor profile": "sha256:60a33e6c"
+     },
+     "values": {
+      "apiserver.configMaps": "ours",
+      "bootstrap.enable": "false",
+      "cilium.autoDirectNodeRoutes": "false",
+      "cilium.bgpControlPlane": "false",
+      "cilium.clusterId": "0",
+      "cilium.devices": "detected",
+      "cilium.encryption": "off",
+      "cilium.extraConfig.cni-chaining-mode": "aws-cni",
+      "cilium.extraConfig.datapath-mode": "veth",
+      "cilium.extraConfig.enable-bbr": "false",
+      "cilium.extraConfig.enable-bpf-clock-probe": "false",
+      "cilium.extraConfig.enable-ipsec": "false",
+      "cilium.extraConfig.enable-ipv4-big-tcp": "false",
+      "cilium.extraConfig.enable-ipv6-big-tcp": "false",
+      "cilium.extraConfig.identity-allocation-mode": "crd",
+      "cilium.extraConfig.ipv4-range": "auto",
+      "cilium.extraConfig.ipv6-range": "auto",
+      "cilium.extraConfig.max-connected-clusters": "255",
+      "cilium.extraConfig.restore": "true",
+      "cilium.ipPools": "",
+      "cilium.ipam": "cluster-pool",
+      "cilium.kubeProxyReplacement": "off",
+      "cilium.l2Announcements.enable": "false",
+      "cilium.loadBalancer.algorithm": "random",
+      "cilium.loadBalancer.mode": "snat",
+      "cilium.masquerade": "off",
+      "cilium.mtu": "detected",
+      "cilium.naming": "upstream",
+      "cilium.nativeRoutingCidr": "",
+      "cilium.nodeMaskSize": "24",
+      "cilium.routingMode": "native",
+      "cilium.socketLbHostNamespaceOnly": "false",
+      "cilium.version": "1.18.17",
+      "clusterDomainSuffix": "cluster.local",
+      "clusterName": "default",
+      "coredns": "external",
+      "coredns.naming": "upstream",
+      "coredns.serviceIp": "10.96.0.10",
+      "kubeProxy": "external",
+      "kubeProxy.naming": "upstream",
+      "networking": "cilium",
+      "podCidr": "192.168.0.0/16",
+      "protect": "none",
+      "serviceCidr": "10.96.0.0/12"
+     },
+     "workloads": [
+      "cilium.operator",
+      "cilium.agent",
+      "cilium.envoy",
+      "monitors.serviceMap",
+      "monitors.dns"
+     ],
+     "written": {
+      "defaults": {
+       "cilium.cniExclusive": "true",
+       "cilium.legacyHostRouting": "false",
+       "cilium.routingMode": "tunnel",
+       "coredns.external": "false",
+       "coredns.serviceName": "coredns",
+       "kubeProxy.external": "false",
+       "kubernetesVersion": "1.36.2",
+       "naming": "typhoon",
+       "nodeCidrs": "",
+       "podCidr": "10.20.0.0/14",
+       "serviceCidr": "10.3.0.0/16"
+      },
+      "values": {
+       "apiserver.host": "shop.example.com",
+       "apiserver.port": "443",
+       "cilium.chaining.mode": "aws-cni",
+       "cilium.cniExclusive": "false",
+       "cilium.kubeProxyReplacement": "off",
+       "cilium.legacyHostRouting": "true",
+       "cilium.masquerade": "off",
+       "cilium.routingMode": "native",
+       "cilium.unmanagedPods.intervalSeconds": "60",
+       "cilium.unmanagedPods.selector": "k8s-app in (kube-dns, metrics-server)",
+       "coredns.external": "true",
+       "coredns.serviceName": "kube-dns",
+       "kubeProxy.external": "true",
+       "kubernetesVersion": "1.33.5",
+       "naming": "upstream",
+       "nodeCidrs": "10.0.0.0/16",
+       "podCidr": "192.168.0.0/16",
+       "serviceCidr": "10.96.0.0/12"
+      }
+     }
+    }
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: eyewall-rollout
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  apiserver-host: shop.example.com
+  apiserver-port: '443'
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: in-cluster
+  namespace: kube-system
+---
+apiVersion: v1
+data:
+  kubeconfig: |
+    apiVersion: v1
+    kind: Config
+    current-context: local
+    clusters:
+    - name: local
+      cluster:
+        server: "https://shop.example.com:443"
+        certificate-authority: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
+    users:
+    - name: service-account
+      user:
+        tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+    contexts:
+    - name: local
+      context:
+        cluster: local
+        user: service-account
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: kubeconfig-in-cluster
+  namespace: kube-system
+---
+apiVersion: v1
+binaryData:
+  code.json.bz2: '[the monitor''s code]'
+data:
+  launcher.py: |
+    """Starts a monitor from the archive beside this file. Modules load from memory, so nothing is installed or written."""
+
+    import bz2
+    import importlib
+    import json
+    import sys
+    from importlib.machinery import ModuleSpec
+    from pathlib import Path
+    from types import ModuleType
+
+
+    class ArchiveImporter:
+        def __init__(self, sources: dict[str, str]) -> None:
+            self._sources = sources
+
+        def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+            stem = name.replace(".", "/")
+            for file in (f"{stem}/__init__.py", f"{stem}.py"):
+                if file in self._sources:
+                    return ModuleSpec(name, self, origin=file, is_package=file.endswith("/__init__.py"))  # type: ignore[arg-type]
+            return None
+
+        def create_module(self, spec: ModuleSpec) -> None:
+            return None
+
+        def exec_module(self, module: ModuleType) -> None:
+            assert module.__spec__ and module.__spec__.origin
+            file = module.__spec__.origin
+            exec(compile(self._sources[file], file, "exec", dont_inherit=True), module.__dict__)
+
+        def get_source(self, name: str) -> str | None:
+            """Lets tracebacks show their lines."""
+            spec = self.find_spec(name)
+            return self._sources[spec.origin] if spec and spec.origin else None
+
+
+    if __name__ == "__main__":
+        archive = json.loads(bz2.decompress(Path(__file__).with_name("code.json.bz2").read_bytes()))
+        sys.meta_path.insert(0, ArchiveImporter(archive["sources"]))
+        importlib.import_module(archive["entry"]).main()
+kind: ConfigMap
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    prometheus.io/port: '9964'
+    prometheus.io/scrape: 'true'
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    app.kubernetes.io/name: cilium-envoy
+    app.kubernetes.io/part-of: cilium
+    io.cilium/app: proxy
+    k8s-app: cilium-envoy
+  name: cilium-envoy
+  namespace: kube-system
+spec:
+  clusterIP: None
+  ports:
+  - name: envoy-metrics
+    port: 9964
+    protocol: TCP
+    targetPort: 9964
+  selector:
+    k8s-app: cilium-envoy
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    prometheus.io/port: '9965'
+    prometheus.io/scrape: 'true'
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    app.kubernetes.io/name: hubble
+    app.kubernetes.io/part-of: cilium
+    k8s-app: hubble
+  name: hubble-metrics
+  namespace: kube-system
+spec:
+  clusterIP: None
+  ports:
+  - name: hubble-metrics
+    port: 9965
+    protocol: TCP
+    targetPort: hubble-metrics
+  selector:
+    k8s-app: cilium
+---
+apiVersion: v1
+kind: Service
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    app.kubernetes.io/name: hubble-peer
+    app.kubernetes.io/part-of: cilium
+    k8s-app: cilium
+  name: hubble-peer
+  namespace: kube-system
+spec:
+  internalTrafficPolicy: Local
+  ipFamilyPolicy: SingleStack
+  ports:
+  - name: peer-service
+    port: 443
+    protocol: TCP
+    targetPort: 4244
+  selector:
+    k8s-app: cilium
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    app.kubernetes.io/name: cilium-operator
+    app.kubernetes.io/part-of: cilium
+    io.cilium/app: operator
+    name: cilium-operator
+  name: cilium-operator
+  namespace: kube-system
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      io.cilium/app: operator
+      name: cilium-operator
+  strategy:
+    rollingUpdate:
+      maxSurge: 0
+      maxUnavailable: 1
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        eyewall.io/config-hash: 6c806da6707d9542
+        eyewall.io/endpoint-hash: f7004d05b25a69a7
+        prometheus.io/port: '9963'
+        prometheus.io/scrape: 'true'
+      labels:
+        app.kubernetes.io/name: cilium-operator
+        app.kubernetes.io/part-of: cilium
+        io.cilium/app: operator
+        name: cilium-operator
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - args:
+        - --config-dir=/tmp/cilium/config-map
+        - --debug=$(CILIUM_DEBUG)
+        command:
+        - cilium-operator-generic
+        env:
+        - name: K8S_NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: CILIUM_K8S_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: KUBERNETES_SERVICE_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: KUBERNETES_SERVICE_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        - name: CILIUM_DEBUG
+          valueFrom:
+            configMapKeyRef:
+              key: debug
+              name: cilium-config
+        image: quay.io/cilium/operator-generic:v1.18.17
+        livenessProbe:
+          httpGet:
+            host: 127.0.0.1
+            path: /healthz
+            port: 9234
+          initialDelaySeconds: 60
+          periodSeconds: 10
+          timeoutSeconds: 3
+        name: cilium-operator
+        ports:
+        - containerPort: 9963
+          name: prometheus
+          protocol: TCP
+        - containerPort: 9234
+          name: health
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 5
+          httpGet:
+            host: 127.0.0.1
+            path: /healthz
+            port: 9234
+          periodSeconds: 5
+          timeoutSeconds: 3
+        resources:
+          requests:
+            cpu: 25m
+            memory: 64Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp/cilium/config-map
+          name: config
+          readOnly: true
+      enableServiceLinks: false
+      hostNetwork: true
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-cluster-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: cilium-operator
+      tolerations:
+      - key: node-role.kubernetes.io/controller
+        operator: Exists
+      - key: node-role.kubernetes.io/control-plane
+        operator: Exists
+      - key: node-role.kubernetes.io/master
+        operator: Exists
+      - key: CriticalAddonsOnly
+        operator: Exists
+      - key: node.kubernetes.io/not-ready
+        operator: Exists
+      - key: node.kubernetes.io/network-unavailable
+        operator: Exists
+      - key: node.cloudprovider.kubernetes.io/uninitialized
+        operator: Exists
+      - key: node.cluster.x-k8s.io/uninitialized
+        operator: Exists
+      - key: node.cilium.io/agent-not-ready
+        operator: Exists
+      volumes:
+      - configMap:
+          name: cilium-config
+        name: config
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/name: cilium-service-map-monitor
+  name: cilium-service-map-monitor
+  namespace: kube-system
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cilium-service-map-monitor
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        eyewall.io/code-hash: '[the monitor''s code]'
+        prometheus.io/port: '8081'
+        prometheus.io/scrape: 'true'
+      labels:
+        app.kubernetes.io/name: cilium-service-map-monitor
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - python3
+        - -ISB
+        - /monitor/launcher.py
+        env:
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: POD_UID
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.uid
+        - name: PORT
+          value: '8081'
+        - name: MALLOC_ARENA_MAX
+          value: '2'
+        - name: CHECK_INTERVAL_SECONDS
+          value: '30'
+        - name: MONITOR_SETTINGS
+          value: '{"agent_container": "cilium-agent", "agent_options": {"external_ips": false, "internal_traffic_policy":
+            true, "ipv4": true, "ipv6": false, "kube_proxy_replacement": false, "node_port": false, "service_proxy_name":
+            "", "terminating_endpoints": true, "topology": false}, "agent_selector": "k8s-app=cilium", "all_services": false,
+            "check_kernel": true, "command": ["sh", "-c", "cilium-dbg service list -o json && cilium-dbg bpf lb list -o json"],
+            "concurrency": 16, "confirm_seconds": 5, "report_annotation": "eyewall.io/service-map-report", "report_labels":
+            {"app.kubernetes.io/name": "cilium-service-map-monitor"}, "services": ["kube-system/kube-dns"], "timeout_seconds":
+            10}'
+        image: docker.io/library/python:3.13.7-slim
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 20
+          timeoutSeconds: 10
+        name: monitor
+        ports:
+        - containerPort: 8081
+          name: metrics
+          protocol: TCP
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+        startupProbe:
+          failureThreshold: 90
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 2
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /monitor
+          name: code
+          readOnly: true
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-cluster-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: cilium-service-map-monitor
+      terminationGracePeriodSeconds: 10
+      tolerations:
+      - key: node-role.kubernetes.io/controller
+        operator: Exists
+      - key: node-role.kubernetes.io/control-plane
+        operator: Exists
+      - key: node-role.kubernetes.io/master
+        operator: Exists
+      - key: CriticalAddonsOnly
+        operator: Exists
+      volumes:
+      - configMap:
+          name: cilium-service-map-monitor
+        name: code
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    app.kubernetes.io/name: cilium-agent
+    app.kubernetes.io/part-of: cilium
+    k8s-app: cilium
+  name: cilium
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      k8s-app: cilium
+  template:
+    metadata:
+      annotations:
+        eyewall.io/config-hash: 6c806da6707d9542
+        eyewall.io/endpoint-hash: f7004d05b25a69a7
+        kubectl.kubernetes.io/default-container: cilium-agent
+        prometheus.io/port: '9962'
+        prometheus.io/scrape: 'true'
+      labels:
+        app.kubernetes.io/name: cilium-agent
+        app.kubernetes.io/part-of: cilium
+        k8s-app: cilium
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - args:
+        - --config-dir=/tmp/cilium/config-map
+        command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /tmp/cilium/config-map/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-dir=/first-settings/config
+        - sh
+        - cilium-agent
+        env:
+        - name: K8S_NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: CILIUM_K8S_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: KUBERNETES_SERVICE_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: KUBERNETES_SERVICE_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        - name: KUBE_CLIENT_BACKOFF_BASE
+          value: '1'
+        - name: KUBE_CLIENT_BACKOFF_DURATION
+          value: '120'
+        image: quay.io/cilium/cilium:v1.18.17
+        lifecycle:
+          preStop:
+            exec:
+              command:
+              - /cni-uninstall.sh
+        livenessProbe:
+          failureThreshold: 10
+          httpGet:
+            host: 127.0.0.1
+            httpHeaders:
+            - name: brief
+              value: 'true'
+            - name: require-k8s-connectivity
+              value: 'false'
+            path: /healthz
+            port: 9879
+          periodSeconds: 30
+          timeoutSeconds: 5
+        name: cilium-agent
+        ports:
+        - containerPort: 4244
+          name: peer-service
+          protocol: TCP
+        - containerPort: 9962
+          name: prometheus
+          protocol: TCP
+        - containerPort: 9965
+          name: hubble-metrics
+          protocol: TCP
+        - containerPort: 9879
+          name: health
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 6
+          httpGet:
+            host: 127.0.0.1
+            httpHeaders:
+            - name: brief
+              value: 'true'
+            path: /healthz
+            port: 9879
+          periodSeconds: 10
+          timeoutSeconds: 5
+        resources:
+          requests:
+            cpu: 100m
+            memory: 200Mi
+        securityContext:
+          allowPrivilegeEscalation: true
+          privileged: true
+        startupProbe:
+          failureThreshold: 300
+          httpGet:
+            host: 127.0.0.1
+            httpHeaders:
+            - name: brief
+              value: 'true'
+            path: /healthz
+            port: 9879
+          periodSeconds: 2
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /lib/modules
+          name: lib-modules
+          readOnly: true
+        - mountPath: /run/xtables.lock
+          name: xtables-lock
+        - mountPath: /var/run/cilium
+          name: var-run-cilium
+        - mountPath: /sys/fs/bpf
+          mountPropagation: Bidirectional
+          name: sys-fs-bpf
+        - mountPath: /var/run/cilium/netns
+          mountPropagation: HostToContainer
+          name: cilium-netns
+        - mountPath: /tmp/cilium/config-map
+          name: node-settings
+          readOnly: true
+        - mountPath: /host/etc/cni/net.d
+          name: cni-conf-dir
+        - mountPath: /var/lib/cilium/tls/hubble
+          name: hubble-tls
+          readOnly: true
+        - mountPath: /var/run/cilium/envoy/sockets
+          name: envoy-sockets
+        - mountPath: /first-settings
+          name: first-settings
+      enableServiceLinks: false
+      hostNetwork: true
+      initContainers:
+      - args:
+        - --source=config-map:kube-system/cilium-config,cilium-node-config:kube-system
+        - --dest=/node-settings
+        command:
+        - sh
+        - -ec
+        - |
+          if [ ! -d /node-settings/..complete ]; then
+            "$@"
+            mkdir /node-settings/..complete
+          fi
+        - sh
+        - cilium-dbg
+        - build-config
+        env:
+        - name: K8S_NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: CILIUM_K8S_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: KUBERNETES_SERVICE_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: KUBERNETES_SERVICE_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        image: quay.io/cilium/cilium:v1.18.17
+        name: config
+        resources:
+          requests:
+            cpu: 10m
+            memory: 16Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            add:
+            - NET_ADMIN
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp/cilium/config-map
+          name: config
+          readOnly: true
+        - mountPath: /node-settings
+          name: node-settings
+      - command:
+        - /install-plugin.sh
+        image: quay.io/cilium/cilium:v1.18.17
+        name: install-cni-binaries
+        resources:
+          requests:
+            cpu: 10m
+            memory: 16Mi
+        securityContext:
+          allowPrivilegeEscalation: true
+          privileged: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /host/opt/cni/bin
+          name: cni-bin-dir
+      - command:
+        - bash
+        - -ec
+        - |
+          cp /usr/bin/cilium-mount /hostbin/cilium-mount
+          nsenter --cgroup=/hostproc/1/ns/cgroup --mount=/hostproc/1/ns/mnt "$BIN_PATH/cilium-mount" "$CGROUP_ROOT"
+          rm /hostbin/cilium-mount
+        env:
+        - name: BIN_PATH
+          value: /opt/cni/bin
+        - name: CGROUP_ROOT
+          value: /run/cilium/cgroupv2
+        image: quay.io/cilium/cilium:v1.18.17
+        name: mount-cgroup
+        resources:
+          requests:
+            cpu: 10m
+            memory: 16Mi
+        securityContext:
+          allowPrivilegeEscalation: true
+          privileged: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /hostproc
+          name: hostproc
+        - mountPath: /hostbin
+          name: cni-bin-dir
+      - command:
+        - bash
+        - -ec
+        - |
+          cp /usr/bin/cilium-sysctlfix /hostbin/cilium-sysctlfix
+          nsenter --mount=/hostproc/1/ns/mnt "$BIN_PATH/cilium-sysctlfix"
+          rm /hostbin/cilium-sysctlfix
+        env:
+        - name: BIN_PATH
+          value: /opt/cni/bin
+        image: quay.io/cilium/cilium:v1.18.17
+        name: apply-sysctl-overwrites
+        resources:
+          requests:
+            cpu: 10m
+            memory: 16Mi
+        securityContext:
+          allowPrivilegeEscalation: true
+          privileged: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /hostproc
+          name: hostproc
+        - mountPath: /hostbin
+          name: cni-bin-dir
+      - command:
+        - /init-container.sh
+        env:
+        - name: CILIUM_ALL_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: clean-cilium-state
+              name: cilium-config
+              optional: true
+        - name: CILIUM_BPF_STATE
+          valueFrom:
+            configMapKeyRef:
+              key: clean-cilium-bpf-state
+              name: cilium-config
+              optional: true
+        - name: WRITE_CNI_CONF_WHEN_READY
+          valueFrom:
+            configMapKeyRef:
+              key: write-cni-conf-when-ready
+              name: cilium-config
+              optional: true
+        - name: KUBERNETES_SERVICE_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: KUBERNETES_SERVICE_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        image: quay.io/cilium/cilium:v1.18.17
+        name: clean-cilium-state
+        resources:
+          requests:
+            cpu: 10m
+            memory: 16Mi
+        securityContext:
+          allowPrivilegeEscalation: true
+          privileged: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /sys/fs/bpf
+          name: sys-fs-bpf
+        - mountPath: /var/run/cilium
+          name: var-run-cilium
+        - mountPath: /run/cilium/cgroupv2
+          mountPropagation: HostToContainer
+          name: cilium-cgroup
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-node-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: cilium
+      terminationGracePeriodSeconds: 1
+      tolerations:
+      - operator: Exists
+      volumes:
+      - hostPath:
+          path: /lib/modules
+        name: lib-modules
+      - hostPath:
+          path: /run/xtables.lock
+          type: FileOrCreate
+        name: xtables-lock
+      - hostPath:
+          path: /var/run/cilium
+          type: DirectoryOrCreate
+        name: var-run-cilium
+      - hostPath:
+          path: /var/run/netns
+          type: DirectoryOrCreate
+        name: cilium-netns
+      - hostPath:
+          path: /sys/fs/bpf
+          type: DirectoryOrCreate
+        name: sys-fs-bpf
+      - hostPath:
+          path: /run/cilium/cgroupv2
+          type: DirectoryOrCreate
+        name: cilium-cgroup
+      - hostPath:
+          path: /opt/cni/bin
+          type: DirectoryOrCreate
+        name: cni-bin-dir
+      - hostPath:
+          path: /etc/cni/net.d
+          type: DirectoryOrCreate
+        name: cni-conf-dir
+      - hostPath:
+          path: /var/run/cilium/envoy/sockets
+          type: DirectoryOrCreate
+        name: envoy-sockets
+      - hostPath:
+          path: /proc
+          type: Directory
+        name: hostproc
+      - configMap:
+          name: cilium-config
+        name: config
+      - emptyDir: {}
+        name: node-settings
+      - name: hubble-tls
+        projected:
+          defaultMode: 256
+          sources:
+          - secret:
+              items:
+              - key: ca.crt
+                path: client-ca.crt
+              - key: tls.crt
+                path: server.crt
+              - key: tls.key
+                path: server.key
+              name: hubble-server-certs
+              optional: true
+      - emptyDir: {}
+        name: first-settings
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+    pulumi.com/skipAwait: 'true'
+  labels:
+    app.kubernetes.io/name: cilium-envoy
+    app.kubernetes.io/part-of: cilium
+    k8s-app: cilium-envoy
+    name: cilium-envoy
+  name: cilium-envoy
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      k8s-app: cilium-envoy
+  template:
+    metadata:
+      annotations:
+        eyewall.io/config-hash: ce4af4140fba0f3f
+      labels:
+        app.kubernetes.io/name: cilium-envoy
+        app.kubernetes.io/part-of: cilium
+        k8s-app: cilium-envoy
+        name: cilium-envoy
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - args:
+        - --
+        - --base-id
+        - '0'
+        - --log-level
+        - info
+        command:
+        - sh
+        - -ec
+        - |
+          if [ ! -s /first-settings/endpoint ]; then
+            mkdir -p /first-settings/config
+            cp -L /etc/cilium-envoy/* /first-settings/config/
+            echo "$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT" >/first-settings/endpoint
+          fi
+          read -r KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT </first-settings/endpoint
+          exec "$@" --config-path /first-settings/config/bootstrap-config.json
+        - sh
+        - /usr/bin/cilium-envoy-starter
+        image: quay.io/cilium/cilium-envoy:v1.38.9-1794525428-787f14010d2a4ee23e811891f59b40baf56d04cd
+        livenessProbe:
+          failureThreshold: 10
+          httpGet:
+            host: 127.0.0.1
+            path: /healthz
+            port: 9878
+          periodSeconds: 30
+          timeoutSeconds: 5
+        name: cilium-envoy
+        ports:
+        - containerPort: 9964
+          name: envoy-metrics
+          protocol: TCP
+        readinessProbe:
+          failureThreshold: 6
+          httpGet:
+            host: 127.0.0.1
+            path: /healthz
+            port: 9878
+          periodSeconds: 10
+          timeoutSeconds: 5
+        resources:
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        securityContext:
+          capabilities:
+            add:
+            - NET_ADMIN
+            - SYS_ADMIN
+            drop:
+            - ALL
+          seLinuxOptions:
+            level: s0
+            type: spc_t
+        startupProbe:
+          failureThreshold: 300
+          httpGet:
+            host: 127.0.0.1
+            path: /healthz
+            port: 9878
+          periodSeconds: 2
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /var/run/cilium/envoy/sockets
+          name: envoy-sockets
+        - mountPath: /var/run/cilium/envoy/artifacts
+          name: envoy-artifacts
+          readOnly: true
+        - mountPath: /sys/fs/bpf
+          mountPropagation: HostToContainer
+          name: bpf-maps
+        - mountPath: /etc/cilium-envoy
+          name: envoy-config
+          readOnly: true
+        - mountPath: /first-settings
+          name: first-settings
+      enableServiceLinks: false
+      hostNetwork: true
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-node-critical
+      securityContext:
+        appArmorProfile:
+          type: Unconfined
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: cilium-envoy
+      terminationGracePeriodSeconds: 1
+      tolerations:
+      - operator: Exists
+      volumes:
+      - hostPath:
+          path: /var/run/cilium/envoy/sockets
+          type: DirectoryOrCreate
+        name: envoy-sockets
+      - hostPath:
+          path: /var/run/cilium/envoy/artifacts
+          type: DirectoryOrCreate
+        name: envoy-artifacts
+      - hostPath:
+          path: /sys/fs/bpf
+          type: DirectoryOrCreate
+        name: bpf-maps
+      - configMap:
+          name: cilium-envoy-config
+        name: envoy-config
+      - emptyDir: {}
+        name: first-settings
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    pulumi.com/deletionPropagationPolicy: background
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app: service-name-resolution-detector
+  name: service-name-resolution-detector
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      app: service-name-resolution-detector
+  template:
+    metadata:
+      annotations:
+        eyewall.io/code-hash: '[the monitor''s code]'
+        eyewall.io/endpoint-hash: f7004d05b25a69a7
+        prometheus.io/port: '8081'
+        prometheus.io/scrape: 'true'
+      labels:
+        app: service-name-resolution-detector
+    spec:
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - python3
+        - -ISB
+        - /monitor/launcher.py
+        env:
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: spec.nodeName
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: POD_UID
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.uid
+        - name: PORT
+          value: '8081'
+        - name: MALLOC_ARENA_MAX
+          value: '2'
+        - name: SETTINGS
+          value: '{"period_seconds": 5, "timeout_seconds": 2, "success_threshold_seconds": 30, "failure_threshold_seconds":
+            30, "stale_threshold_seconds": 60, "condition_type": "ServiceDomainNameResolutionReady", "cluster_domain": "cluster.local",
+            "record_type": "A", "service_names": ["kube-dns"], "outside_name": null, "fallback_resolvers": [], "control_plane":
+            [], "node_selector": "kubernetes.io/os=linux", "lease": "cluster-problem-detector-coredns-detector", "verdict_annotation":
+            "eyewall.io/dns-verdict", "karmada_cluster": null}'
+        - name: POD_IPS
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: status.podIPs
+        - name: APISERVER_HOST
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-host
+              name: in-cluster
+        - name: APISERVER_PORT
+          valueFrom:
+            configMapKeyRef:
+              key: apiserver-port
+              name: in-cluster
+        - name: MEMORY_DIR
+          value: /var/lib/detector
+        image: docker.io/library/python:3.13.7-slim
+        livenessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 20
+          timeoutSeconds: 10
+        name: monitor
+        ports:
+        - containerPort: 8081
+          name: metrics
+          protocol: TCP
+        resources:
+          limits:
+            memory: 96Mi
+          requests:
+            cpu: 10m
+            memory: 48Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+        startupProbe:
+          failureThreshold: 90
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 2
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /monitor
+          name: code
+          readOnly: true
+        - mountPath: /var/lib/detector
+          name: memory
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      priorityClassName: system-node-critical
+      securityContext:
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: service-name-resolution-detector
+      terminationGracePeriodSeconds: 10
+      tolerations:
+      - operator: Exists
+      volumes:
+      - configMap:
+          name: service-name-resolution-detector
+        name: code
+      - emptyDir:
+          medium: Memory
+          sizeLimit: 1Mi
+        name: memory
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate
+---
+apiVersion: cilium.io/v2
+kind: CiliumNetworkPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor
+  namespace: kube-system
+spec:
+  egress:
+  - toEntities:
+    - kube-apiserver
+  endpointSelector:
+    matchLabels:
+      app.kubernetes.io/name: cilium-service-map-monitor
+  ingress:
+  - fromEntities:
+    - cluster
+    toPorts:
+    - ports:
+      - port: '8081'
+        protocol: TCP
+---
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cluster-problem-detector-coredns-detector
+  namespace: kube-system
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-exec
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:cilium-service-map-monitor'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      operations:
+      - CONNECT
+      resources:
+      - pods/exec
+  validations:
+  - expression: request.name.matches('^cilium-[bcdfghjklmnpqrstvwxz2456789]{5}$') && has(object.container) && object.container
+      == 'cilium-agent'
+    message: the service-map monitor may enter only the Cilium agents
+    reason: Forbidden
+  - expression: has(object.command) && [["cilium-dbg", "service", "list", "-o", "json"], ["sh", "-c", "cilium-dbg service
+      list -o json && cilium-dbg bpf lb list -o json"]].exists(command, command == object.command)
+    message: the service-map monitor may run only its listing commands
+    reason: Forbidden
+  - expression: '!(has(object.stdin) && object.stdin) && !(has(object.tty) && object.tty)'
+    message: the service-map monitor may open neither standard input nor a terminal
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-lease
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:cilium-service-map-monitor'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - coordination.k8s.io
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - leases
+  validations:
+  - expression: has(request.userInfo.extra) && 'authentication.kubernetes.io/pod-name' in request.userInfo.extra && request.userInfo.extra['authentication.kubernetes.io/pod-name']
+      == [object.metadata.name]
+    message: the service-map monitor may write only the Lease of its own pod
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:service-name-resolution-detector'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      operations:
+      - UPDATE
+      resources:
+      - nodes/status
+  validations:
+  - expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([]) == [object.metadata.name]
+    message: A DNS detector may write only to the node that it runs on.
+    reason: Forbidden
+  - expression: dyn(object.metadata).all(k, k == 'managedFields' || (k in dyn(oldObject.metadata) && dyn(object.metadata)[k]
+      == dyn(oldObject.metadata)[k])) && dyn(oldObject.metadata).all(k, k == 'managedFields' || k in dyn(object.metadata))
+    message: A DNS detector may not change a node's metadata.
+    reason: Forbidden
+  - expression: dyn(object.status).all(k, k == 'conditions' || (k in dyn(oldObject.status) && dyn(object.status)[k] == dyn(oldObject.status)[k]))
+      && dyn(oldObject.status).all(k, k == 'conditions' || k in dyn(object.status))
+    message: A DNS detector may change nothing in a node's status but its condition.
+    reason: Forbidden
+  - expression: object.status.?conditions.orValue([]).filter(c, c.type != "ServiceDomainNameResolutionReady") == oldObject.status.?conditions.orValue([]).filter(c,
+      c.type != "ServiceDomainNameResolutionReady")
+    message: A DNS detector may change no condition but ServiceDomainNameResolutionReady.
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-exec
+spec:
+  policyName: cilium-service-map-monitor-exec
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: cilium-service-map-monitor-lease
+spec:
+  policyName: cilium-service-map-monitor-lease
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+spec:
+  policyName: service-name-resolution-detector
+  validationActions:
+  - Deny
