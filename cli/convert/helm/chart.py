@@ -22,7 +22,9 @@ class Chart:
         # The input names no release that Eyewall supports, so `version` is a stand-in.
         self.is_version_guessed = bool(pinned and pinned.question)
         self.release = no_effect.release_of(values, chart_version)
-        self.is_newer_than_known = self._names_a_newer_minor(chart_version)
+        # The release that the input names, even if it is not supported.
+        named = (versions.leading_version(as_text(each.data)) for each in (values.get("image.tag"), chart_version))
+        self.named_release = next((each for each in named if each and each.major == 1), self.version)
         no_effect.fold(self)
         self._follow_renames()
         self._fold_extra_config()
@@ -77,10 +79,6 @@ class Chart:
         if chart_version.known:
             return self.draft.pin_cilium(chart_version.data, chart_version)
         return self.draft.pin_cilium(None, likely=self._likely_version())
-
-    def _names_a_newer_minor(self, chart_version: Value) -> bool:
-        named = (versions.leading_version(as_text(each.data)) for each in (chart_version, self.values.get("image.tag")))
-        return any(release[:2] > defaults.releases()[-1][:2] and release.major == 1 for release in named if release)
 
     def _likely_version(self) -> versions.Version:
         """The minor whose chart reads most of these values, since it would ignore the others."""

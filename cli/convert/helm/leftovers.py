@@ -10,6 +10,8 @@ from eyewall.cli.convert.values import NO_SETTING, KeyPath, Outcome, Value, as_t
 _MOST_ADVICE = 500
 _UNCLASSED = loss_classes.Loss(NO_SETTING, is_grave=True)
 _ROLLS = ("rollOutCiliumPods", "rollOutPods")
+# Only charts older than any that is supported read these.
+_ONCE_SHAPED_TRAFFIC = ("hostServices", "masquerade", "nativeRoutingCIDR")
 _SAME = "Eyewall does the same"
 _OWN_CERTIFICATES = "Eyewall makes and renews Hubble's certificates itself"
 # Values that are not the chart's default and still need no setting: the value, or None for any, and the reason.
@@ -91,11 +93,16 @@ def _why_needless(path: str, value: Value) -> str:
 
 
 def _settle_unknown(chart: Chart, keys: KeyPath, value: Value, *, with_advice: bool) -> None:
-    newest = defaults.releases()[-1]
+    oldest, *_, newest = defaults.releases()
+    is_older = chart.named_release[:2] < oldest[:2]
     if keys in defaults.sections() and value.is_hidden:
         value.settle_hidden(is_grave=True)
-    elif chart.is_newer_than_known:
+    elif chart.named_release[:2] > newest[:2]:
         value.settle(Outcome.UNSUPPORTED, f"Eyewall knows the chart's values only up to {newest.series}")
+    elif is_older and keys[0] in _ONCE_SHAPED_TRAFFIC:
+        value.settle(Outcome.UNSUPPORTED, spelling.removed(keys) or "it was removed before 1.16")
+    elif is_older and not (with_advice and spelling.is_a_slip(keys)):
+        value.settle(Outcome.IGNORED, f"no chart from {oldest.series} on reads it")
     elif removed := spelling.removed(keys):
         value.settle(Outcome.IGNORED, f"the chart ignores it too; {removed}")
     elif any(defaults.reads(release, keys) for release in defaults.releases()):

@@ -116,6 +116,12 @@ def test_an_unknown_value_of_a_newer_chart_is_grave(convert):
     assert_incomplete(result, "newFeature")
 
 
+def test_a_value_that_an_older_chart_read_is_not_called_ignored(convert):
+    values = {"MTU": 1400, "hostServices": {"enabled": True}}
+    assert_incomplete(convert("helm", values, {"image": {"tag": "v1.11.5"}}), "hostServices.enabled")
+    assert_complete(convert("helm", values))
+
+
 def test_without_a_version_the_stand_in_is_a_minor_that_reads_the_values(convert):
     result = convert("helm", {"policyDenyResponse": "icmp"})
     assert (result.options["policy-deny-response"], "cilium.version" in result.asked) == ("icmp", True)

@@ -119,6 +119,15 @@ ORDERS = {
     "helmfile: set over values": {"h": helmfile(set=SET, values=[mtu(1)])},
     "helmfile: several documents": {"h": "environments: {prod: {}}\n---\n" + yaml.safe_dump(helmfile(set=SET))},
     "parent chart": {"values.yaml": {"cni": mtu(1400), "other": mtu(1)}, "Chart.yaml": PARENT},
+    "a copy of the chart": {
+        "values.yaml": mtu(1400),
+        "Chart.yaml": {"apiVersion": "v2", "name": "cilium", "version": RELEASE, "appVersion": RELEASE},
+    },
+    "kustomize: a generator": {
+        "kustomization.yaml": {"generators": ["g.yaml"]},
+        "g.yaml": kube("HelmChartInflationGenerator") | kustomization(valuesFile="a.yaml")["helmCharts"][1],
+        "a.yaml": mtu(1400),
+    },
     "a list of objects": {"l": {"apiVersion": "v1", "kind": "List", "items": [flux(values=mtu(1400))]}},
 }
 

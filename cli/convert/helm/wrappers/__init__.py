@@ -16,6 +16,7 @@ _READERS: dict[str, Callable[[Fields, Found], bool]] = {
     "ApplicationSet": argo.read_application_set,
     "HelmChart": k3s.read_chart,
     "HelmChartConfig": k3s.read_chart_config,
+    "HelmChartInflationGenerator": kustomize.read_generator_object,
     "HelmRelease": flux.read_release,
     "Kustomization": flux.read_kustomization,
     "OCIRepository": flux.read_repository,
@@ -26,14 +27,14 @@ _HOLDS_VALUES = re.compile(r"'\w*[vV]alues\w*': [{'\"]")
 
 def read(file: str, document: Document, ledger: Ledger, found: Found) -> None:
     fields = Fields(ledger, file, document)
-    if kustomize.is_kustomization(document):
+    if kustomize.is_kustomization(file, document):
         kustomize.read(fields, found)
     elif "apiVersion" in document and "kind" in document:
         _read_object(document, fields, found)
     elif helmfile.is_helmfile(document):
         helmfile.read(fields, found)
-    elif isinstance(document.get("dependencies"), list):
-        _read_parent_chart(fields, found)
+    elif isinstance(document.get("dependencies"), list) or {"apiVersion", "name", "version"} <= document.keys():
+        _read_chart_description(fields, found)
     else:
         found.sources.append(Inline(file, "", document))
 
@@ -68,7 +69,11 @@ def _may_hold_the_values(document: Document) -> bool:
     return bool(_NAMES_THE_CHART.search(spec) and _HOLDS_VALUES.search(spec))
 
 
-def _read_parent_chart(fields: Fields, found: Found) -> None:
+def _read_chart_description(fields: Fields, found: Found) -> None:
+    """A Chart.yaml: that of a parent chart, or that of a copy of Cilium's own."""
+    if chart_in(fields.peek("name")) and fields.peek("appVersion") and not fields.peek("dependencies"):
+        found.set_chart(fields, "name")
+        found.set_version(fields.pop_value("version"))
     for path, dependency in fields.pop_each("dependencies"):
         inner = fields.inner(path, dependency if isinstance(dependency, dict) else {})
         if chart_in(inner.peek("name")):

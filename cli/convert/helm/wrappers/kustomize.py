@@ -1,5 +1,7 @@
 """A kustomization.yaml: the chart under `helmCharts`, and the ConfigMaps that it makes for Flux."""
 
+from pathlib import PurePath
+
 from eyewall.changes.adoption.existing import dig
 from eyewall.cli.convert.helm.wrappers.fields import Fields, chart_in, members
 from eyewall.cli.convert.helm.wrappers.layers import FileReference, Found, Inline
@@ -18,12 +20,13 @@ _PATCHES = (
 )
 
 
-def is_kustomization(document: Document) -> bool:
+def is_kustomization(file: str, document: Document) -> bool:
     """Kustomize asks for neither `apiVersion` nor `kind`."""
     if "kind" in document:
         is_of_flux = "fluxcd.io" in as_text(document.get("apiVersion"))
         return document["kind"] in ("Kustomization", "Component") and not is_of_flux
-    return any(isinstance(document.get(key), list) for key in ("helmCharts", "configMapGenerator", "resources"))
+    lists = ("helmCharts", "configMapGenerator", "generators", "resources")
+    return PurePath(file).stem.lower() == "kustomization" or any(isinstance(document.get(key), list) for key in lists)
 
 
 def read(fields: Fields, found: Found) -> None:
@@ -33,7 +36,8 @@ def read(fields: Fields, found: Found) -> None:
         raise refusal(fields.file, "installs Cilium's chart more than once, and a stack has one. Keep one entry.")
     for path, chart in charts:
         if path in ours and isinstance(chart, dict):
-            _read_chart(fields.inner(path, chart), found)
+            _read_chart(entry := fields.inner(path, chart), found)
+            entry.finish()
         else:
             fields.record(path).settle(Outcome.UNRELATED, "it is not Cilium's chart")
     for path, generator in fields.pop_each("configMapGenerator"):
@@ -41,10 +45,18 @@ def read(fields: Fields, found: Found) -> None:
     if "cilium" in str(fields.peek("helmChartInflationGenerator")):
         fields.pop("helmChartInflationGenerator")
         fields.record("helmChartInflationGenerator").settle(Outcome.UNRESOLVED, "write it as helmCharts")
-    for name in _PATCHES:
+    # Without a chart here, one of the generators may hold it.
+    for name in _PATCHES if ours else ("generators", *_PATCHES):
         for path, patch in fields.pop_each(name):
             _read_patch(fields, path, patch, found)
     fields.finish()
+
+
+def read_generator_object(fields: Fields, found: Found) -> bool:
+    """An entry of `helmCharts` as an object of its own."""
+    if is_ours := bool(chart_in(fields.peek("name"))):
+        _read_chart(fields, found)
+    return is_ours
 
 
 def _read_chart(chart: Fields, found: Found) -> None:
@@ -64,7 +76,6 @@ def _read_chart(chart: Fields, found: Found) -> None:
     release.add_inline(chart, "valuesInline")
     release.add_files(chart, "additionalValuesFiles")
     chart.pop_namespace("namespace")
-    chart.finish()
 
 
 def _read_generator(fields: Fields, path: str, generator: object, found: Found) -> None:
