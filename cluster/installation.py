@@ -14,6 +14,7 @@ from eyewall.cluster.adoption.installs import read_install
 from eyewall.cluster.adoption.releases import release_of
 from eyewall.cluster.client import Client, path_of
 from eyewall.config import cilium_keys, constants, gateway_crds
+from eyewall.config.hubble_access import ROUTE_API_VERSION
 from eyewall.config.names import NAMINGS, UPSTREAM
 
 T = TypeVar("T")
@@ -95,6 +96,12 @@ def read(client: Client) -> Installation:
         found.release = if_allowed("Helm's record of the release", lambda: release_of(client, agents))
         within = found.cilium_namespace
         found.install = if_allowed("Cilium's Secrets or rights", lambda: read_install(client, within))
+    if found.of_cilium("Deployment", ui := UPSTREAM.hubble_ui.name):
+        for version, kind in (("networking.k8s.io/v1", "Ingress"), (ROUTE_API_VERSION, "HTTPRoute")):
+            by_name = f"metadata.name={ui}"
+            found.objects += (
+                listed(f"Hubble UI's {kind}", version, kind, found.cilium_namespace, fieldSelector=by_name) or ()
+            )
     found.nodes = listed("nodes", "v1", "Node") or ()
     for selector in _STATIC_PODS:
         pods = listed("the control plane's pods", "v1", "Pod", constants.NAMESPACE, labelSelector=selector)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 from collections.abc import Collection, Iterable, Iterator
 
-from eyewall.changes.adoption import marks
+from eyewall.changes.adoption import hubble, marks
 from eyewall.changes.adoption.history import History
 from eyewall.changes.adoption.leftovers import Leftover
 from eyewall.changes.facts import Json, ObjectRef
@@ -27,7 +27,7 @@ _WITHOUT_THE_LABEL = {
     "ConfigMap": (UPSTREAM.envoy.config_map, UPSTREAM.hubble.relay_config_map),
     "Service": (UPSTREAM.hubble.relay_metrics_service,),
     "ServiceMonitor": (UPSTREAM.hubble.relay,),
-    "Secret": (UPSTREAM.hubble.authority_secret, UPSTREAM.hubble.server_secret, UPSTREAM.hubble.relay_secret),
+    "Secret": (UPSTREAM.hubble.authority_secret, *hubble.CERTIFICATES),
 }
 
 

@@ -1,6 +1,6 @@
 """Reads a running install of Cilium's chart."""
 
-from eyewall.changes.adoption import features
+from eyewall.changes.adoption import features, hubble
 from eyewall.changes.adoption.install import Install
 from eyewall.changes.facts import Json
 from eyewall.cluster.client import Client, path_of
@@ -10,14 +10,18 @@ from eyewall.config.names import UPSTREAM
 _HUBBLE = UPSTREAM.hubble
 _BY_NAME = (
     ("apps/v1", "DaemonSet", (UPSTREAM.envoy.name, "cilium-node-init")),
-    ("apps/v1", "Deployment", (UPSTREAM.cilium.operator, _HUBBLE.relay, "hubble-ui", "clustermesh-apiserver")),
+    (
+        "apps/v1",
+        "Deployment",
+        (UPSTREAM.cilium.operator, _HUBBLE.relay, UPSTREAM.hubble_ui.name, "clustermesh-apiserver"),
+    ),
     ("batch/v1", "CronJob", ("hubble-generate-certs",)),
     ("v1", "ConfigMap", (UPSTREAM.cilium.config_map, ip_masq.CONFIG_MAP, _HUBBLE.relay_config_map)),
-    ("v1", "Service", (_HUBBLE.relay,)),
+    ("v1", "Service", (_HUBBLE.relay, UPSTREAM.hubble_ui.name)),
     (
         "v1",
         "Secret",
-        (_HUBBLE.authority_secret, _HUBBLE.server_secret, _HUBBLE.relay_secret, features.CLUSTER_MESH_SECRET),
+        (_HUBBLE.authority_secret, *hubble.CERTIFICATES, features.CLUSTER_MESH_SECRET),
     ),
 )
 

@@ -4,23 +4,26 @@ import base64
 import json
 import socket
 import ssl
-import sys
 
 import pytest
 
 from eyewall.config import constants
+from eyewall.config.cilium_options import envoy
 from sandbox.api import path
 from sandbox.waiting import wait_for
-from tests.conformance import routes
+from tests.conformance import relay, routes
 from tests.conformance.chart_features import check_that_a_policys_secret_is_copied
 from tests.conformance.healthy_install import HealthyInstall
 from tests.conformance.installation import VERSIONS, forbidden_requests, installation, option_of
-from tests.conformance.relay import CONNECTED_NODES
 from tests.support import NO_SOAK, is_ready
 
 # Not the one that the monitor's tests give this version.
 NAMING = "upstream" if len(VERSIONS) > 1 else "typhoon"
 TAINT = "node-role.kubernetes.io/controller"
+# Those that not every version has. The pairs of settings cover the others.
+ENVOY = {"maxConcurrentRetries": 64, "logLevel": "warning"}
+if not VERSIONS[0].startswith("1.17"):
+    ENVOY["streamIdleTimeoutSeconds"] = 900
 CILIUM = {
     "policySecrets": True,
     **routes.BEHIND_A_BALANCER,
@@ -28,7 +31,8 @@ CILIUM = {
     "kubeProxyReplacement": "full",
     "ipPools": {"public": {"blocks": "192.0.2.16/28"}},
     "l2Announcements": {"enable": True},
-    "hubble": {"relay": {"enable": True, "tolerations": [{"key": TAINT, "operator": "Exists"}]}},
+    "hubble": {"relay": {"enable": True, "tolerations": [{"key": TAINT, "operator": "Exists"}], **relay.SETTINGS}},
+    "envoy": ENVOY,
 }
 
 
@@ -73,6 +77,13 @@ def test_gateways_and_ingresses_are_served_and_keep_their_feature_on(installed):
     assert forbidden_requests(installed.cluster) == []
 
 
+def test_the_agent_takes_envoys_settings(installed):
+    keys = {option.name: option.key for option in envoy.OPTIONS}
+    agent = installed.agents()[0]
+    for name, value in ENVOY.items():
+        assert option_of(installed.api, agent, keys[f"cilium.envoy.{name}"]) == str(value)
+
+
 def test_a_node_that_joins_ends_with_no_taint_but_its_own(grown):
     def taints():
         return [taint["key"] for taint in grown.api.get(path("nodes", "node2"))["spec"]["taints"]]
@@ -88,13 +99,13 @@ def test_the_dns_detector_finds_the_coredns_pods_on_the_first_node(grown):
     wait_for("the leader to name it", lambda: verdict().get("onlyCoreDnsNode") == "node1")
 
 
-def test_relay_reaches_every_agent(grown):
-    address = grown.api.get(path("services", "hubble-relay"))["spec"]["clusterIP"]
+def test_relay_reaches_every_agent_and_says_so_over_tls_and_in_its_metrics(grown):
+    relay.check_that_it_reaches_agents(grown, 2)
+    relay.check_its_metrics(grown)
 
-    def connected():
-        return grown.cluster.nodes[0].run(sys.executable, "-c", CONNECTED_NODES, f"{address}:80").strip() == "2"
 
-    assert wait_for("Relay to reach both agents", connected, interval=2)
+def test_relay_is_valid_for_its_names_and_refuses_a_client_with_no_certificate(grown):
+    relay.check_its_names_and_that_it_wants_a_certificate(grown)
 
 
 @pytest.mark.parametrize(

@@ -61,3 +61,26 @@ def test_the_dry_run_refuses_an_unknown_field_and_a_bad_value(api_for):
     for mistake in ({"minReadySecond": 1}, {"minReadySeconds": -1}):
         with pytest.raises(ApiError, match="minReadySecond"):
             dry_run(api_for(config), daemon_set | {"spec": daemon_set["spec"] | mistake})
+
+
+def test_hubble_uis_and_relays_pods_meet_the_restricted_level(api_for):
+    config = load_config(REPOSITORY / "examples" / "hubble.yaml")
+    api, rendered = api_for(config), render(config)
+    templates = {
+        each["metadata"]["name"]: each["spec"]["template"]
+        for each in rendered
+        if each["kind"] in ("Deployment", "DaemonSet")
+    }
+    labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+    api.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "restricted", "labels": labels}})
+
+    def admit(name):
+        metadata, spec = {"name": name, "namespace": "restricted"}, templates[name]["spec"]
+        api.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})
+        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec | {"serviceAccountName": name}}
+        api.apply(pod, dry_run=True)
+
+    admit("hubble-ui")
+    admit("hubble-relay")
+    with pytest.raises(ApiError, match="violates PodSecurity"):
+        admit("cilium-envoy")

@@ -6,7 +6,9 @@ from eyewall.cli.convert.cluster import (
     chaining,
     cilium,
     endpoint,
+    envoy,
     flannel,
+    hubble,
     platform,
     prometheus,
     ranges,
@@ -31,6 +33,8 @@ def convert(found: Installation, ledger: Ledger, draft: Draft) -> None:
         flannel.convert(conversion)
     else:
         chaining.convert(conversion, live_cilium)
+        hubble.convert(conversion)
+        envoy.convert(conversion, live_cilium)
     addons.leave_external(conversion)
     ranges.convert(conversion, live_cilium)
     endpoint.convert(conversion)

@@ -2,7 +2,17 @@
 
 import typing
 
-from eyewall.cli.convert.helm import additions, chaining, extra_config, leftovers, prometheus, routes, workloads
+from eyewall.cli.convert.helm import (
+    additions,
+    chaining,
+    envoy,
+    extra_config,
+    hubble,
+    leftovers,
+    prometheus,
+    routes,
+    workloads,
+)
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, constants
@@ -45,6 +55,8 @@ def convert_chart(chart: Chart) -> None:
     for step in (_endpoint, _addresses, _services, _masquerade, _encryption, _hubble_metrics):
         step(chart)
     additions.convert(chart)
+    envoy.convert(chart)
+    hubble.convert(chart)
     routes.convert(chart)
     workloads.convert(chart)
     prometheus.convert(chart)

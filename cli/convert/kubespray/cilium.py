@@ -44,6 +44,10 @@ CHART_VALUES: dict[str, tuple[str, object]] = {
     "cilium_hubble_metrics": ("hubble.metrics.enabled", None),
     "cilium_hubble_relay_image_repo": ("hubble.relay.image.repository", None),
     "cilium_hubble_scrape_port": ("hubble.metrics.port", None),
+    "cilium_hubble_ui_backend_image_repo": ("hubble.ui.backend.image.repository", None),
+    "cilium_hubble_ui_backend_image_tag": ("hubble.ui.backend.image.tag", None),
+    "cilium_hubble_ui_image_repo": ("hubble.ui.frontend.image.repository", None),
+    "cilium_hubble_ui_image_tag": ("hubble.ui.frontend.image.tag", None),
     "cilium_identity_allocation_mode": ("identityAllocationMode", None),
     "cilium_image_repo": ("image.repository", None),
     "cilium_image_tag": ("image.tag", None),
@@ -111,6 +115,8 @@ def _chart_values(variables: Values, families: list[int]) -> Values:
     variables.get("cilium_ip_masq_resync_interval").settle(Outcome.IGNORED, "kubespray ignores it too")
     if hubble.flag():
         values.put(("hubble", "relay", "enabled"), hubble.standing_for(True))
+        if values.stated("hubble.ui.enabled") is None:
+            values.put(("hubble", "ui", "enabled"), hubble.standing_for(True))
     if portmap.known:
         values.put(("cni", "chainingMode"), portmap.standing_for("portmap" if portmap.flag() else "none"))
     for keys, value in variables:
