@@ -76,12 +76,19 @@ class Registrar:
             ]
         return released
 
-    def _resource_name(self, name: str) -> str:
-        return f"{self.name}-{name}".replace(":", "-")
+    def _resource_name(self, ref: ObjectRef) -> str:
+        """An object in a namespace of the user's choice is named after that too.
+
+        Under one name, a moved object would pass for a missing one: it would be made again, and the old one would stay.
+        """
+        policy_secrets = self.config.names.policy_secrets
+        never_moves = ref.name in (policy_secrets.agent_role, policy_secrets.operator_role)
+        place = "" if never_moves or ref.namespace in (None, constants.NAMESPACE) else f"{ref.namespace}/"
+        return f"{self.name}-{place}{ref.name}".replace(":", "-")
 
     def _object(self, part: Part, each: Declared, opts: pulumi.ResourceOptions) -> pulumi.CustomResource:
         opts = opts.merge(self.originals.options_for(each, self.steps, self.config.rollout.timeout))
-        name = self._resource_name(each.ref.name)
+        name = self._resource_name(each.ref)
         final = None
         if self.steps.is_of_a_network and opts.parent:
             self.steps.rewriting.expect(name, each.ref, opts.parent, self.steps.facts_so_far)
@@ -108,7 +115,7 @@ class Registrar:
         return resource
 
     def _read(self, ref: ObjectRef, opts: pulumi.ResourceOptions) -> pulumi.Resource:
-        name, identifier = self._resource_name(ref.name), f"{ref.namespace}/{ref.name}" if ref.namespace else ref.name
+        name, identifier = self._resource_name(ref), f"{ref.namespace}/{ref.name}" if ref.namespace else ref.name
         resource: pulumi.Resource
         if built_in := sdk_class(ref):
             resource = built_in.get(name, identifier, opts)

@@ -16,6 +16,7 @@ SECRET = path("secrets", TYPHOON.dns_detector.karmada_secret)
 DETECTOR = path("daemonsets", TYPHOON.dns_detector.name)
 LEASE = path("leases", TYPHOON.dns_detector.lease)
 DASHBOARD = path("configmaps", TYPHOON.dashboard, namespace="default")
+MOVED_DASHBOARD = path("configmaps", TYPHOON.dashboard, namespace="kube-public")
 RULES = f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/prometheusrules/{TYPHOON.alert_rules}"
 
 
@@ -81,6 +82,12 @@ def test_a_lease_that_our_own_detectors_made_again_is_no_obstacle(stack, api):
     assert stack.up().changes == {}
 
 
+def test_an_object_that_moves_to_another_namespace_leaves_no_copy(stack, api):
+    stack.config_set("monitors.dashboard.namespace", "kube-public")
+    stack.up()
+    assert (api.find(DASHBOARD), api.get(MOVED_DASHBOARD)["kind"]) == (None, "ConfigMap")
+
+
 def test_destroy_leaves_no_verdict_and_no_credentials(stack, api):
     stack.destroy()
-    assert [api.find(url) for url in (SECRET, DETECTOR, RULES, DASHBOARD, LEASE)] == [None] * 5
+    assert [api.find(url) for url in (SECRET, DETECTOR, RULES, MOVED_DASHBOARD, LEASE)] == [None] * 5
