@@ -5,11 +5,12 @@ import dataclasses
 import os
 import re
 
-from eyewall.config import ClusterConfig
+from eyewall.config import ClusterConfig, scraping
 from eyewall.config.names import NAMINGS, selector_of
 from sandbox import provider
 from sandbox.api import KubeApi, path
 from sandbox.cilium import images, programs
+from sandbox.crds import register_prometheus_crds
 from sandbox.nodes.cluster import RealCluster
 from sandbox.nodes.images import standard
 from sandbox.stack import Stack
@@ -76,6 +77,8 @@ def installation(directory, version, *, nodes=2, taint=None, cilium=None, **over
         installed.load_images()
         if installed.config.cilium.gateway_api.enable:
             routes.register_crds(cluster.api, installed.config.cilium.version)
+        if scraping.needed_kinds(installed.config):
+            register_prometheus_crds(cluster.api)
         installed.stack.up()
         yield installed
 

@@ -8,6 +8,30 @@ from sandbox.api import path
 from sandbox.waiting import wait_for
 from tests import exported_metrics
 
+# How the metrics behind each ServiceMonitor start. Envoy cannot run here.
+_PREFIXES = {
+    "cilium-agent": "cilium_ipam_",
+    "cilium-operator": "cilium_operator_",
+    "hubble": "hubble_",
+    "hubble-relay": "grpc_server_",
+}
+MONITORS = {"prometheus": {target: {"enable": True} for target in ("agent", "operator", "hubble", "relay")}}
+
+
+def check_the_service_monitors(api):
+    """The API server's proxy finds a pod through the Service's endpoints, as Prometheus does."""
+    for name, prefix in _PREFIXES.items():
+        spec = api.get(f"/apis/monitoring.coreos.com/v1/namespaces/kube-system/servicemonitors/{name}")["spec"]
+        (endpoint,), selected = (
+            spec["endpoints"],
+            api.items(path("services"), selector_of(spec["selector"]["matchLabels"])),
+        )
+        (service,) = (
+            each for each in selected if endpoint["port"] in [port.get("name") for port in each["spec"]["ports"]]
+        )
+        text = api.get(path("services", f"{service['metadata']['name']}:{endpoint['port']}/proxy{endpoint['path']}"))
+        assert f"\n{prefix}" in text, name
+
 
 def _served(api, selector, port):
     """Each metric of any of the pods, with its labels."""

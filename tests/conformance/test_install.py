@@ -11,7 +11,7 @@ from eyewall.config import constants
 from eyewall.config.cilium_options import envoy
 from sandbox.api import path
 from sandbox.waiting import wait_for
-from tests.conformance import relay, routes
+from tests.conformance import relay, routes, served_metrics
 from tests.conformance.chart_features import check_that_a_policys_secret_is_copied
 from tests.conformance.healthy_install import HealthyInstall
 from tests.conformance.installation import VERSIONS, forbidden_requests, installation, option_of
@@ -40,7 +40,13 @@ CILIUM = {
 def installed(tmp_path_factory):
     """One version is enough: Relay's options and the name that it expects of an agent are the same in all."""
     layout = {"nodes": 1, "taint": f"{TAINT}=:NoSchedule"}
-    settings = {"naming": NAMING, "clusterName": "prod", "cilium": CILIUM, **NO_SOAK}
+    settings = {
+        "naming": NAMING,
+        "clusterName": "prod",
+        "cilium": CILIUM,
+        "monitors": served_metrics.MONITORS,
+        **NO_SOAK,
+    }
     with installation(tmp_path_factory.mktemp("installed"), VERSIONS[0], **layout, **settings) as running:
         yield running
 
@@ -82,6 +88,10 @@ def test_the_agent_takes_envoys_settings(installed):
     agent = installed.agents()[0]
     for name, value in ENVOY.items():
         assert option_of(installed.api, agent, keys[f"cilium.envoy.{name}"]) == str(value)
+
+
+def test_each_service_monitor_leads_to_its_programs_metrics(installed):
+    served_metrics.check_the_service_monitors(installed.api)
 
 
 def test_a_node_that_joins_ends_with_no_taint_but_its_own(grown):
