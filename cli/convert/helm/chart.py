@@ -21,11 +21,10 @@ class Chart:
         pinned = draft.entries.get(("cilium", "version"))
         # The input names no release that Eyewall supports, so `version` is a stand-in.
         self.is_version_guessed = bool(pinned and pinned.question)
-        self.release = no_effect.release_of(values, chart_version)
         # The release that the input names, even if it is not supported.
         named = (versions.leading_version(as_text(each.data)) for each in (values.get("image.tag"), chart_version))
         self.named_release = next((each for each in named if each and each.major == 1), self.version)
-        no_effect.fold(self)
+        no_effect.fold(values, self.version, chart_version, is_guessed=self.is_version_guessed, notes=draft.notes)
         self._follow_renames()
         self._fold_extra_config()
 

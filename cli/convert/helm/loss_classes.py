@@ -79,7 +79,7 @@ _HARMLESS = {
 
 
 def _by_path(groups: dict[str, str], *, is_grave: bool) -> dict[KeyPath, Loss]:
-    losses = {}
+    losses: dict[KeyPath, Loss] = {}
     for reason, paths in groups.items():
         losses |= {tuple(path.split(".")): Loss(reason, is_grave) for path in paths.split()}
     return losses

@@ -3,14 +3,11 @@
 No setting is made from them, so `helm get values --all` converts as the user's own values do.
 """
 
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from eyewall.cli.convert.helm import defaults, switches
 from eyewall.cli.convert.values import KeyPath, Outcome, Secret, Value, Values, as_text
 from eyewall.config import envoy_tags, versions
-
-if TYPE_CHECKING:
-    from eyewall.cli.convert.helm.chart import Chart
 
 EMPTY: tuple[object, ...] = (None, "", [], {})
 # The chart tells "" from no value here, and takes it for every pod.
@@ -19,9 +16,13 @@ _EMPTY_IS_A_CHOICE = ("operator", "unmanagedPodWatcher", "selector")
 _TAGS_OF_A_COPY = ("preflight.image.tag", "clustermesh.apiserver.image.tag")
 
 
-def release_of(values: Values, chart_version: Value) -> versions.Version | None:
-    """The release of the chart whose defaults the values may repeat. The agent's image can be another."""
-    return _release_of_a_copy(values) or versions.leading_version(as_text(chart_version.data))
+class _Input(NamedTuple):
+    values: Values
+    # The pinned release of Cilium, and whether it is only a stand-in.
+    version: versions.Version
+    is_version_guessed: bool
+    # The release of the chart whose defaults the values may repeat. The agent's image can be another.
+    release: versions.Version | None
 
 
 def _release_of_a_copy(values: Values) -> versions.Version | None:
@@ -29,12 +30,15 @@ def _release_of_a_copy(values: Values) -> versions.Version | None:
     return tags[-1] if all(tags) else None
 
 
-def fold(chart: "Chart") -> None:
-    values = chart.values
+def fold(
+    values: Values, version: versions.Version, chart_version: Value, *, is_guessed: bool, notes: list[str]
+) -> None:
+    release = _release_of_a_copy(values) or versions.leading_version(as_text(chart_version.data))
+    chart = _Input(values, version, is_guessed, release)
     values.sort()
     for _, value in values:
         value.data = _as_helm_stores(value.data)
-    images = _image_defaults(chart)
+    images = _image_defaults(chart, notes)
     idle = {keys: "it is the chart's default" for keys, value in values if _is_default(chart, keys, value, images)}
     for keys, _ in values:
         if keys not in idle and (reason := switches.why_idle(values, keys)) and _is_read(keys):
@@ -59,7 +63,7 @@ def _as_helm_stores(data: object) -> object:
     return int(data) if isinstance(data, float) and data.is_integer() else data
 
 
-def _is_default(chart: "Chart", keys: KeyPath, value: Value, images: dict[KeyPath, object]) -> bool:
+def _is_default(chart: _Input, keys: KeyPath, value: Value, images: dict[KeyPath, object]) -> bool:
     if keys in images:
         return _is_same(value.data, images[keys])
     if keys == _EMPTY_IS_A_CHOICE and value.data == "":
@@ -85,7 +89,7 @@ def _is_same(data: object, default: object) -> bool:
     return as_text(data) == as_text(default)
 
 
-def _image_defaults(chart: "Chart") -> dict[KeyPath, object]:
+def _image_defaults(chart: _Input, notes: list[str]) -> dict[KeyPath, object]:
     """Tags and digests move with every patch release, and the table holds one patch of each minor."""
     values, release = chart.values, chart.release or chart.version
     table, in_table = defaults.of(chart.version), defaults.nearest_release(chart.version)
@@ -106,7 +110,7 @@ def _image_defaults(chart: "Chart") -> dict[KeyPath, object]:
         is_usual_tag = (*keys[:-1], "tag") in found and tag.data == found[*keys[:-1], "tag"]
         if is_pin and keys not in found and (is_official or is_usual_tag):
             found[keys] = value.data
-    chart.draft.notes.append(
+    notes.append(
         f"The input repeats the defaults of chart {release}, and Eyewall knows those of {in_table}. The digests of "
         "the official images, and the tags that do not follow Cilium's release, were taken for defaults."
     )

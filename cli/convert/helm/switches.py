@@ -26,14 +26,14 @@ _ONLY_WITH = {
     "authentication.mutual": ("authentication.mutual.spire.enabled",),
     "clustermesh.apiserver": ("clustermesh.useAPIServer", "clustermesh.config.enabled", "externalWorkloads.enabled"),
 }
-# Hubble's ServiceMonitor takes its namespace from the agent's.
-_ALWAYS_READ = ("prometheus.serviceMonitor.namespace",)
+# Hubble's ServiceMonitor takes its namespace from the agent's, and strict mode is written even without encryption.
+_ALWAYS_READ = ("prometheus.serviceMonitor.namespace", "encryption.strictMode.")
 
 
 def why_idle(values: Values, keys: KeyPath) -> str:
     """Name the switch that leaves this value without effect. Empty if there is none."""
     path = ".".join(keys)
-    if path in _ALWAYS_READ:
+    if path.startswith(_ALWAYS_READ):
         return ""
     for size in range(1, len(keys)):
         section = ".".join(keys[:size])
