@@ -201,7 +201,7 @@ class Values:
 
     def put(self, keys: KeyPath, value: Value) -> None:
         if value.data == {} and keys in self._branches:
-            value.settle(Outcome.BUILT_IN, "it is empty")
+            value.settle(Outcome.FOLDED, "it is empty")
             return
         parents = [keys[:size] for size in range(1, len(keys))]
         reason = f"{value.path} in {value.file} wins"

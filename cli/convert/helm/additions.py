@@ -30,19 +30,19 @@ def first_installed_before(chart: Chart, minor: int) -> bool:
 def _envoy(chart: Chart) -> None:
     switch = chart.get("envoy.enabled")
     if not chart.flag("l7Proxy"):
-        switch.settle(Outcome.BUILT_IN, "it has no effect while l7Proxy is false")
+        switch.settle(Outcome.FOLDED, "it has no effect while l7Proxy is false")
     runs = chart.flag("l7Proxy") and switch.flag(not first_installed_before(chart, 16))
     _switch(chart, "cilium.envoy.daemonSet", runs, switch)
     if not runs:
         for section in ("image", "resources", "tolerations", "nodeSelector"):
             for keys, value in chart.values:
                 if keys[:2] == ("envoy", section):
-                    value.settle(Outcome.BUILT_IN, "it has no effect while Envoy runs inside the agent")
+                    value.settle(Outcome.FOLDED, "it has no effect while Envoy runs inside the agent")
     admin, port = chart.get("envoy.debug.admin.enabled"), chart.get("envoy.debug.admin.port", 9901)
     if admin.flag():
         chart.draft.set(("cilium", "extraConfig", "proxy-admin-port"), as_text(port.data), admin, port)
     for value in (admin, port):
-        value.settle(Outcome.BUILT_IN, "the feature is off")
+        value.settle(Outcome.FOLDED, "the feature is off")
     if chart.version >= (1, 20) and first_installed_before(chart, 20) and not chart.get("envoy.xdsMode").file:
         chart.draft.set(("cilium", "extraConfig", "envoy-xds-mode"), "", comment="as before: the agent's default")
 

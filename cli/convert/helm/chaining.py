@@ -86,7 +86,7 @@ def _unmanaged_pods(chart: Chart) -> None:
     elif not restart.flag(True) or as_text(interval.data) == "0":
         chart.draft.set("cilium.unmanagedPods.restart", False, interval if restart.flag(True) else restart)
         for value in (restart, interval, selector):
-            value.settle(Outcome.BUILT_IN, "it has no effect while no pod is restarted")
+            value.settle(Outcome.FOLDED, "it has no effect while no pod is restarted")
     else:
         chart.draft.carry("cilium.unmanagedPods.intervalSeconds", interval)
         restart.settle(Outcome.BUILT_IN, "the operator does so by default")

@@ -17,7 +17,7 @@ def convert(chart: Chart) -> None:
     if chart.draft.get(f"{_ENVOY}.daemonSet") is False:
         unused = [chart.get(path) for path in (_CAPABILITIES, _PRIVILEGED, "envoy.log.format")]
         for value in (*unused, *chart.values.under("envoy.log.format_json").values()):
-            value.settle(Outcome.BUILT_IN, "it has no effect while Envoy runs inside the agent")
+            value.settle(Outcome.FOLDED, "it has no effect while Envoy runs inside the agent")
     else:
         _log_format(chart)
         _privileges(chart)
@@ -31,7 +31,7 @@ def _log_format(chart: Chart) -> None:
         else:
             chart.draft.set((*_ENVOY.split("."), "logFormatJson", *keys), as_text(value.data), value)
     if fields:
-        chart.get("envoy.log.format").settle(Outcome.BUILT_IN, "it has no effect beside format_json")
+        chart.get("envoy.log.format").settle(Outcome.FOLDED, "it has no effect beside format_json")
     else:
         chart.carry(f"{_ENVOY}.logFormat", "envoy.log.format")
 

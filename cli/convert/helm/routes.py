@@ -51,7 +51,7 @@ def _turn_on(chart: Chart, feature: str, section: str) -> bool:
         switch = chart.get(f"{section}.backend")
         is_on = switch.data == "envoy"
         for value in () if is_on else chart.values.under(section).values():
-            value.settle(Outcome.BUILT_IN, "it has no effect unless loadBalancer.l7.backend is envoy")
+            value.settle(Outcome.FOLDED, "it has no effect unless loadBalancer.l7.backend is envoy")
     else:
         switch = chart.get(f"{section}.enabled")
         is_on = switch.flag()

@@ -17,6 +17,7 @@ from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, constants
 from eyewall.config.cilium_options import table
+from eyewall.config.hubble import Hubble
 from eyewall.config.model import ClusterSettings
 
 # Chart values that are a setting as they stand, besides those that Cilium's table of options names.
@@ -116,7 +117,7 @@ def _addresses(chart: Chart) -> None:
         required = chart.get(f"k8s.requireIPv{family}PodCIDR")
         if family not in draft.families:
             for value in (pool, mask, native, required):
-                value.settle(Outcome.BUILT_IN, f"it has no effect while IPv{family} is off")
+                value.settle(Outcome.FOLDED, f"it has no effect while IPv{family} is off")
             continue
         routed += [native] if native.file else []
         draft.stands_in_for("podCidr", pool)
@@ -176,7 +177,7 @@ def _masquerade(chart: Chart) -> None:
     paths = {family: f"enableIPv{family}Masquerade" for family in (4, 6)}
     on = {family: chart.flag(paths[family]) for family in chart.draft.families}
     for family in paths.keys() - on.keys():
-        chart.get(paths[family]).settle(Outcome.BUILT_IN, f"it has no effect while IPv{family} is off")
+        chart.get(paths[family]).settle(Outcome.FOLDED, f"it has no effect while IPv{family} is off")
     if on.get(6) and on.get(4) is False:
         chart.get(paths[6]).settle(Outcome.UNSUPPORTED, "IPv6 cannot be masqueraded without IPv4")
         chart.draft.notes.append("IPv6 was masqueraded and IPv4 was not. Eyewall masquerades neither.")
@@ -205,4 +206,18 @@ def _hubble_metrics(chart: Chart) -> None:
     if chart.flag("hubble.enabled"):
         # A metric's options may hold commas, so only spaces part them.
         listed = as_text(metrics.data).split() if metrics.known and metrics.data is not False else []
-        chart.write("cilium.hubble.metrics", listed, "hubble.metrics.enabled")
+        # From 1.18 the agent passes over a name that it does not know, and serves the rest.
+        unknown = [each for each in listed if chart.version >= (1, 18) and not _is_a_metric(each.partition(":")[0])]
+        if unknown:
+            chart.draft.notes.append(
+                f"Cilium skips these unknown Hubble metrics, as the file does: {' '.join(unknown)}"
+            )
+        chart.write("cilium.hubble.metrics", [each for each in listed if each not in unknown], "hubble.metrics.enabled")
+
+
+def _is_a_metric(name: str) -> bool:
+    try:
+        Hubble(metrics=(name,))
+    except ValueError:
+        return False
+    return True

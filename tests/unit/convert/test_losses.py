@@ -153,6 +153,12 @@ def test_a_check_that_the_chart_cannot_turn_off_stays_on(helm):
     assert result.about("svcSourceRangeCheck").startswith("ignored")
 
 
+def test_a_metric_that_cilium_skips_does_not_take_the_others_with_it(helm):
+    result = helm({"hubble.metrics.enabled": ["drop", "source_namespace"]})
+    assert_complete(result)
+    assert (result.config.cilium.hubble.metrics, "source_namespace" in result.report) == (("drop",), True)
+
+
 def test_every_path_of_the_charts_is_classed():
     paths = (keys for keys in defaults.every_path() if ".".join(keys) not in OPTIONS and not spelling.removed(keys))
     assert sorted(".".join(keys) for keys in paths if loss_classes.of(keys) is None) == []
