@@ -66,6 +66,7 @@ class SecretRoles(NamedTuple):
 class RouteNames(NamedTuple):
     gateway_class: str
     gateway_controller: str
+    gateway_policy: str
     ingress_class: str
     ingress_controller: str
     default_class_annotation: str
@@ -224,6 +225,7 @@ TYPHOON = Names(
     routes=RouteNames(
         gateway_class="cilium",
         gateway_controller="io.cilium/gateway-controller",
+        gateway_policy="gateway.cilium.io",
         ingress_class="cilium",
         ingress_controller="cilium.io/ingress-controller",
         default_class_annotation="ingressclass.kubernetes.io/is-default-class",

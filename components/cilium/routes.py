@@ -1,4 +1,7 @@
-"""The classes of Gateway API and Ingress, and the Service that Ingresses share."""
+"""The classes of Gateway API and Ingress, and the Service that Ingresses share.
+
+The SDK's modules are slow to load, so each function imports those that only it needs.
+"""
 
 from collections.abc import Sequence
 
@@ -7,6 +10,7 @@ from pulumi_kubernetes.core import v1 as core
 from eyewall.components import objects
 from eyewall.components.declared import Declared
 from eyewall.config import ClusterConfig, gateway_crds
+from eyewall.config.service_map import ADMISSION_POLICIES_SINCE
 
 # Cilium hands a Service's traffic to Envoy only if the Service has a backend. No packet goes to this one, which is
 # the one that the operator gives its own Services.
@@ -17,6 +21,7 @@ def declared(config: ClusterConfig, *, after: Sequence[Declared]) -> list[Declar
     gateways, built = config.cilium.gateway_api, list[object]()
     if gateways.enable and gateways.gateway_class:
         built.append(_gateway_class(config))
+        built += _one_certificate_a_listener(config)
     if config.cilium.ingress.enable:
         built += [_ingress_class(config), _shared_service(config), _backend(config)]
     return [Declared(each, after=after, is_protected=False) for each in built]
@@ -29,8 +34,41 @@ def _gateway_class(config: ClusterConfig) -> objects.CustomObject:
     return objects.CustomObject(gateway_crds.API_VERSION, "GatewayClass", metadata, spec)
 
 
+def _one_certificate_a_listener(config: ClusterConfig) -> list[object]:
+    """From 1.20 the chart has the API server refuse such a Gateway, and a takeover keeps that."""
+    if config.cilium.version < (1, 20) or config.kubernetes_version < ADMISSION_POLICIES_SINCE:
+        return []
+    from pulumi_kubernetes.admissionregistration import v1 as admission
+
+    names = config.names.routes
+    gateways = admission.NamedRuleWithOperationsArgs(
+        api_groups=[gateway_crds.GROUP], api_versions=["v1"], resources=["gateways"], operations=["CREATE", "UPDATE"]
+    )
+    is_ours = f"object.spec.gatewayClassName == '{names.gateway_class}'"
+    ends_tls = "listener.?tls.?mode.orValue('') == 'Terminate'"
+    check = admission.ValidationArgs(
+        expression=f"object.spec.listeners.all(listener, {ends_tls} ? "
+        "size(listener.tls.?certificateRefs.orValue([])) == 1 : true)",
+        message="Cilium needs one certificate, and no more, on each listener that terminates TLS.",
+        reason="Invalid",
+    )
+    policy = admission.ValidatingAdmissionPolicySpecArgs(
+        failure_policy="Fail",
+        match_constraints=admission.MatchResourcesArgs(resource_rules=[gateways]),
+        match_conditions=[admission.MatchConditionArgs(name="class", expression=is_ours)],
+        validations=[check],
+    )
+    binding = admission.ValidatingAdmissionPolicyBindingSpecArgs(
+        policy_name=names.gateway_policy, validation_actions=["Deny"]
+    )
+    metadata = objects.metadata(names.gateway_policy, namespaced=False)
+    return [
+        admission.ValidatingAdmissionPolicyInitArgs(metadata=metadata, spec=policy),
+        admission.ValidatingAdmissionPolicyBindingInitArgs(metadata=metadata, spec=binding),
+    ]
+
+
 def _ingress_class(config: ClusterConfig) -> object:
-    # The SDK's modules are slow to load, and most stacks need neither this one nor that of EndpointSlices.
     from pulumi_kubernetes.networking import v1 as networking
 
     names = config.names.routes

@@ -9,6 +9,7 @@ from eyewall.components.plan import plan
 from eyewall.components.rendering import render
 from sandbox import crds
 from sandbox.control_plane import ControlPlane
+from sandbox.gateway_crds import register_gateway_crds
 from sandbox.simulated_nodes import SimulatedNodes
 from tests.chart import intended, official
 from tests.chart.comparison import compare
@@ -60,6 +61,8 @@ def _compare_on_a_new_cluster(directory, feature):
     ):
         helm, values = official.helm_on(plane), _merged(_richer_values(plane), feature.values) if feature else {}
         crds.register_prometheus_crds(plane.api)
+        if "gatewayAPI" in values:
+            register_gateway_crds(plane.api, official.version_of(helm).series)
         for each in feature.objects if feature else ():
             plane.api.apply(each)
         kubeadm.configure(plane)

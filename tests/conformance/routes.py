@@ -3,7 +3,9 @@
 Gateway API's CRDs are stand-ins with no schema, so the objects here spell out what the real ones would default.
 """
 
-from sandbox.api import path
+import pytest
+
+from sandbox.api import ApiError, path
 from sandbox.crds import register_crd
 from sandbox.gateway_crds import register_gateway_crds
 from sandbox.waiting import wait_for
@@ -125,6 +127,19 @@ def check_that_they_are_served(api, config):
         wait_for(
             "the balanced Service", lambda: "LEAST_REQUEST" in _envoy_config(api, "default", "cilium-envoy-lb-site")
         )
+    if config.cilium.version >= (1, 20):
+        _check_that_two_certificates_are_refused(api)
+
+
+def _check_that_two_certificates_are_refused(api):
+    gateway = _gateway("twice")
+    (listener,) = gateway["spec"]["listeners"]
+    listener["tls"]["certificateRefs"] *= 2
+    with pytest.raises(ApiError, match="needs one certificate"):
+        api.apply(gateway, dry_run=True)
+    api.apply(gateway | {"spec": gateway["spec"] | {"gatewayClassName": "another"}}, dry_run=True)
+    plain = {"name": "http", "protocol": "HTTP", "port": 80}
+    api.apply(gateway | {"spec": gateway["spec"] | {"listeners": [plain]}}, dry_run=True)
 
 
 def delete(api, created):

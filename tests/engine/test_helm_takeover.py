@@ -25,6 +25,7 @@ from eyewall.config.problems import errors_in
 from sandbox import SandboxError
 from sandbox.api import path
 from sandbox.crds import register_crd, register_prometheus_crds
+from sandbox.gateway_crds import register_gateway_crds
 from sandbox.helm import Helm
 from tests.installs import helm as chart
 from tests.installs import tools
@@ -34,6 +35,16 @@ from tests.support import NO_MONITORS, NO_SOAK
 DASHBOARD = path("configmaps", "cilium-dashboard")
 MONITOR = "/apis/monitoring.coreos.com/v1/namespaces/default/servicemonitors/cilium-agent"
 NODE_CONFIG = "/apis/cilium.io/v2/namespaces/kube-system/ciliumnodeconfigs/debugging"
+SHARED_SERVICE = path("services", "cilium-ingress")
+# What the chart writes for Gateway API and Ingress, and the partial replacement that they need.
+ROUTE_KEYS = {
+    **dict.fromkeys(("enable-gateway-api", "enable-ingress-controller", "enable-envoy-config"), "true"),
+    **dict.fromkeys(("gateway-api-secrets-namespace", "ingress-secrets-namespace"), "cilium-secrets"),
+    **{f"enable-{part}": "true" for part in ("node-port", "host-port", "external-ips", "session-affinity")},
+    "bpf-lb-sock": "true",
+    "ingress-hostnetwork-shared-listener-port": "8080",
+    "ingress-lb-annotation-prefixes": "lbipam.cilium.io",
+}
 SAVED, HELMS = "eyewall.io/saved-release=cilium", "owner=helm,name=cilium"
 
 
@@ -61,8 +72,11 @@ def installed(api, plane, nodes, helm):
     spec = {"nodeSelector": {}, "defaults": {"debug": "true"}}
     api.apply({"apiVersion": "cilium.io/v2", "kind": "CiliumNodeConfig", "metadata": metadata, "spec": spec})
     register_prometheus_crds(api)
-    chart.install(helm, plane, "--server-side=false", dashboards={"enabled": False})
-    chart.install(helm, plane, "--server-side=true", monitoredFrom="default", extraConfig={"bpf-lb-map-max": "131072"})
+    register_gateway_crds(api, "1.18")
+    chart.install(helm, plane, "--server-side=false", routes=True, dashboards={"enabled": False})
+    keys = ROUTE_KEYS | {"bpf-lb-map-max": "131072"}
+    chart.install(helm, plane, "--server-side=true", routes=True, monitoredFrom="default", extraConfig=keys)
+    api.patch(f"{SHARED_SERVICE}/status", {"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.20"}]}}})
     chart.wait_until_ready(api)
     objects = filter(None, yaml.safe_load_all(helm("get", "manifest", chart.RELEASE)))
     return {url: api.get(url) for url in map(api.path_of, objects)}
@@ -269,6 +283,9 @@ def test_a_good_up_keeps_every_object_and_hubbles_ca(api, stack, installed, eyew
     assert [now[url]["data"] for url in secrets] == [installed[url]["data"] for url in secrets]
     assert now[path("configmaps", "cilium-config")]["data"]["bpf-lb-map-max"] == "131072"
     assert api.get(NODE_CONFIG) == override
+    for part in ("spec", "status"):
+        assert now[SHARED_SERVICE][part] == installed[SHARED_SERVICE][part]
+    assert now[SHARED_SERVICE]["metadata"]["annotations"]["lbipam.cilium.io/ips"] == "192.0.2.20"
     assert contents(now)[MONITOR] == contents(installed)[MONITOR]
     assert now[MONITOR]["metadata"]["labels"]["release"] == "metrics"
     assert "build-config" in json.dumps(now[path("daemonsets", "cilium")]["spec"]["template"])

@@ -17,5 +17,6 @@ hubble:
 dashboards:
   enabled: false
 monitoredFrom: ""
+routes: false
 extraConfig: {}
 extraEnv: []
