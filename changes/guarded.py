@@ -57,6 +57,8 @@ def _spans(text: str) -> list[tuple[int, int, int]]:
 IS_CHANGE: dict[Change, Callable[[str, str], bool]] = {
     "changed": operator.ne,
     "turned-off": _turns_off,
+    # For a switch that follows another while it is unset.
+    "may-turn-off": lambda old, new: old != "false" and new != "true",
     "gains-an-item": lambda old, new: _loses_an_item(new, old),
     "loses-an-item": _loses_an_item,
     "loses-an-address": _loses_an_address,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from eyewall.config.model import ClusterSettings
 
-Change = Literal["changed", "turned-off", "gains-an-item", "loses-an-item", "loses-an-address"]
+Change = Literal["changed", "turned-off", "may-turn-off", "gains-an-item", "loses-an-item", "loses-an-address"]
 
 
 class Refused(NamedTuple):

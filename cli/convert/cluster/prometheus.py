@@ -63,12 +63,17 @@ def _monitor(conversion: Conversion, owner: Target, monitor: Json) -> None:
         target = by_port.pop(endpoint.get("port", ""), None)
         if target is None:
             lost.append(f"port {endpoint.get('port') or endpoint.get('targetPort')}")
-        # With Envoy's DaemonSet, the agents' Service has no such port, so that endpoint finds nothing.
-        elif target == owner or not conversion.draft.get("cilium.envoy.daemonSet"):
+        elif target == owner or _has_envoys_port(conversion):
             _endpoint(conversion, target, monitor, endpoint)
             lost += (key for key in endpoint if key not in _KNOWN_IN_AN_ENDPOINT and endpoint[key] != _USUAL.get(key))
     for what in dict.fromkeys(lost):
         conversion.report(Outcome.DROPPED, f"the {what} of {source}", NO_SETTING)
+
+
+def _has_envoys_port(conversion: Conversion) -> bool:
+    """Chart 1.16 writes the endpoint even where the agents have no such port, and it then finds nothing."""
+    draft = conversion.draft
+    return not draft.get("cilium.envoy.daemonSet") and draft.get("cilium.envoy.metrics.enable") is not False
 
 
 def _endpoint(conversion: Conversion, target: Target, monitor: Json, endpoint: Json) -> None:

@@ -23,7 +23,11 @@ def convert(chart: Chart) -> None:
     for target, section in _SECTIONS.items():
         if not chart.flag(f"{section}.enabled"):
             continue
-        if reason := _why_none(chart, target):
+        if target == "hubble" and chart.flag("hubble.metrics.dynamic.enabled") and not _has_hubble_metrics(chart):
+            _settle_under(
+                chart, section, Outcome.DROPPED, "Hubble's dynamic metrics are not carried, so it serves none"
+            )
+        elif reason := _why_none(chart, target):
             _settle_under(chart, section, Outcome.FOLDED, reason)
         else:
             _monitor(chart, target, section)
@@ -50,6 +54,10 @@ def _is_envoy_inside(chart: Chart) -> bool:
     return not (chart.is_upstream if chosen is None else chosen)
 
 
+def _has_hubble_metrics(chart: Chart) -> bool:
+    return bool(chart.draft.get("cilium.hubble.metrics"))
+
+
 def _why_none(chart: Chart, target: Target) -> str:
     """Why the chart makes no monitor, although the values ask for one."""
     needs = {
@@ -63,7 +71,7 @@ def _why_none(chart: Chart, target: Target) -> str:
         if chart.version >= (1, 17):
             return "from 1.17, the chart scrapes no Envoy inside the agent"
         needs |= {"prometheus.enabled": False, "prometheus.serviceMonitor.enabled": False}
-    if target == "hubble" and not chart.draft.get("cilium.hubble.metrics"):
+    if target == "hubble" and not _has_hubble_metrics(chart):
         return "hubble.metrics.enabled lists no metric"
     return next((f"{path} is false" for path, usual in needs.items() if not chart.flag(path, usual)), "")
 

@@ -19,3 +19,4 @@ _OF_THE_DASHBOARD = {"namespace": "monitoring", "label": "board", "labelValue": 
 SAMPLES = {f"monitors.dashboard.{name}": (value, {}) for name, value in _OF_THE_DASHBOARD.items()}
 for target in TARGETS:
     SAMPLES |= {f"{GROUP}.{target}.{name}": (value, {}) for name, value in _OF_EVERY_TARGET.items()}
+SAMPLES[f"{GROUP}.relay.enable"] = (True, {"cilium.hubble.relay.metrics": True})

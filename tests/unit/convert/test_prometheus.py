@@ -72,6 +72,11 @@ def test_a_monitor_that_the_chart_would_not_make_is_not_made(from_values, values
     assert (result.status, "monitors" in result.text) == (0, False), result.report
 
 
+def test_a_monitor_of_hubbles_dynamic_metrics_is_reported(from_values):
+    result = from_values({"hubble.metrics.dynamic.enabled": True, "hubble.metrics.serviceMonitor.enabled": True})
+    assert result.about("hubble.metrics.serviceMonitor.enabled").startswith("dropped")
+
+
 def test_chart_1_16_scrapes_envoy_inside_the_agent_with_the_agents_labels(from_values):
     values = AGENT | ENVOY | {"envoy.enabled": False, "prometheus.serviceMonitor.labels.release": "x"}
     envoy = from_values(values, "cilium.version=1.16.19").config.monitors.prometheus.envoy
@@ -146,7 +151,9 @@ def test_a_cluster_gives_the_releases_monitors_and_leaves_others_alone(from_clus
 
 def test_a_cluster_with_envoy_inside_the_agent(from_cluster):
     both = monitor("cilium-agent", {"port": "metrics"}, {"port": "envoy-metrics", "interval": "1m"})
-    inside = [each for each in chart({"external-envoy-proxy": "false"}) if "envoy" not in each["metadata"]["name"]]
+    inside, silent = (chart({"external-envoy-proxy": "false", "proxy-prometheus-port": port}) for port in ("9964", "0"))
+    result = from_cluster(platform(), silent, [both])
+    assert (result.status, scraping.scraped(result.config)) == (0, ["agent"]), result.report
     envoy = from_cluster(platform(), inside, [both]).config.monitors.prometheus.envoy
     assert (envoy.enable, envoy.interval, envoy.namespace) == (True, "1m", "monitoring")
     assert from_cluster(

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.changes import prometheus as preflight
+from eyewall.changes.effective import snapshot_of
 from eyewall.changes.facts import Facts
+from eyewall.changes.statements import statements
 from eyewall.components.rendering import render
 from eyewall.config import ConfigError, go_patterns, scraping
 from eyewall.config.relabeling import Relabeling
@@ -81,6 +83,21 @@ def test_the_alerts_alone_add_no_monitor_of_the_network_and_touch_no_pod():
     assert [name for name in before if before[name] != after[name]] == ["ConfigMap/eyewall-rollout"]
     groups = after["PrometheusRule/eyewall-monitors"]["spec"]["groups"]
     assert [group["name"] for group in groups] == ["eyewall-dns", "eyewall-service-map"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"network": True}, {}),
+        ({"network": True}, {"agent": {"enable": False}, "network": True}),
+        ({"agent": {"enable": True}}, {}),
+    ],
+)
+def test_turning_a_monitor_off_gets_a_warning(before, after):
+    old, new = (snapshot_of(config(**scraping_of(**each))) for each in (before, after))
+    (harm,) = (harm for each in statements(old, new) for harm in each.harms)
+    assert "their alerts cannot fire" in harm
+    assert not any(each.harms for each in statements(new, old))
 
 
 def test_a_service_alone_needs_no_crd():
