@@ -48,7 +48,8 @@ def mounted_in(deployment: Json, data_of: Callable[[str], Mapping[str, str]]) ->
     volumes = {
         each["name"]: each.get("configMap") for each in deployment["spec"]["template"]["spec"].get("volumes", [])
     }
-    files, folders = {}, []
+    files: dict[str, str] = {}
+    folders = []
     for mount in containers.main_container(deployment).get("volumeMounts", []):
         if not (source := volumes.get(mount["name"])):
             continue

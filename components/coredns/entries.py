@@ -7,7 +7,7 @@ from eyewall.config.dns_entries import DnsHosts, DnsRewrite
 def hosts(settings: DnsHosts) -> list[str]:
     if not settings.entries:
         return []
-    lines = []
+    lines: list[str] = []
     for name, listed in sorted(settings.entries.items()):
         lines += (f"{address} {name}" for address in listed)
     lines += [f"ttl {settings.ttl_seconds}"] if settings.ttl_seconds else []
