@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from eyewall.changes import agents
 from eyewall.changes.facts import Facts
+from eyewall.config.chaining import PORTMAP_IMAGE
 from eyewall.config.chaining_modes import MODE
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
@@ -23,11 +24,11 @@ def is_rival(config: ClusterSettings, cni: str) -> bool:
 def check(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:
     mode = config.cilium.chaining_mode if config.uses_cilium else "none"
     ran_so = facts.finished is not None and facts.finished.values.get(MODE) == mode
-    if mode == "portmap" and not ran_so:
+    if mode == "portmap" and not (ran_so or config.cilium.chaining.portmap_image):
         yield warning(
             MODE,
             f"is portmap, and Cilium does not install that plugin. No new pod starts on a node that lacks "
-            f"{config.cilium.cni_bin_dir.rstrip('/')}/portmap.",
+            f"{config.cilium.cni_bin_dir.rstrip('/')}/portmap. Unless every node has it, set {PORTMAP_IMAGE}.",
         )
     if mode != "aws-cni" or not config.cilium.chaining.mode or not facts.knows("daemonsets"):
         return

@@ -12,6 +12,10 @@ from eyewall.config.chaining_modes import follows_another_cni, is_chained
 if TYPE_CHECKING:
     from eyewall.config import typed
 
+PORTMAP_IMAGE = "cilium.chaining.portmapImage"
+# The name that RKE2's chart gives it.
+PORTMAP_INSTALLER = "install-portmap-cni-plugin"
+
 NetworkName = Annotated[
     str,
     values.text(
@@ -37,6 +41,11 @@ class Chaining(Settings):
     )
     route_mtu: bool | None = Field(
         None, description="Set the MTU of pods' routes, which WireGuard needs beside another CNI."
+    )
+    portmap_image: values.ImageReference | None = Field(
+        None,
+        description="An image with a shell and `/opt/cni/bin/portmap`, which each agent copies to its node. Unset: "
+        "the nodes have the plugin.",
     )
 
     if TYPE_CHECKING:

@@ -961,6 +961,8 @@ class ChainingDict(TypedDict, total=False):
     externalRouting: bool | None
     route_mtu: bool | None
     routeMtu: bool | None
+    portmap_image: str | None
+    portmapImage: str | None
 
 
 class UnmanagedPodsDict(TypedDict, total=False):

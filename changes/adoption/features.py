@@ -9,6 +9,7 @@ from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.install import Install, main_container, pod_of
 from eyewall.changes.facts import Json, listed
 from eyewall.config import cilium_keys, constants, versions
+from eyewall.config.chaining import PORTMAP_INSTALLER
 from eyewall.config.names import UPSTREAM
 
 CLUSTER_MESH_SECRET = "cilium-clustermesh"
@@ -105,7 +106,7 @@ _SIGNS = (
     _Signs("the monitor sidecar", "monitor", containers=("cilium-monitor",)),
     _Signs("a wait for kube-proxy", "waitForKubeProxy", containers=("wait-for-kube-proxy",)),
 )
-_EXPLAINED = {name for signs in _SIGNS for name in (*signs.volumes, *signs.containers)}
+_EXPLAINED = {name for signs in _SIGNS for name in (*signs.volumes, *signs.containers)} | {PORTMAP_INSTALLER}
 
 
 def unsupported(install: Install) -> list[Feature]:

@@ -14,6 +14,11 @@ def _has_ranges(snapshot: Snapshot) -> bool:
 EFFECTS: dict[str, Effect] = {
     # Both stop taking podCidr for the pods' range.
     "cilium.chaining.mode": IN_CILIUM_CONFIG._replace(may_restart=(KUBE_PROXY, COREDNS)),
+    "cilium.chaining.portmapImage": Effect(
+        (AGENTS,),
+        needs=lambda snapshot: snapshot.values.get("cilium.chaining.mode") == "portmap",
+        note="Nodes keep the plugin that they have. Without this setting, a new node must come with it.",
+    ),
     "cilium.removeAwsRules": Effect(
         (AGENTS,), note="While it is on, an agent that starts removes the AWS CNI's iptables rules from its node."
     ),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from eyewall.changes.adoption import chart_checks, history, hubble, ip_masq, leftovers, marks
+from eyewall.changes.adoption import chart_checks, history, hubble, ip_masq, leftovers, marks, portmap
 from eyewall.changes.adoption.history import History
 from eyewall.changes.adoption.install import Install
 from eyewall.changes.adoption.leftovers import Leftover
@@ -35,7 +35,7 @@ def read_chart(
 ) -> Chart:
     found = releases.history_of(client, agents)
     problems = [*(history.check(found, declared) if found else ()), *chart_checks.moved_folders(install, config)]
-    problems += ip_masq.check(install, config)
+    problems += (*ip_masq.check(install, config), *portmap.check(install, config))
     problems += hubble.check(install, config) if install.is_from_the_chart else ()
     if not found and (named := marks.release_on(agents)):
         message = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pulumi_kubernetes.core import v1 as core
 
 from eyewall.components import pods
-from eyewall.components.cilium import node_configs, shared
+from eyewall.components.cilium import node_configs, portmap, shared
 from eyewall.config import ClusterConfig, constants
 
 _BPF = "/sys/fs/bpf"
@@ -35,7 +35,7 @@ def _capable(*capabilities: str) -> core.SecurityContextArgs:
 
 def init_containers(config: ClusterConfig) -> list[core.ContainerArgs]:
     containers = [node_configs.init_container(config)] if config.reads_node_configs else []
-    containers.append(_install_cni(config))
+    containers += [_install_cni(config), *portmap.installers(config)]
     if config.cilium.mount_cgroup:
         containers.append(_mount_cgroup(config))
     if config.cilium.sysctl_fix:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from eyewall.config import chaining_modes
+from eyewall.config.chaining import PORTMAP_IMAGE
 from eyewall.config.chaining_modes import MODE
 from eyewall.config.checks.agent_view import RAW, Agent
 from eyewall.config.cilium_options.table import MODE_SETTINGS
@@ -50,6 +51,8 @@ def _without_effect(agent: Agent, mode: str) -> Iterator[Problem]:
     switches = {"externalRouting": settings.external_routing, "routeMtu": settings.route_mtu}
     for name in (name for name, is_on in switches.items() if is_on and not chaining_modes.is_chained(mode)):
         yield warning(f"cilium.chaining.{name}", f"has no effect, since {MODE} is none. Remove it.")
+    if settings.portmap_image and mode != "portmap":
+        yield warning(PORTMAP_IMAGE, f"has no effect, since {MODE} is {mode}. Remove it.")
     if mode == "aws-cni" and settings.external_routing is False and not agent.text("cni-chaining-target"):
         yield warning(
             "cilium.chaining.externalRouting", "has no effect, since aws-cni without a target turns it on. Remove it."

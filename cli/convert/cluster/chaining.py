@@ -5,7 +5,7 @@ What a setting cannot say exactly is taken out of the draft, and so left to `ext
 
 import contextlib
 
-from eyewall.changes.adoption import ip_masq
+from eyewall.changes.adoption import ip_masq, portmap
 from eyewall.changes.adoption.existing import dig
 from eyewall.cli.convert.cluster import live
 from eyewall.cli.convert.cluster.cilium import LiveCilium
@@ -13,6 +13,7 @@ from eyewall.cli.convert.cluster.conversion import Conversion
 from eyewall.cli.convert.values import Outcome
 from eyewall.cluster import ownership
 from eyewall.config import chaining_modes, cilium_keys, unmanaged_pods
+from eyewall.config.chaining import PORTMAP_IMAGE
 from eyewall.config.chaining_modes import MODE, MODE_KEY
 from eyewall.config.cilium_options.chaining import EVERY_POD, INTERVAL_KEY, SELECTOR_KEY
 from eyewall.config.ip_masq import CONFIG_MAP
@@ -37,6 +38,8 @@ def _chaining(conversion: Conversion, cilium: LiveCilium) -> None:
         _leave_out(conversion, f"cilium.chaining.{name}")
         if cilium.is_on(key):
             conversion.set(f"cilium.chaining.{name}", True, cilium.source(key))
+    if mode == "portmap" and (image := portmap.image_of(cilium.agents)):
+        conversion.set(PORTMAP_IMAGE, image, live.title(cilium.agents))
     if chaining_modes.follows_another_cni(mode):
         has_a_network = mode in ("aws-cni", "flannel") or (mode == "generic-veth" and bool(target))
         # The chart turns this off in a chain, so where it is on, someone chose each key.

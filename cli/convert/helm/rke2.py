@@ -4,6 +4,7 @@ from eyewall.cli.convert.draft import Draft
 from eyewall.cli.convert.helm import defaults
 from eyewall.cli.convert.values import Ledger, Outcome, Value, Values, as_text
 from eyewall.config import versions
+from eyewall.config.chaining import PORTMAP_IMAGE, PORTMAP_INSTALLER
 
 _CHART = "rke2-cilium"
 _ETCD_NODES = {"key": "node-role.kubernetes.io/etcd", "operator": "Exists"}
@@ -18,6 +19,8 @@ _DEFAULTS: dict[str, tuple[object, tuple[int, ...]]] = {
     "cni.exclusive": (False, (1, 18, 203)),
 }
 _TOLERATES_ETCD_NODES = (1, 18, 201)
+# It moves with each build of the chart. This one is from August 2026.
+_PORTMAP_TAG = "v1.9.1-build20260819"
 _MIRRORED = {
     "image": "cilium",
     "operator.image": "operator",
@@ -52,15 +55,24 @@ def as_upstream(stated: Values, chart_version: Value, ledger: Ledger, draft: Dra
     _mirror(values, draft)
     _cluster(values, draft)
     if values.get("cni.chainingMode").data == "portmap":
-        reason = (
-            "Eyewall installs no portmap plugin, which a new node's pods would need. Install it, or do not chain it"
-        )
-        ledger.record(_CHART, "portmapPlugin", None).settle(Outcome.UNSUPPORTED, reason)
+        _portmap_plugin(values, draft)
     for keys, value in values:
         if keys[0] in ("global", "portmapPlugin"):
             value.settle(Outcome.UNRELATED, "it is RKE2's own")
             values.remove(keys)
     return values
+
+
+def _portmap_plugin(values: Values, draft: Draft) -> None:
+    """RKE2's nodes come without it."""
+    registry, tag = values.get("global.systemDefaultRegistry", "docker.io"), values.get("portmapPlugin.image.tag")
+    repository = values.get("portmapPlugin.image.repository", "rancher/hardened-cni-plugins")
+    name = f"{as_text(registry.data)}/{as_text(repository.data)}"
+    if tag.known:
+        draft.set(PORTMAP_IMAGE, f"{name}:{as_text(tag.data)}", repository, tag)
+    else:
+        repository.settle(Outcome.CARRIED)
+        draft.guess(PORTMAP_IMAGE, f"{name}:{_PORTMAP_TAG}", f"the image of the agents' container {PORTMAP_INSTALLER}")
 
 
 def _mirror(values: Values, draft: Draft) -> None:

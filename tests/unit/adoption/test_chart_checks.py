@@ -53,7 +53,7 @@ def test_a_plain_install_and_a_flag_for_a_key_can_be_carried():
         (install(containers=[{"name": "logs"}]), "a sidecar"),
         (install(agent={"env": [{"name": "HTTPS_PROXY", "value": "hunter2"}]}), "an extra variable"),
         (install(agent={"args": ["--unheard-of=hunter2"]}), "an extra argument"),
-        (install(initContainers=[{"name": "install-portmap-cni-plugin"}]), "an extra init container"),
+        (install(initContainers=[{"name": "install-more"}]), "an extra init container"),
         (building_with("--source=config-map:cilium-config,cilium-node-config"), None),
         (building_with("--source=config-map:cilium-config,node"), "other sources of settings"),
         (building_with("--allow-config-keys=mtu"), "other sources of settings"),

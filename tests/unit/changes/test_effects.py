@@ -115,6 +115,7 @@ SAMPLES = {
     "cilium.cgroupRoot": ("/run/cgroup2", {}),
     **{f"{cni}.{name}": ("/srv/cni", {}) for cni in ("cilium", "flannel") for name in ("cniBinDir", "cniConfDir")},
     "cilium.chaining.mode": ("aws-cni", {}),
+    "cilium.chaining.portmapImage": ("example.com/plugins:v1", {"cilium.chaining.mode": "portmap"}),
     "cilium.chaining.target": ("vpc", {"cilium.chaining.mode": "aws-cni"}),
     **{f"cilium.chaining.{name}": (True, {}) for name in ("externalRouting", "routeMtu")},
     "cilium.ipMasqAgent.enable": (True, {}),

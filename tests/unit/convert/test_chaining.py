@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyewall.changes.adoption import features, ip_masq
+from eyewall.changes.adoption import features, ip_masq, portmap
 from eyewall.changes.adoption.install import Install
 from eyewall.components.rendering import render
 from eyewall.config.ip_masq import IpMasqAgent
@@ -116,6 +116,17 @@ def test_a_chained_cluster_keeps_a_pool_that_covers_its_nodes_and_services(from_
     assert (result.config.cilium.chaining.mode, result.ranges[0]) == ("aws-cni", "10.0.0.0/8")
     assert OF_THE_CHAIN.items() <= result.options.items()
     assert 'cni-exclusive: "true" -> "false": in a chain' in result.report
+
+
+def test_the_portmap_plugin_that_rke2s_agents_install_is_carried(from_cluster):
+    live = chart({"cni-chaining-mode": "portmap"})
+    installer = {"name": "install-portmap-cni-plugin", "image": "example.com/plugins:v1"}
+    pod(live, "DaemonSet", "cilium").setdefault("initContainers", []).append(installer)
+    result = from_cluster(platform(), live)
+    assert (result.status, result.config.cilium.chaining.portmap_image) == (0, installer["image"])
+    assert list(portmap.check(Install(live), result.config)) == []
+    (problem,) = portmap.check(Install(live), config(cilium={"chaining": {"mode": "portmap"}}))
+    assert f"Set it to {installer['image']}" in problem.message
 
 
 def with_a_file(text=FILE, config_map="ip-masq-agent"):

@@ -206,10 +206,9 @@ def test_rke2s_chart_has_its_own_defaults_and_numbers(named):
         "external-envoy-proxy": "false",
         "set-cilium-node-taints": "false",
     }
-    assert ({key: result.options.get(key) for key in expected}, result.text.splitlines()[1]) == (
-        expected,
-        "#   portmapPlugin",
-    )
+    assert ({key: result.options.get(key) for key in expected}, result.status) == (expected, 0)
+    assert result.config.cilium.chaining.portmap_image.startswith("mirror.example.com/rancher/hardened-cni-plugins:")
+    assert "cilium.chaining.portmapImage" in result.asked
     assert result.ranges == ["10.42.0.0/16", "fd42::/56", "10.43.0.0/16", "fd43::/112"]
     assert result.config.image("cilium_agent") == "mirror.example.com/rancher/mirrored-cilium-cilium:v1.18.2"
 

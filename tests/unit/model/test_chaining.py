@@ -14,6 +14,7 @@ from tests.unit.changes.test_preflight import daemon_set, finished, found, node
 from tests.unit.support import config, containers, errors, judge, objects, pod, warnings
 
 RAW = {"extraConfig": {"cni-chaining-mode": "aws-cni"}}
+PLUGINS = {"portmapImage": "example.com/plugins:v1"}
 OF_A_CHAIN = {"enable-host-legacy-routing": "true", "dnsproxy-enable-transparent-mode": None}
 OF_ANOTHER_CNI = OF_A_CHAIN | {
     "enable-local-node-route": "false",
@@ -122,6 +123,7 @@ def test_refused(settings, words):
         (chained() | {"nodeCidrs": "10.20.0.0/16"}, "each node takes one address from it"),
         (chained(chaining={"externalRouting": False}), "aws-cni without a target turns it on"),
         (chained(chaining={"target": "vpc"}, extraConfig={"enable-endpoint-routes": True}), "both write each pod's"),
+        (chained(chaining=PLUGINS), "has no effect"),
         (chained(None, {"routeMtu": True}), "has no effect"),
     ],
 )
@@ -146,6 +148,19 @@ def test_preflight_asks_for_the_portmap_plugin_until_it_has_run():
     settings = chained("portmap", cniBinDir="/var/lib/cni/")
     assert "a node that lacks /var/lib/cni/portmap" in found(settings, {})[0]
     assert found(settings, finished(kubernetesVersion="1.33.0", **settings)) == []
+    assert found(chained("portmap", PLUGINS), {}) == []
+
+
+def test_the_portmap_plugin_takes_the_place_of_the_nodes_own(tmp_path):
+    installer = containers(pod(objects(**chained("portmap", PLUGINS))["DaemonSet/cilium"]))[
+        "install-portmap-cni-plugin"
+    ]
+    for folder, text in (("opt/cni/bin", "new"), ("host/opt/cni/bin", "old")):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "portmap").write_text(text)
+    run([word.replace(" /", f" {tmp_path}/") for word in installer["command"]])
+    assert {file.name: file.read_text() for file in (tmp_path / "host/opt/cni/bin").iterdir()} == {"portmap": "new"}
+    assert installer["image"] == PLUGINS["portmapImage"]
 
 
 def refused(before, after, *allowed):
