@@ -107,7 +107,7 @@
   differences:
     - 'DaemonSet cilium: pod.containers.cilium-agent.env.GOMEMLIMIT: * -> (none)'
 
-- reason: The hook removes the rules of the AWS CNI, and Eyewall has no cloud integration.
+- reason: The hook removes the rules of the AWS CNI, so `convert` sets cilium.removeAwsRules only on AWS.
   differences:
     - 'DaemonSet cilium: pod.containers.cilium-agent.lifecycle.postStart: * -> (none)'
 
