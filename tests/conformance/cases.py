@@ -91,6 +91,10 @@ NOT_VARIED = {
         (f"cilium.envoy.{name}" for name in ("streamIdleTimeoutSeconds", "maxConcurrentRetries", "logLevel")),
         "Cilium 1.16 lacks its key; test_install.py sets it",
     ),
+    **dict.fromkeys(
+        (f"cilium.{name}" for name in ("chaining", "ipMasqAgent", "removeAwsRules", "unmanagedPods")),
+        "chains.py lays it over a case that accepts it",
+    ),
     "cilium.sysctlFix": "it only drops an init container, and the test nodes' sysctls are read-only",
 }
 # A level that needs more than the test machine's kernel may have, and what the agent says as it stops there.

@@ -28,7 +28,7 @@ ONLY_CILIUM = {
 _FORGET_THE_LAST_AGENT = """
 rm -rf /run/cilium/state /sys/fs/bpf/tc /sys/fs/bpf/cilium
 for device in cilium_host cilium_vxlan lxc_health; do ip link del $device || true; done
-find /etc/cni/net.d /opt/cni/bin /var/lib/cni -name '*cilium*' -delete || true
+find /etc/cni/net.d /opt/cni/bin /var/lib/cni \\( -name '*cilium*' -o -name '*-other.conflist' \\) -delete || true
 nft flush ruleset
 """
 _CAP_SYS_RESOURCE = 24
@@ -54,10 +54,10 @@ class Rig:
         images.load(cluster, version)
         self.api.patch(path("nodes", self.node.name), {"spec": {"podCIDR": NODE_BLOCKS[0], "podCIDRs": NODE_BLOCKS}})
 
-    def install(self, settings):
-        """Start agent and operator on a node without Cilium's state, as rendered."""
+    def install(self, settings, preparation=""):
+        """Start agent and operator on a node without Cilium's state, as rendered. `preparation` runs there first."""
         self.uninstall()
-        self.node.run("sh", "-ec", _FORGET_THE_LAST_AGENT)
+        self.node.run("sh", "-ec", _FORGET_THE_LAST_AGENT + preparation)
         if self.api.find(path("ciliumnodes", self.node.name)):
             self.api.delete(path("ciliumnodes", self.node.name))
         for lease in self.api.items(path("leases")):

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from eyewall.config import ClusterConfig
-from tests.conformance import cases, read_back, routes
+from tests.conformance import cases, chains, read_back, routes
 from tests.conformance.installation import TRIES_EVERYTHING, VERSIONS, complaints, forbidden_requests, invalid_resources
 from tests.conformance.rig import ONLY_CILIUM, Outcome, on_every_version
 
@@ -30,11 +30,11 @@ class Result:
     faults: dict
 
 
-def _faults(rig, case, earlier_refusals):
+def _faults(rig, case, feature, earlier_refusals):
     deadline = time.monotonic() + _SETTLING_SECONDS
     # Ready comes a moment before some listeners, devices and statuses do.
     while True:
-        found = read_back.differences(rig, case) | invalid_resources(rig.api)
+        found = read_back.differences(rig, case) | chains.differences(rig, case, feature) | invalid_resources(rig.api)
         if not found or time.monotonic() > deadline:
             break
         time.sleep(2)
@@ -63,10 +63,12 @@ def _cases_for(version):
 
 def _start_every_case(rig):
     results = []
-    for case in _cases_for(rig.version):
+    rows = _cases_for(rig.version)
+    for case, feature in zip(rows, chains.spread_over(rows, rig.base), strict=True):
         earlier_refusals = len(forbidden_requests(rig.cluster))
-        outcome = rig.install(cases.settings_of(case, rig.base))
-        results.append(Result(case, outcome, _faults(rig, case, earlier_refusals) if outcome.ready else {}))
+        outcome = rig.install(chains.settings_of(case, feature, rig.base), chains.preparation(case, feature))
+        faults = _faults(rig, case, feature, earlier_refusals) if outcome.ready else {}
+        results.append(Result(case | feature, outcome, faults))
     return results
 
 
