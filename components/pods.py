@@ -7,6 +7,7 @@ import pulumi
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta import v1 as meta
+from pulumi_kubernetes.policy import v1 as policy
 
 from eyewall.components import objects, pod_settings
 from eyewall.config import ClusterConfig, constants, values
@@ -260,5 +261,19 @@ def deployment(
             selector=meta.LabelSelectorArgs(match_labels=selector),
             strategy=apps.DeploymentStrategyArgs(type="RollingUpdate", rolling_update=pace),
             template=template(pod_labels or selector, annotations, spec, selector),
+        ),
+    )
+
+
+def disruption_budget(
+    name: str, *, labels: Mapping[str, str], selector: Mapping[str, str]
+) -> policy.PodDisruptionBudgetInitArgs:
+    """One pod at a time, rather than a minimum, so that a single replica does not block a drain."""
+    return policy.PodDisruptionBudgetInitArgs(
+        metadata=objects.metadata(name, labels),
+        spec=policy.PodDisruptionBudgetSpecArgs(
+            max_unavailable=1,
+            selector=meta.LabelSelectorArgs(match_labels=selector),
+            unhealthy_pod_eviction_policy="AlwaysAllow",
         ),
     )

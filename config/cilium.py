@@ -192,6 +192,7 @@ class CiliumSettings(Settings):
         description="Keep systemd from filtering reverse paths on Cilium's devices. Turn it off on Bottlerocket.",
     )
 
+    operator_disruption_budget: bool = Field(False, description="Let a drain evict only one operator pod at a time.")
     agent: Workload = section("The agents. They tolerate every taint, unless `tolerations` lists some.")
     operator: Workload = section("The operator.")
     operator_replicas: values.Replicas = Field(1, description="Operator pods. Each needs a node of its own.")

@@ -110,8 +110,6 @@ def _problem(detail: ErrorDetails) -> Problem:
         message = str(context["error"])
     elif kind == "missing":
         message = "is required here, and has no default. Add it."
-    elif kind == "too_short":
-        message = "is empty, which the API server refuses. Add an item."
     elif kind == "literal_error":
         choices = context["expected"].replace("'", "")
         message = f"{show(value)} is not one of the choices. Use {choices}."

@@ -1049,6 +1049,8 @@ class CiliumSettingsDict(TypedDict, total=False):
     cgroupRoot: str | None
     sysctl_fix: bool | None
     sysctlFix: bool | None
+    operator_disruption_budget: bool | None
+    operatorDisruptionBudget: bool | None
     agent: Workload | WorkloadDict | None
     operator: Workload | WorkloadDict | None
     operator_replicas: int | None

@@ -7,6 +7,7 @@ config:
   eyewall:commonLabels: {example.com/owner: network}
   eyewall:cilium:
     version: 1.18.17
+    operatorDisruptionBudget: true
     agent:
       podLabels: {example.com/cost-centre: platform}
       podAnnotations: {example.com/log-parser: logfmt}

@@ -26,11 +26,13 @@ def check(running: Running, config: ClusterSettings) -> Iterator[Problem]:
         else:
             carried = corefile.read(running.corefile, config.coredns.extra_server_blocks, running.dns_files)
         yield from _judged("coredns", "CoreDNS", carried.losing(addon_extras.of_coredns(running.dns)), config)
+        yield from addon_extras.not_kept(config, "coredns", running.dns)
     if config.kube_proxy.declared and config.kube_proxy_naming == "upstream" and running.kube_proxy:
         pod_cidr = [str(network) for network in config.pod_addresses]
         carried = proxy_config.read(running.kube_proxy, running.kube_proxy_config, pod_cidr)
         extras = addon_extras.of_kube_proxy(running.kube_proxy)
         yield from _judged("kubeProxy", "kube-proxy", carried.losing(extras), config)
+        yield from addon_extras.not_kept(config, "kubeProxy", running.kube_proxy)
 
 
 def _judged(key: str, title: str, carried: Carried, config: ClusterSettings) -> Iterator[Problem]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from eyewall.changes import agents
-from eyewall.changes.adoption import agent_settings, features
+from eyewall.changes.adoption import agent_settings, features, pod_extras
 from eyewall.changes.adoption.agent_settings import Difference, Effective
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.install import Install, main_container, pod_of
@@ -53,6 +53,10 @@ def unsupported(install: Install) -> Iterator[Problem]:
             "off with the chart first, or set networking to none to leave Cilium as it is:"
             + "".join(f"\n  - {feature}" for feature in found),
         )
+
+
+def dropped_pod_settings(install: Install, config: ClusterSettings) -> Iterator[Problem]:
+    return pod_extras.not_kept(install, config, features.EXPLAINED)
 
 
 def moved_folders(install: Install, config: ClusterSettings) -> Iterator[Problem]:

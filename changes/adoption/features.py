@@ -106,7 +106,7 @@ _SIGNS = (
     _Signs("the monitor sidecar", "monitor", containers=("cilium-monitor",)),
     _Signs("a wait for kube-proxy", "waitForKubeProxy", containers=("wait-for-kube-proxy",)),
 )
-_EXPLAINED = {name for signs in _SIGNS for name in (*signs.volumes, *signs.containers)} | {PORTMAP_INSTALLER}
+EXPLAINED = {name for signs in _SIGNS for name in (*signs.volumes, *signs.containers)} | {PORTMAP_INSTALLER}
 
 
 def unsupported(install: Install) -> list[Feature]:
@@ -125,7 +125,7 @@ def unsupported(install: Install) -> list[Feature]:
         ),
         *_from_secrets(install),
         *_of_relay(install),
-        *(Feature(*extra) for extra in pod_extras.of(install, _EXPLAINED)),
+        *(Feature(*extra) for extra in pod_extras.of(install, EXPLAINED)),
     ]
     by_name: dict[tuple[str, str], list[str]] = {}
     for feature in found:

@@ -1,14 +1,18 @@
-"""What was added to the chart's pods, and would be lost with them."""
+"""What was added to the chart's pods: pod settings, and what no setting keeps."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from eyewall.changes.adoption import live_pods, pod_settings
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.hubble import own_ui
 from eyewall.changes.adoption.install import Install, pod_of
 from eyewall.changes.facts import Json
 from eyewall.config import cilium_keys, constants, versions
+from eyewall.config.model import ClusterSettings
 from eyewall.config.names import UPSTREAM
+from eyewall.config.pods import flags
+from eyewall.config.problems import Problem
 
 
 class Extra(NamedTuple):
@@ -20,6 +24,7 @@ class Extra(NamedTuple):
 class _Usual(NamedTuple):
     """What the charts from 1.16 on put into a workload's pods by default, or for a value that Eyewall carries."""
 
+    setting: str
     kind: str
     name: str
     values: str
@@ -33,6 +38,7 @@ class _Usual(NamedTuple):
 
 _WORKLOADS = (
     _Usual(
+        "cilium.agent",
         "DaemonSet",
         UPSTREAM.cilium.daemon_set,
         "",
@@ -43,6 +49,7 @@ _WORKLOADS = (
         reads_keys=True,
     ),
     _Usual(
+        "cilium.operator",
         "Deployment",
         UPSTREAM.cilium.operator,
         "operator.",
@@ -51,14 +58,23 @@ _WORKLOADS = (
         reads_keys=True,
     ),
     _Usual(
+        "cilium.envoy",
         "DaemonSet",
         UPSTREAM.envoy.name,
         "envoy.",
         UPSTREAM.envoy.name,
         "envoy-sockets envoy-artifacts envoy-config bpf-maps",
     ),
-    _Usual("Deployment", UPSTREAM.hubble.relay, "hubble.relay.", UPSTREAM.hubble.relay, "config tls tmp-volume"),
     _Usual(
+        "cilium.hubble.relay",
+        "Deployment",
+        UPSTREAM.hubble.relay,
+        "hubble.relay.",
+        UPSTREAM.hubble.relay,
+        "config tls tmp-volume",
+    ),
+    _Usual(
+        "cilium.hubble.ui",
         "Deployment",
         UPSTREAM.hubble_ui.name,
         "hubble.ui.",
@@ -73,7 +89,6 @@ _VARIABLES = (
     "CILIUM_K8S_NAMESPACE",
     "CILIUM_CLUSTERMESH_CONFIG",
     "CILIUM_DEBUG",
-    "GOMEMLIMIT",
     "KUBERNETES_SERVICE_HOST",
     "KUBERNETES_SERVICE_PORT",
     "KUBE_CLIENT_BACKOFF_BASE",
@@ -81,12 +96,18 @@ _VARIABLES = (
 )
 # Those of a cloud's operator, which its IPAM explains.
 _CLOUD_VARIABLES = ("AWS_", "AZURE_", "ALIBABA_CLOUD_")
-# A level or format of logs harms nothing, and shows among the differences.
-_ENVOY_AND_RELAY_ARGUMENTS = ("--", "-c", "--log-level", "--log-format", "serve", "--debug")
+_NAMES = {
+    "affinity": "an affinity",
+    "extraArgs": "an extra argument",
+    "extraEnv": "an extra variable",
+    "extraVolumes": "an extra volume",
+    "extraVolumeMounts": "an extra mount",
+    "priorityClassName": "a priority class",
+    "topologySpreadConstraints": "a spread",
+}
 _FIXED_PATHS = {"cilium-run": (constants.CILIUM_RUN_DIR, "daemon.runPath"), "bpf-maps": ("/sys/fs/bpf", "bpf.root")}
 _OWN_SETTINGS = f"config-map:{UPSTREAM.cilium.config_map}"
 _USUAL_SOURCES = (f"--source={_OWN_SETTINGS}", f"--source={_OWN_SETTINGS},cilium-node-config")
-_NOT_WITHOUT_AN_AGENT = {"key": "cilium.io/no-schedule", "operator": "NotIn", "values": ["true"]}
 
 
 def workloads(install: Install) -> list[Json]:
@@ -97,53 +118,79 @@ def _find(install: Install, usual: _Usual) -> Json | None:
     return own_ui(install) if usual.name == UPSTREAM.hubble_ui.name else install.find(usual.kind, usual.name)
 
 
-def of(install: Install, explained: Container[str]) -> Iterator[Extra]:
-    """`explained` names the volumes and containers that are reported as parts of a feature."""
+def of(install: Install, explained: Collection[str]) -> Iterator[Extra]:
+    """What no setting keeps. `explained` names the volumes and containers that are parts of a feature."""
     for usual in _WORKLOADS:
-        if pod := pod_of(_find(install, usual)):
-            for name, what, value in (*_of_the_pod(pod, usual, explained), *_of_its_program(pod, usual)):
+        if workload := _find(install, usual):
+            lost = _sorted(install, usual, explained).lost
+            of_settings = [Extra(_NAMES[key], name, key) for key, name, _ in lost if key not in pod_settings.MAPPINGS]
+            for name, what, value in (*_of_the_pod(pod_of(workload), usual, explained), *of_settings):
                 yield Extra(name, f"{what} in {usual.kind} {usual.name}", usual.values + value)
     yield from _fixed_sources(install)
 
 
-def _of_the_pod(pod: Json, usual: _Usual, explained: Container[str]) -> Iterator[Extra]:
+def not_kept(install: Install, config: ClusterSettings, explained: Collection[str]) -> Iterator[Problem]:
+    """What a setting can carry, and these settings lack."""
+    for usual in _WORKLOADS if install.is_from_the_chart else ():
+        if config.declares(usual.setting) and (workload := _find(install, usual)):
+            yield from live_pods.not_kept(config, usual.setting, workload, _sorted(install, usual, explained).kept)
+
+
+def given(install: Install, setting: str, explained: Collection[str]) -> Json:
+    """In the keys of a workload's settings. It lacks what sets one of Cilium's keys, which is read as that key."""
+    usual = next(each for each in _WORKLOADS if each.setting == setting)
+    if not (workload := _find(install, usual)):
+        return {}
+    names = live_pods.Usual(
+        [*usual.volumes.split(), *explained], [*_VARIABLES, *usual.variables.split()], _usual_flags(install, usual)
+    )
+    found = live_pods.given_in(workload, names, usual.container.split())
+    image = pod_of(workload)["containers"][0].get("image", "")
+    found["extraEnv"] = [each for each in found["extraEnv"] if not _is_the_charts(each, usual, image)]
+    return found
+
+
+def _sorted(install: Install, usual: _Usual, explained: Collection[str]) -> pod_settings.Sorted:
+    # The pods run, so their privileges allow their mounts.
+    config = ClusterSettings(naming="upstream", cilium={"privileged": True, "envoy": {"privileged": True}})
+    return pod_settings.sort(config, usual.setting, given(install, usual.setting, explained))
+
+
+def _usual_flags(install: Install, usual: _Usual) -> list[str]:
+    if usual.reads_keys:
+        return ["config-dir", *(key for series in versions.CILIUM_SERIES for key in cilium_keys.keys_of(series))]
+    if usual.name != UPSTREAM.envoy.name:
+        return []
+    # The chart writes a key beside each of these, and Eyewall gives the flag where that key is set.
+    keys = install.settings
+    base_id = f"--base-id {keys.get('envoy-base-id', '0')}"
+    is_usual = {
+        "base-id": base_id in (pod_of(_find(install, usual))["containers"][0].get("args") or ()),
+        "keep-cap-net-bind-service": keys.get("envoy-keep-cap-netbindservice") in cilium_keys.TRUE_WORDS,
+        "log-path": bool(keys.get("envoy-log")),
+    }
+    return ["c", "log-format", "log-level", *(flag for flag, is_so in is_usual.items() if is_so)]
+
+
+def _is_the_charts(variable: Json, usual: _Usual, image: str) -> bool:
+    name, is_a_reference = variable["name"], "valueFrom" in variable
+    if name == "GOMEMLIMIT":
+        return is_a_reference and usual.setting == "cilium.agent"
+    if usual.reads_keys and (key := flags.key_of_variable(name)):
+        return _is_key(key) and not is_a_reference
+    return name.startswith(_CLOUD_VARIABLES) and usual.setting == "cilium.operator" and "operator-generic" not in image
+
+
+def _of_the_pod(pod: Json, usual: _Usual, explained: Collection[str]) -> Iterator[Extra]:
     for field, names, name, value in (
         ("containers", usual.container, "a sidecar", "extraContainers"),
         ("initContainers", usual.init_containers, "an extra init container", "extraInitContainers"),
-        ("volumes", usual.volumes, "an extra volume", "extraVolumes or extraHostPathMounts"),
     ):
         for each in pod.get(field) or ():
             if each["name"] not in names.split() and each["name"] not in explained:
                 yield Extra(name, each["name"], value)
     if pod.get("hostAliases"):
         yield Extra("host aliases", "hostAliases", "hostAliases or clustermesh.config")
-    terms = dig(pod, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
-    is_default = usual.name == UPSTREAM.envoy.name and terms == [{"matchExpressions": [_NOT_WITHOUT_AN_AGENT]}]
-    if usual.kind == "DaemonSet" and terms and not is_default:
-        yield Extra("an affinity that chooses nodes", "nodeAffinity", "affinity, where a nodeSelector would be carried")
-
-
-def _of_its_program(pod: Json, usual: _Usual) -> Iterator[Extra]:
-    for container in (each for each in pod["containers"] if each["name"] in usual.container.split()):
-        for variable in container.get("env") or ():
-            name = variable["name"]
-            is_key = usual.reads_keys and name.startswith("CILIUM_") and _is_key(name[7:].lower().replace("_", "-"))
-            is_explained = name.startswith(_CLOUD_VARIABLES) and "operator-generic" not in container["image"]
-            if not (
-                name in (*_VARIABLES, *usual.variables.split())
-                or (is_key and "valueFrom" not in variable)
-                or is_explained
-            ):
-                yield Extra("an extra variable", name, "extraEnv")
-        for word in container.get("args") or ():
-            # Only the flag's name, since its value can be a secret.
-            flag = word.partition("=")[0].partition(" ")[0]
-            if usual.reads_keys:
-                is_usual = not flag.startswith("-") or _is_key(flag.removeprefix("--"))
-            else:
-                is_usual = flag in _ENVOY_AND_RELAY_ARGUMENTS or word == "--base-id 0" or not flag.startswith("-")
-            if not is_usual:
-                yield Extra("an extra argument", flag, "extraArgs")
 
 
 def _is_key(name: str) -> bool:

@@ -13,6 +13,7 @@ from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
 from eyewall.config import addresses, constants, kubeadm, proxy_flags
 from eyewall.config.names import UPSTREAM
+from eyewall.config.pods.flags import FLAGS as EXTRA_ARGS
 from eyewall.config.proxy_flags import FLAGS, Flag
 
 _MOST_VALUES = 5000
@@ -100,7 +101,8 @@ def flags_in_force(daemon_set: Json, config_map: Json | None) -> tuple[dict[str,
     if not (container.get("command") or ["kube-proxy"])[0].endswith("kube-proxy"):
         return None, ["kube-proxy's options, since another program starts it"]
     given = containers.flags_of(container)
-    lost = [f"the flag --{_named(name)}" for name in given if name not in (*FLAGS, *proxy_flags.OWN_FLAGS)]
+    known = (*FLAGS, *proxy_flags.OWN_FLAGS, *EXTRA_ARGS["kubeProxy"])
+    lost = [f"the flag --{_named(name)}" for name in given if name not in known]
     node, family = given.get("hostname-override"), given.get("bind-address")
     flags = {name: text for name, text in given.items() if name in FLAGS}
     if "config" in given:

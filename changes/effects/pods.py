@@ -6,6 +6,7 @@ from eyewall.changes.effects.kinds import (
     ENVOY_PLACEMENT,
     FLANNEL,
     KUBE_PROXY,
+    OPERATOR,
     TITLES,
     Effect,
     each,
@@ -44,5 +45,6 @@ def _of_workload(workload: str) -> dict[str, Effect]:
 
 EFFECTS: dict[str, Effect] = {
     **{name: effect for workload in TITLES for name, effect in _of_workload(workload).items()},
+    "cilium.operatorDisruptionBudget": Effect(needs=runs(OPERATOR), note="The budget is created or deleted."),
     "commonLabels": Effect(tuple(TITLES), note=_POLICIES),
 }

@@ -69,7 +69,7 @@ def compare(
     chart = None
     if install.agents and config.cilium_naming == "upstream":
         chart = read_chart(client, install, install.agents, config, inventory.part_that_declares())
-        problems += chart.problems
+        problems += [*chart.problems, *chart_checks.dropped_pod_settings(install, config)]
     running = read_running(client, config)
     problems += addons.check(running, config)
     taken = [each for each in existing if not ownership.is_ours(each.live)]

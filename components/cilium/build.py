@@ -29,11 +29,13 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     ranges = ip_masq.declared(config)
     agents = Declared(agent.daemon_set(config, restart_on), after=[operators, *agent_rights, *ranges, *proxy[-1:]])
     custom = [Declared(each, after=[agents]) for each in announcements.custom_objects(config)]
+    budget = [Declared(operator.disruption_budget(config))] if config.cilium.operator_disruption_budget else []
     return [
         config_map,
         *operator_rights,
         *agent_rights,
         operators,
+        *budget,
         *proxy,
         *ranges,
         agents,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pulumi
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
+from pulumi_kubernetes.policy import v1 as policy
 
 from eyewall.components import pods
 from eyewall.components.cilium import shared
@@ -35,6 +36,11 @@ def deployment(config: ClusterConfig, annotations: Mapping[str, pulumi.Input[str
         # Its host ports keep replicas on different nodes, and there may be no spare node for one more.
         surge=False,
     )
+
+
+def disruption_budget(config: ClusterConfig) -> policy.PodDisruptionBudgetInitArgs:
+    names = config.names.cilium
+    return pods.disruption_budget(names.operator, labels=names.operator_labels, selector=names.operator_selector)
 
 
 def _operator(config: ClusterConfig) -> core.ContainerArgs:

@@ -91,12 +91,5 @@ def _coredns(config: ClusterConfig) -> core.ContainerArgs:
 
 
 def disruption_budget(config: ClusterConfig) -> policy.PodDisruptionBudgetInitArgs:
-    """One pod at a time, rather than a minimum, so that a single replica does not block a drain."""
-    return policy.PodDisruptionBudgetInitArgs(
-        metadata=objects.metadata(config.names.coredns.name, config.names.coredns.labels),
-        spec=policy.PodDisruptionBudgetSpecArgs(
-            max_unavailable=1,
-            selector=meta.LabelSelectorArgs(match_labels=config.names.coredns.selector),
-            unhealthy_pod_eviction_policy="AlwaysAllow",
-        ),
-    )
+    names = config.names.coredns
+    return pods.disruption_budget(names.name, labels=names.labels, selector=names.selector)

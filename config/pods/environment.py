@@ -32,7 +32,9 @@ _SECRET_TEXT = re.compile(r"://[^/@\s:]*:[^/\s]*@|PRIVATE KEY-----")
 
 
 def looks_secret(name: str, text: str) -> bool:
-    return bool(text and (_NAME_OF_A_SECRET.search(name) or _SECRET_TEXT.search(text)))
+    # A proxy's address needs no scheme.
+    is_a_login = name.upper().endswith("_PROXY") and "@" in text
+    return bool(text and (is_a_login or _NAME_OF_A_SECRET.search(name) or _SECRET_TEXT.search(text)))
 
 
 class ObjectFieldSelector(Shape):

@@ -40,7 +40,6 @@ FLAGS: Mapping[str, Mapping[str, Value]] = {
         "drain-strategy": Value("gradual|immediate", "immediate"),
         "drain-time-s": _COUNT,
         "file-flush-interval-msec": _COUNT,
-        "log-format": Value("[ -~]{1,500}", "%v"),
     },
     "cilium.hubble.relay": {
         "debug": SWITCH,

@@ -16,6 +16,13 @@ def _can_be_passed_on(text: str) -> str:
     return text
 
 
+def _has_an_item(items: tuple[object, ...]) -> tuple[object, ...]:
+    if not items:
+        raise ValueError("is empty, which the API server refuses. Add an item.")
+    return items
+
+
+NOT_EMPTY = pydantic.AfterValidator(_has_an_item)
 Text = Annotated[values.RawText, pydantic.AfterValidator(_can_be_passed_on)]
 DataKey = Annotated[
     str,

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from eyewall.config import values
 from eyewall.config.base import Shape
+from eyewall.config.pods import rules
 
 if TYPE_CHECKING:
     from eyewall.config import typed
@@ -79,7 +80,9 @@ class NodeSelectorTerm(Shape):
 
 
 class NodeSelector(Shape):
-    node_selector_terms: tuple[NodeSelectorTerm, ...] = Field(min_length=1, description="A node must match one.")
+    node_selector_terms: Annotated[tuple[NodeSelectorTerm, ...], rules.NOT_EMPTY] = Field(
+        description="A node must match one."
+    )
 
     if TYPE_CHECKING:
 

@@ -85,8 +85,8 @@ def _implies(given: Data, wanted: Data) -> bool:
     if operators == ("NotIn", "NotIn"):
         return set(wanted["values"]) <= set(values)
     if operators in (("Gt", "Gt"), ("Lt", "Lt")):
-        return values == wanted["values"] or holds(wanted, {wanted["key"]: values[0]})
-    return wanted["operator"] == "Exists" and given["operator"] != "NotIn"
+        return bool(values == wanted["values"]) or holds(wanted, {wanted["key"]: values[0]})
+    return bool(wanted["operator"] == "Exists" and given["operator"] != "NotIn")
 
 
 def as_text(requirement: Data) -> str:

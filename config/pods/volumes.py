@@ -94,7 +94,7 @@ class VolumeProjection(Shape):
 
 
 class ProjectedVolumeSource(Shape):
-    sources: tuple[VolumeProjection, ...] = Field(min_length=1, description="What the volume shows.")
+    sources: Annotated[tuple[VolumeProjection, ...], rules.NOT_EMPTY] = Field(description="What the volume shows.")
     default_mode: Mode | None = Field(None, description="The files' mode.")
 
     if TYPE_CHECKING:

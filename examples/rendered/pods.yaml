@@ -1652,6 +1652,7 @@ data:
       "cilium.operator.extraVolumes": "6bfffd22",
       "cilium.operator.imagePullSecrets": "18889eee",
       "cilium.operator.priorityClassName": "caaff380",
+      "cilium.operatorDisruptionBudget": "b5bea41b",
       "commonLabels.example.com/owner": "57b8970d",
       "coredns.extraVolumeMounts": "95e8bcd6",
       "coredns.extraVolumes": "2334329a",
@@ -1767,6 +1768,7 @@ data:
        "cilium.operator.extraVolumeMounts": "",
        "cilium.operator.extraVolumes": "",
        "cilium.operator.imagePullSecrets": "",
+       "cilium.operatorDisruptionBudget": "false",
        "commonLabels": "",
        "coredns.extraVolumeMounts": "",
        "coredns.extraVolumes": "",
@@ -1800,6 +1802,7 @@ data:
        "cilium.operator.extraVolumes": "{name=identity projected={defaultMode=256 sources={serviceAccountToken={audience=example.com expirationSeconds=3600 path=token}} {configMap={items={key=ca.crt mode=292 path=ca.crt} name=trust optional=true}} {secret={name=client optional=true}}}}",
        "cilium.operator.imagePullSecrets": "operator-mirror",
        "cilium.operator.priorityClassName": "system-node-critical",
+       "cilium.operatorDisruptionBudget": "true",
        "commonLabels": "example.com/owner=network",
        "coredns.extraVolumeMounts": "{mountPath=/etc/zones name=zones readOnly=true},{mountPath=/etc/zone-keys name=keys readOnly=true}",
        "coredns.extraVolumes": "{configMap={defaultMode=292 items={key=db.lab path=db.lab} name=zones optional=false} name=zones},{name=keys secret={defaultMode=292 items={key=lab path=lab.key} optional=true secretName=zone-keys}}",
@@ -3698,6 +3701,28 @@ metadata:
     example.com/owner: network
   name: cluster-problem-detector-coredns-detector
   namespace: kube-system
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  labels:
+    app.kubernetes.io/name: cilium-operator
+    app.kubernetes.io/part-of: cilium
+    example.com/owner: network
+    io.cilium/app: operator
+    name: cilium-operator
+  name: cilium-operator
+  namespace: kube-system
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      io.cilium/app: operator
+      name: cilium-operator
+  unhealthyPodEvictionPolicy: AlwaysAllow
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

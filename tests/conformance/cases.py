@@ -80,6 +80,7 @@ NOT_VARIED = {
     "cilium.agent": "the scheduler and kubelet read it, not Cilium",
     "cilium.operator": "likewise",
     **{f"cilium.envoy.{name}": "likewise" for name in map(camel, Workload.model_fields)},
+    "cilium.operatorDisruptionBudget": "only evictions read it",
     "cilium.operatorReplicas": "each replica needs a node",
     "cilium.hubble.relay": "it is another program, with certificates that a render lacks",
     "cilium.hubble.ui": "it is another program",

@@ -9,7 +9,7 @@ from eyewall.changes import placement
 from eyewall.changes.claim import StackName
 from eyewall.changes.facts import ObjectRef
 from eyewall.cli.main import main
-from eyewall.cluster import errors, fact_finding
+from eyewall.cluster import errors, fact_finding, pod_states
 from eyewall.cluster.client import Client, connect
 from eyewall.cluster.survey import survey_cluster
 from sandbox.api import path
@@ -18,6 +18,7 @@ from sandbox.stack import NAME, Stack
 from sandbox.waiting import wait_for
 from tests.engine.changes import AGENTS, refusal
 from tests.support import NO_MONITORS
+from tests.unit.pods.support import need, on_nodes
 from tests.unit.support import ENDPOINT, config, inventory
 
 STACK = StackName(organization="organization", project="eyewall", stack=NAME, network="network")
@@ -222,6 +223,58 @@ def test_orphans_that_our_daemon_set_takes_back_are_no_second_agent(api, plane, 
     create_again(api, live)
     wait_for("the adoption", lambda: api.get(AGENTS)["status"]["numberReady"] == 2)
     assert running(api, "k8s-app=cilium-agent") == before and status() == (["ok"] * 2, [])
+
+
+AFFINITIES = [
+    on_nodes([need("cores", "In", "8", "9")]),
+    on_nodes([need("disk", "NotIn", "ssd")]),
+    on_nodes([need("disk", "Exists")]),
+    on_nodes([need("disk", "DoesNotExist")]),
+    on_nodes([need("cores", "Gt", "8")]),
+    on_nodes([need("cores", "Lt", "16")]),
+    on_nodes([need("rack", "Gt", "1")]),
+    on_nodes([need("disk", "Lt", "1")]),
+    on_nodes([need("spare", "In", "")]),
+    on_nodes([need("metadata.name", "In", "node2")]),
+    on_nodes([need("metadata.name", "NotIn", "node2"), need("cores", "Gt", "8")]),
+    on_nodes([need("metadata.name", "In", "node2")], [need("disk", "Exists")]),
+]
+
+
+def test_a_node_affinity_selects_the_nodes_that_the_controller_does(api, plane):
+    # Python would read 1_0 as a number, and Kubernetes does not.
+    labels = {
+        "node1": {"cores": "8", "disk": "ssd", "rack": "1_0"},
+        "node2": {"cores": "16", "rack": "02", "spare": ""},
+    }
+    for name, own in labels.items():
+        api.patch(path("nodes", name), {"metadata": {"labels": own}})
+    nodes, url = survey(plane.kubeconfig).facts.nodes, path("daemonsets", namespace="default")
+    expected = {}
+    for name, affinity in ((f"trial{number}", each) for number, each in enumerate(AFFINITIES)):
+        assert config(kubeProxy={"affinity": affinity})
+        spec = {"affinity": affinity, "containers": [{"name": "main", "image": "example.com/app:v1"}]}
+        template = {"metadata": {"labels": {"trial": name}}, "spec": spec}
+        api.create(
+            url,
+            {"metadata": {"name": name}, "spec": {"selector": {"matchLabels": {"trial": name}}, "template": template}},
+        )
+        expected[name] = [node.name for node in nodes if placement.admits(spec, node)]
+
+    wait_for("the controller", lambda: all(each["status"].get("observedGeneration") for each in api.items(url)))
+    placed = {name: sorted(map(pod_states.node_of, pods(api, f"trial={name}", "default"))) for name in expected}
+    assert placed == expected
+    api.delete(url)
+    api.delete(f"{path('pods', namespace='default')}?labelSelector=trial", gracePeriodSeconds=0)
+
+
+def test_what_the_pods_name_is_looked_up(api, plane):
+    api.create(path("secrets"), {"metadata": {"name": "there"}})
+    variables = [
+        {"name": name.upper(), "valueFrom": {"secretKeyRef": {"name": name, "key": "a"}}} for name in ("there", "gone")
+    ]
+    (found,) = said(plane.kubeconfig, coredns={"extraEnv": variables})
+    assert found.startswith("error: coredns.extraEnv: names Secret kube-system/gone, which does not exist")
 
 
 def change_proxy(api, plane, change):

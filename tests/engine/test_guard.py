@@ -13,6 +13,7 @@ from sandbox.control_plane import ControlPlane
 from sandbox.waiting import wait_for
 from tests.engine.changes import AGENTS, IMPATIENT, cilium_options, objects, refusal
 from tests.support import NO_MONITORS
+from tests.unit.pods.support import need, on_nodes
 
 FIRST, SECOND = "10.20.0.0/14", "10.40.0.0/16"
 
@@ -79,6 +80,14 @@ def test_the_other_unsafe_changes_are_refused(api, stack, configure, settings, n
     configure(**settings)
     output = refusal(api, stack.up)
     assert [name for name in names if f"`{name}`" not in output] == []
+
+
+def test_an_affinity_that_leaves_a_node_and_a_missing_priority_class_are_refused(api, stack, configure):
+    agent = {"affinity": on_nodes([need("metadata.name", "NotIn", "node2")])}
+    configure(cilium={"agent": agent}, coredns={"priorityClassName": "missing"})
+    output = refusal(api, stack.up)
+    assert "cilium.agent.affinity would take DaemonSet kube-system/cilium from node2." in output
+    assert "`leaveNodes=cilium`" in output and "PriorityClass missing, which does not exist" in output
 
 
 def test_another_cluster_is_refused_and_not_remembered(stack, configure, tmp_path):

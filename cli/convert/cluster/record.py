@@ -17,6 +17,7 @@ from eyewall.config.workload import Workload
 _TYPES = {path: field.annotation for path, field in base.walk(ClusterSettings)}
 _ONLY_IN_THE_RECORD = (
     "bootstrap.",
+    "cilium.operatorDisruptionBudget",
     "commonLabels",
     "coredns.autoscaled",
     "daemonsetTolerations",

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from eyewall.changes.adoption.containers import words_of
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
-from eyewall.cli.convert.cluster import live
+from eyewall.changes.snapshot import split
+from eyewall.cli.convert.cluster import live, pods
 from eyewall.cli.convert.cluster.conversion import Conversion
 from eyewall.cli.convert.values import NO_SETTING, Outcome
-from eyewall.cluster import ownership
+from eyewall.cluster import ownership, status_pods
 from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig, base, constants, values, versions
 from eyewall.config.names import TYPHOON
@@ -42,14 +43,12 @@ def convert(conversion: Conversion) -> None:
     config = conversion.config()
     running = dict(_running(conversion, config))
     _images(conversion, config, running)
-    secrets = (
-        each["name"] for workload in running.values() for each in live.pod_of(workload).get("imagePullSecrets", [])
-    )
-    conversion.set("imagePullSecrets", list(dict.fromkeys(secrets)), "the pods' pull secrets")
+    _pull_secrets(conversion, running)
     _pace(conversion, [workload for workload in running.values() if workload["kind"] == "DaemonSet"])
     # Other pods follow the agents, so those are placed first.
     for groups in ({"cilium.agent"} & running.keys(), running.keys() - {"cilium.agent"}):
-        declared = {live.title(each): each for each in (render(conversion.config()) if groups else ())}
+        config = conversion.config()
+        declared = {live.title(each): each for each in (render(config) if groups else ())}
         for group in sorted(groups):
             if ours := declared.get(live.title(running[group])):
                 _replicas(conversion, group, running[group])
@@ -57,6 +56,7 @@ def convert(conversion: Conversion) -> None:
                 if group == "cilium.hubble.ui":
                     _resources(conversion, f"{group}.backend", running[group], ours, _ui_backend)
                 _placement(conversion, group, running[group], ours)
+                pods.convert(conversion, config, group, running[group], ours)
 
 
 def _running(conversion: Conversion, config: ClusterConfig) -> Iterator[tuple[str, Json]]:
@@ -64,6 +64,19 @@ def _running(conversion: Conversion, config: ClusterConfig) -> Iterator[tuple[st
         find = conversion.found.of_cilium if group.startswith("cilium") else conversion.found.find
         if config.declares(group) and (workload := find(kind, name)):
             yield group, workload
+
+
+def _pull_secrets(conversion: Conversion, running: dict[str, Json]) -> None:
+    """All pods get every secret, the probes' too, unless Eyewall's record says that a workload has its own."""
+    recorded = conversion.record.written.values if conversion.record and conversion.record.written else {}
+    shared: list[str] = []
+    for group, workload in running.items():
+        own = split(recorded.get(f"{group}.imagePullSecrets", ""))
+        names = [each["name"] for each in live.pod_of(workload).get("imagePullSecrets", [])]
+        shared += [name for name in names if name not in own]
+        if own:
+            conversion.set(f"{group}.imagePullSecrets", own, f"the pull secrets of {live.title(workload)}")
+    conversion.set("imagePullSecrets", list(dict.fromkeys(shared)), "the pods' pull secrets")
 
 
 def _images(conversion: Conversion, config: ClusterConfig, running: dict[str, Json]) -> None:
@@ -104,7 +117,7 @@ def _pace(conversion: Conversion, daemon_sets: list[Json]) -> None:
         if pace := dig(daemon_set, "spec", "updateStrategy", "rollingUpdate", "maxUnavailable"):
             conversion.set("rollout.maxUnavailable", pace, source)
         if dig(daemon_set, "spec", "updateStrategy", "type") == "OnDelete" and not ownership.is_ours(daemon_set):
-            conversion.report(Outcome.UNSUPPORTED, source, "Eyewall replaces the pods itself, in stages")
+            conversion.report(Outcome.DROPPED, source, "Eyewall replaces the pods itself, in stages")
 
 
 def _replicas(conversion: Conversion, group: str, workload: Json) -> None:
@@ -114,8 +127,7 @@ def _replicas(conversion: Conversion, group: str, workload: Json) -> None:
         group == "coredns" and conversion.draft.get("coredns.autoscaled")
     ):
         replicas, comment = workload["spec"].get("replicas", 1), ""
-        selector = live.pod_of(workload).get("nodeSelector", {}).items()
-        room = sum(selector <= node["metadata"].get("labels", {}).items() for node in conversion.found.nodes)
+        room = sum(status_pods.selects(workload, node) for node in conversion.found.nodes)
         if group == "cilium.operator" and 0 < room < replicas:
             comment = f"of {replicas}, since each needs a node of its own"
             conversion.note(
@@ -150,7 +162,7 @@ def _resources(
         for name, amount in theirs.get(kind, {}).items():
             usual = dig(declared, kind, name)
             if name not in ("cpu", "memory"):
-                conversion.report(Outcome.UNSUPPORTED, f"{name} in {source}", NO_SETTING)
+                conversion.report(Outcome.DROPPED, f"{name} in {source}", NO_SETTING)
             elif usual is None or values.amount_of(str(amount)) != values.amount_of(usual):
                 conversion.set(f"{group}.resources.{kind}.{name}", str(amount), source)
     for name, amount in declared.get("limits", {}).items():

@@ -9,6 +9,7 @@ from eyewall.cli.convert.helm import (
     extra_config,
     hubble,
     leftovers,
+    pods,
     prometheus,
     routes,
     workloads,
@@ -44,6 +45,7 @@ _SINGLE_FEATURES = (
 
 
 def convert_chart(chart: Chart) -> None:
+    pods.lift_keys(chart)
     chaining.convert(chart)
     copied = (option for option in table.OPTIONS if option.copies_its_setting and option.is_known_to(chart.version))
     for path, setting in ({path: option.name for option in copied for path in option.chart} | _SAME_MEANING).items():

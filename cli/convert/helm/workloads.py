@@ -1,5 +1,6 @@
 """Turns the chart's images, privileges, resources and placement into settings."""
 
+from eyewall.cli.convert.helm import pods
 from eyewall.cli.convert.helm.chart import Chart
 from eyewall.cli.convert.values import Outcome, as_text
 from eyewall.config import base, versions
@@ -31,6 +32,7 @@ def convert(chart: Chart) -> None:
             _resources(chart, prefix, setting)
             _image(chart, f"{prefix}image", image)
     _privileges(chart)
+    pods.convert(chart)
     chart.write("cilium.operatorReplicas", chart.get("operator.replicas", 2).data, "operator.replicas")
     pace = "updateStrategy.rollingUpdate.maxUnavailable"
     chart.write("rollout.maxUnavailable", chart.get(pace, 2).data, pace)

@@ -115,6 +115,8 @@ def _networking(variables: Values, draft: Draft) -> object:
 def _flannel(variables: Values, draft: Draft) -> None:
     for variable, setting in _FLANNEL.items():
         draft.carry(setting, variables.get(variable))
+    if (interface := variables.get("flannel_interface")).known:
+        draft.set("flannel.extraArgs", [f"--iface={interface.data}"], interface)
     backend = variables.get("flannel_backend_type", "vxlan")
     if backend.data != "vxlan":
         backend.refuse("Eyewall's flannel has only VXLAN, and nodes on two backends cannot reach each other's pods")

@@ -10,6 +10,9 @@ from eyewall.config import ip_masq
 # Each variable's chart value, and kubespray's default where it is not the chart's.
 CHART_VALUES: dict[str, tuple[str, object]] = {
     "cilium_agent_extra_args": ("extraArgs", None),
+    "cilium_agent_extra_env_vars": ("extraEnv", None),
+    "cilium_agent_extra_volume_mounts": ("extraVolumeMounts", None),
+    "cilium_agent_extra_volumes": ("extraVolumes", None),
     "cilium_agent_health_port": ("healthPort", None),
     "cilium_agent_scrape_port": ("prometheus.port", None),
     "cilium_auto_direct_node_routes": ("autoDirectNodeRoutes", None),
@@ -66,6 +69,8 @@ CHART_VALUES: dict[str, tuple[str, object]] = {
     "cilium_native_routing_cidr_ipv6": ("ipv6NativeRoutingCIDR", None),
     "cilium_non_masquerade_cidrs": ("ipMasqAgent.config.nonMasqueradeCIDRs", list(map(str, ip_masq.DEFAULT_RANGES))),
     "cilium_operator_extra_args": ("operator.extraArgs", None),
+    "cilium_operator_extra_volume_mounts": ("operator.extraVolumeMounts", None),
+    "cilium_operator_extra_volumes": ("operator.extraVolumes", None),
     "cilium_operator_image_repo": ("operator.image.repository", None),
     "cilium_operator_replicas": ("operator.replicas", None),
     "cilium_operator_scrape_port": ("operator.prometheus.port", None),

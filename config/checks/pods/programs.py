@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from eyewall.config import cilium_keys, proxy_flags
+from eyewall.config.base import camel
 from eyewall.config.cilium_options.table import BY_KEY
 from eyewall.config.model import ClusterSettings
 from eyewall.config.pods import flags
@@ -98,6 +99,8 @@ def _why_not(config: ClusterSettings, pods: Pods, name: str) -> str:
         fault = _sets_a_key(config, name)
     if not fault and pods.setting == "kubeProxy" and (flag := proxy_flags.FLAGS.get(name)):
         fault = f"has a setting, which is checked. Set kubeProxy.{flag.setting or f'extraFlags.{name}'}."
+    if not fault and pods.setting == "cilium.envoy" and name in ("log-format", "log-level"):
+        fault = f"has a setting. Set cilium.envoy.{camel(name.replace('-', '_'))}."
     allowed = f"It takes {', '.join(f'--{each}' for each in taken)}." if taken else "It takes none."
     fault = (
         fault

@@ -51,7 +51,7 @@ def test_a_plain_install_and_a_flag_for_a_key_can_be_carried():
         (install(volumes=[{"name": "mine"}]), "an extra volume"),
         (install(volumes=[{"name": "bpf-maps", "hostPath": {"path": "/bpf"}}]), "another path on the node"),
         (install(containers=[{"name": "logs"}]), "a sidecar"),
-        (install(agent={"env": [{"name": "HTTPS_PROXY", "value": "hunter2"}]}), "an extra variable"),
+        (install(agent={"env": [{"name": "HTTPS_PROXY", "value": "me:hunter2@proxy"}]}), "an extra variable"),
         (install(agent={"args": ["--unheard-of=hunter2"]}), "an extra argument"),
         (install(initContainers=[{"name": "install-more"}]), "an extra init container"),
         (building_with("--source=config-map:cilium-config,cilium-node-config"), None),

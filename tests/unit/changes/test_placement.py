@@ -76,7 +76,7 @@ def with_taint(key, effect="NoSchedule"):
     ("live", "wanted", "nodes", "cause"),
     [
         ({}, {"nodeSelector": LINUX | {"pool": "big"}}, (), 'kubeProxy.nodeSelector {"pool": "big"}'),
-        ({}, {"nodeName": "large"}, (), "the node affinity or node name"),
+        ({}, {"nodeName": "large"}, (), "the node name from a transformation"),
         ({}, asking(cpu="2"), (), "kubeProxy.resources.requests.cpu (2 for the pod"),
         (asking(memory="1Gi"), asking(memory="4100Mi"), (), "kubeProxy.resources.requests.memory (4100Mi for"),
         ({}, {"initContainers": [container("limits", cpu="1901m")]}, (), "kubeProxy.resources.requests.cpu (1901m"),
