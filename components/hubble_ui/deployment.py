@@ -9,6 +9,7 @@ from eyewall.components.hubble_certificates.build import certificate_volume
 from eyewall.components.hubble_relay.build import service_port
 from eyewall.components.hubble_ui import nginx
 from eyewall.config import ClusterConfig, constants
+from eyewall.config.workload import Workload
 
 # A pod of the chart's that restarts during a takeover mounts this key of our ConfigMap.
 _NGINX_KEY = "nginx.conf"
@@ -90,7 +91,9 @@ def _backend(config: ClusterConfig) -> core.ContainerArgs:
         ports=[pods.port("grpc", names.backend_port)],
         # It answers no GET, so an open port is all that a probe can see.
         readiness_probe=core.ProbeArgs(tcp_socket=core.TCPSocketActionArgs(port=names.backend_port)),
-        resources=pods.resources(config.cilium.hubble.ui.backend, cpu="10m", memory="64Mi"),
+        resources=pods.resources(
+            Workload(resources=config.cilium.hubble.ui.backend.resources), cpu="10m", memory="64Mi"
+        ),
         security_context=pods.unprivileged(user=_USER),
         termination_message_policy="FallbackToLogsOnError",
         volume_mounts=[pods.mount(_TLS_VOLUME, _TLS_DIR, read_only=True)] if uses_tls else None,
