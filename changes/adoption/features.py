@@ -1,11 +1,11 @@
 """The features of a running Cilium that Eyewall cannot carry. They are found in what runs, not in Helm's values."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from eyewall.changes.adoption import agent_settings, ip_masq, pod_extras
 from eyewall.changes.adoption.existing import dig
+from eyewall.changes.adoption.hubble import CERTIFICATES, own_ui
 from eyewall.changes.adoption.install import Install, main_container, pod_of
 from eyewall.changes.facts import Json, listed
 from eyewall.config import cilium_keys, constants, versions
@@ -53,7 +53,6 @@ _SIGNS = (
         volumes=("envoy-config-locality",),
         containers=("lookup-bootstrap-locality",),
     ),
-    _Signs("Hubble UI", "hubble.ui", workloads=("hubble-ui",)),
     _Signs(
         "Cluster Mesh",
         "clustermesh",
@@ -124,7 +123,6 @@ def unsupported(install: Install) -> list[Feature]:
             for each in _shown(signs, install, settings)
         ),
         *_from_secrets(install),
-        *_of_relay(install),
         *(Feature(*extra) for extra in pod_extras.of(install, EXPLAINED)),
     ]
     by_name: dict[tuple[str, str], list[str]] = {}
@@ -156,24 +154,14 @@ def _shown(signs: _Signs, install: Install, settings: Mapping[str, str]) -> Iter
     for each in install.objects:
         name = each["metadata"]["name"]
         if each["kind"] in ("CronJob", "DaemonSet", "Deployment") and name in signs.workloads:
-            # The chart can install Hubble UI as a release of its own, which goes on as it is.
-            is_apart = name == "hubble-ui" and _installer(each) != _installer(install.agents)
-            yield from () if is_apart else [f"{each['kind']} {name}"]
-
-
-def _installer(live: Json | None) -> tuple[str | None, str]:
-    annotations = dig(live, "metadata", "annotations") or {}
-    application = annotations.get("argocd.argoproj.io/tracking-id", "").partition(":")[0]
-    return annotations.get("meta.helm.sh/release-name"), application
+            yield f"{each['kind']} {name}"
 
 
 def _from_secrets(install: Install) -> Iterator[Feature]:
     if install.find("Secret", CLUSTER_MESH_SECRET):
         yield Feature("Cluster Mesh", f"Secret {CLUSTER_MESH_SECRET}", "clustermesh")
     hubble = UPSTREAM.hubble
-    certificates = [
-        each for name in (hubble.server_secret, hubble.relay_secret) if (each := install.find("Secret", name))
-    ]
+    certificates = [each for name in CERTIFICATES if (each := install.find("Secret", name))]
     for secret in certificates:
         evidence = f"Secret {secret['metadata']['name']}"
         if dig(secret, "metadata", "annotations", "cert-manager.io/certificate-name"):
@@ -184,9 +172,10 @@ def _from_secrets(install: Install) -> Iterator[Feature]:
     for workload, volume, usual in (
         (install.agents, "hubble-tls", hubble.server_secret),
         (relay, "tls", hubble.relay_secret),
+        (own_ui(install), "hubble-ui-client-certs", UPSTREAM.hubble_ui.secret),
     ):
         for name in _sources(workload, volume):
-            if name not in (usual, "hubble-relay-server-certs"):
+            if name not in (usual, hubble.relay_server_secret):
                 yield Feature("certificates of your own", f"{name} in the volume {volume}", "hubble.tls")
     rules = dig(install.find("ClusterRole", UPSTREAM.cilium.agent_account), "rules") or ()
     if any("secrets" in (rule.get("resources") or ()) for rule in rules):
@@ -202,16 +191,3 @@ def _sources(workload: Json | None, name: str) -> Iterator[str]:
         for source in dig(volume, "projected", "sources") or [volume]:
             named = source.get("secret") or source.get("configMap") or {}
             yield named.get("name") or named.get("secretName") or "another source"
-
-
-def _of_relay(install: Install) -> Iterator[Feature]:
-    hubble = UPSTREAM.hubble
-    text = dig(install.find("ConfigMap", hubble.relay_config_map), "data", "config.yaml") or ""
-    for key, name, value in (
-        ("tls-relay-server-cert-file", "TLS for Relay's clients", "hubble.relay.tls.server"),
-        ("metrics-listen-address", "Relay's metrics", "hubble.relay.prometheus"),
-    ):
-        if re.search(rf"^{key}:", text, re.MULTILINE):
-            yield Feature(name, f"{key} in ConfigMap {hubble.relay_config_map}", value)
-    if (kind := dig(install.find("Service", hubble.relay), "spec", "type")) in ("NodePort", "LoadBalancer"):
-        yield Feature("Relay outside the cluster", f"Service {hubble.relay} is a {kind}", "hubble.relay.service")

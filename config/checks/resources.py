@@ -28,7 +28,7 @@ _PROGRAMS = {
     "cilium.operator": _Program("the operator", "28Mi", "64Mi"),
     "cilium.envoy": _Program("Envoy", "16Mi", "64Mi"),
     "cilium.hubble.relay": _Program("Relay", "12Mi", "32Mi"),
-    "cilium.hubble.ui": _Program("the UI's nginx", "4Mi", "16Mi"),
+    "cilium.hubble.ui": _Program("the UI's nginx", "6Mi", "16Mi"),
     "cilium.hubble.ui.backend": _Program("the UI's backend", "12Mi", "32Mi"),
     "flannel": _Program("flannel", "10Mi", "50Mi"),
     "kubeProxy": _Program("kube-proxy", "14Mi", "50Mi"),

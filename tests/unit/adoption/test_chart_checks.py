@@ -7,7 +7,6 @@ from eyewall.changes.adoption.chart_checks import Programs
 from eyewall.changes.adoption.differences import HIDDEN, differences
 from eyewall.changes.adoption.digest import digest
 from eyewall.changes.adoption.install import Install, pod_of
-from eyewall.changes.adoption.marks import RELEASE_NAME
 from tests.installs import others
 from tests.installs.typhoon import manifest
 from tests.unit.support import config
@@ -21,10 +20,6 @@ def install(*more, keys=(), agent=(), **pod):
     for field, items in pod.items():
         spec[field] = [*spec.get(field, ()), *items]
     return found
-
-
-def hubble_ui(release):
-    return {"kind": "Deployment", "metadata": {"name": "hubble-ui", "annotations": {RELEASE_NAME: release}}}
 
 
 def building_with(flag):
@@ -42,11 +37,8 @@ def test_a_plain_install_and_a_flag_for_a_key_can_be_carried():
         (install(keys={"enable-ingress-controller": "true", "enable-gateway-api": "true"}), None),
         (install(agent={"args": ["--enable-ipsec"]}), "IPsec"),
         (install(keys={"ipam": "eni"}), "cloud IPAM"),
-        (install(hubble_ui(release="cilium")), "Hubble UI"),
-        (install(hubble_ui(release="a-release-of-its-own")), None),
         (install(manifest("Secret", "cilium-clustermesh")), "Cluster Mesh"),
         (install(manifest("Secret", "hubble-server-certs")), "certificates of your own"),
-        (install(manifest("Service", "hubble-relay", spec={"type": "NodePort"})), "Relay outside the cluster"),
         (install(volumes=[{"name": "ip-masq-agent"}]), "ip-masq-agent"),
         (install(volumes=[{"name": "mine"}]), "an extra volume"),
         (install(volumes=[{"name": "bpf-maps", "hostPath": {"path": "/bpf"}}]), "another path on the node"),

@@ -206,7 +206,7 @@ def with_another_selector():
     ("objects", "name"),
     [
         (lambda: chart({"enable-ipsec": "true"}), "IPsec"),
-        (lambda: [*chart(), deployment("hubble-ui")], "Hubble UI"),
+        (lambda: [*chart(), deployment("clustermesh-apiserver")], "Cluster Mesh"),
         (lambda: chart(version="1.15.7"), "Cilium 1.15.7"),
         (lambda: chart()[1:], "ConfigMap cilium-config"),
         (elsewhere, "Cilium in the namespace cilium"),

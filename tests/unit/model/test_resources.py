@@ -16,13 +16,16 @@ each_workload = pytest.mark.parametrize("workload", WORKLOADS)
 def running(workload, **resources):
     own = {"resources": resources, **SWITCHES.get(workload, {})}
     settings = functools.reduce(lambda inner, key: {key: inner}, reversed(workload.split(".")), own)
+    if workload.startswith("cilium.hubble.ui"):
+        switches = {"cilium": {"hubble": {"relay": {"enable": True}, "ui": {"enable": True}}}}
+        settings = base.merged(ClusterSettings, switches, settings)
     return {**settings, "networking": "flannel" if workload == "flannel" else "cilium"}
 
 
 @each_workload
 @pytest.mark.parametrize(
     ("side", "name", "amount"),
-    [("requests", "cpu", "100"), ("requests", "memory", "256Gi"), ("limits", "memory", "8Mi")],
+    [("requests", "cpu", "100"), ("requests", "memory", "256Gi"), ("limits", "memory", "4Mi")],
 )
 def test_what_cannot_run_is_refused(workload, side, name, amount):
     (line,) = errors(**running(workload, **{side: {name: amount}}))
