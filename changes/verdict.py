@@ -78,6 +78,9 @@ def decide(
         # Anything else would compare this stack's settings with the other's.
         return [error("", findings.if_not_the_owner)]
 
+    if findings.unreadable_because:
+        refusals += _routes_turned_off_unseen(attempted, new.settings)
+
     unfinished = None
     if findings.finished:
         old = Snapshot.from_json(findings.finished)
@@ -98,6 +101,14 @@ def decide(
     if findings.owner_has_another_name and errors_in(problems):
         problems.insert(0, error("", f"{findings.if_not_the_owner} Ignore this if you have just renamed this one."))
     return problems
+
+
+def _routes_turned_off_unseen(old: Snapshot, new: Snapshot) -> Iterator[Refusal]:
+    """Only preflight can tell whether a Gateway or an Ingress is in use."""
+    for setting in ("cilium.gatewayApi.enable", "cilium.ingress.enable"):
+        if old.unless_default(setting) and not new.unless_default(setting):
+            change = "changes from true to false, and preflight cannot see whether anything uses it."
+            yield Refusal(setting, "false", change, "That would stop answering.", "Try again when it can.")
 
 
 def _against_the_last_run(

@@ -40,5 +40,5 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
         *ranges,
         agents,
         *custom,
-        *routes.declared(config, after=[operators]),
+        *routes.declared(config, after=[agents]),
     ]

@@ -18,6 +18,7 @@ _NO_ADDRESS, _NO_PORT = "192.192.192.192", 9999
 
 
 def declared(config: ClusterConfig, *, after: Sequence[Declared]) -> list[Declared]:
+    """They come after the agents, so that an update which is undone has not yet touched the shared Service."""
     gateways, built = config.cilium.gateway_api, list[object]()
     if gateways.enable and gateways.gateway_class:
         built.append(_gateway_class(config))

@@ -105,9 +105,11 @@ def _shared_service(conversion: Conversion, cilium: LiveCilium) -> None:
         if port.get("name") in ("http", "https") and _was_chosen(service, port):
             conversion.set(f"{group}.{port['name']}NodePort", port["nodePort"], source)
     metadata = marks.without(service, of_helm=True)["metadata"]
+    common = conversion.draft.get("commonLabels")
+    given_anyway = {*_NAMES.service_labels, *(common if isinstance(common, dict) else ())}
     for field in ("labels", "annotations"):
         for key, text in metadata[field].items():
-            if key not in _NAMES.service_labels and not key.startswith(_NOT_THE_USERS):
+            if key not in given_anyway and not key.startswith(_NOT_THE_USERS):
                 conversion.set((*group.split("."), field, key), text, f"{key} on {source}")
     for field in () if ownership.is_ours(service) else route_preflight.undeclared_fields(service):
         conversion.report(Outcome.REFUSED, f"{field} of {source}", "Eyewall has no setting for it")

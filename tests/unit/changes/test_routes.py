@@ -2,7 +2,8 @@
 
 import pytest
 
-from eyewall.changes import route_preflight, rules, unread
+from eyewall.changes import route_preflight, rules, unread, verdict
+from eyewall.changes.effective import snapshot_of
 from eyewall.changes.facts import Facts, Node, ObjectRef, Owner
 from eyewall.changes.snapshot import Snapshot
 from eyewall.cluster import ownership, routes
@@ -163,6 +164,15 @@ def test_turning_ingress_off_is_refused_for_exactly_the_ingresses_that_cilium_se
 def test_gateways_that_cannot_be_read_count_as_in_use():
     (message,) = refusals({}, running(GATEWAYS), forbidden=["gateways"])
     assert "cannot be read to see whether any is in use" in message
+
+
+def test_a_run_that_cannot_read_the_cluster_does_not_turn_a_feature_off():
+    last, new = (verdict.Run(snapshot_of(settings(cilium))) for cilium in ({"ingress": ON}, {}))
+    blind = verdict.Findings(unreadable_because="it timed out.")
+    (refused,) = errors_in(verdict.decide(last, new, [], [], blind))
+    assert refused.setting == "cilium.ingress.enable"
+    assert errors_in(verdict.decide(last, new, [], ["cilium.ingress.enable"], blind)) == []
+    assert errors_in(verdict.decide(last, last, [], [], blind)) == []
 
 
 SHARED = {"mode": "shared"}
