@@ -1,5 +1,7 @@
 """`helm template` against our render of what `convert --from cluster` makes of the same release."""
 
+import copy
+
 import pytest
 
 from eyewall.changes.facts import ObjectRef
@@ -34,8 +36,13 @@ def _with_defaults(api, manifest):
     if manifest["kind"] not in ("DaemonSet", "Deployment", "Service"):
         return manifest
     collection = api.path_of(manifest).rpartition("/")[0]
-    trial = manifest | {"metadata": {"name": "trial"}}
+    trial = copy.deepcopy(manifest) | {"metadata": {"name": "trial"}}
+    # The installed Service holds them, and the server's own choice is no difference.
+    node_ports = [port.pop("nodePort", None) for port in trial["spec"].get("ports", ())]
     spec = api.create(f"{collection}?dryRun=All&fieldValidation=Strict", trial)["spec"]
+    for port, number in zip(spec.get("ports", ()), node_ports, strict=True):
+        port.pop("nodePort", None)
+        port |= {"nodePort": number} if number else {}
     if spec.get("clusterIP") not in (None, "None"):
         del spec["clusterIP"], spec["clusterIPs"]
     return manifest | {"spec": spec}

@@ -13,4 +13,11 @@ values:
     resources: {requests: {cpu: 50m, memory: 128Mi}}
     securityContext:
       capabilities: {envoy: [NET_ADMIN, BPF, PERFMON, NET_BIND_SERVICE], keepCapNetBindService: true}
-intended: []
+intended:
+  - reason: The same arguments, one word each. The bootstrap's path is in the command, which keeps the first one.
+    differences:
+      - 'DaemonSet cilium-envoy: pod.containers.cilium-envoy.args: ["--keep-cap-net-bind-service","--","-c *","--base-id 0","--log-level warning"] -> ["--keep-cap-net-bind-service","--","--base-id","0","--log-level","warning"]'
+  - reason: The same port, by its number as in later charts.
+    minors: ["1.17", "1.18"]
+    differences:
+      - 'Service cilium-envoy: spec.ports.envoy-metrics.targetPort: "envoy-metrics" -> 9970'

@@ -23,7 +23,7 @@ from sandbox import REPOSITORY
 from tests.unit.project.test_released import EVERYTHING
 from tests.unit.support import ENDPOINT, config
 
-each_setup = pytest.mark.parametrize("settings", EVERYTHING, ids=["cilium", "socket", "flannel", "upstream"])
+each_setup = pytest.mark.parametrize("settings", EVERYTHING)
 
 
 def test_a_part_comes_after_all_that_can_provide_what_it_needs():

@@ -29,6 +29,18 @@ EVERYTHING = [
         "cilium": {"envoy": {"daemonSet": True}, "hubble": {"relay": {"enable": True, "metrics": True}}},
         "monitors": {"prometheus": {"network": True}, "dashboard": {"enable": True}},
     },
+    {
+        "cilium": {
+            "hubble": {
+                "relay": {"enable": True, "tls": {"enable": True}},
+                "ui": {
+                    "enable": True,
+                    "ingress": {"enable": True, "hosts": "hubble.example.com"},
+                    "route": {"enable": True, "parents": [{"name": "inner"}]},
+                },
+            }
+        }
+    },
     {"naming": "upstream", "cilium": {"hubble": {"relay": {"enable": True}}}},
 ]
 
