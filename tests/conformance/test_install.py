@@ -11,7 +11,7 @@ from eyewall.config import constants
 from eyewall.config.cilium_options import envoy
 from sandbox.api import path
 from sandbox.waiting import wait_for
-from tests.conformance import relay, routes, served_metrics
+from tests.conformance import pod_settings, relay, routes, served_metrics
 from tests.conformance.chart_features import check_that_a_policys_secret_is_copied
 from tests.conformance.healthy_install import HealthyInstall
 from tests.conformance.installation import VERSIONS, forbidden_requests, installation, option_of
@@ -33,6 +33,7 @@ CILIUM = {
     "l2Announcements": {"enable": True},
     "hubble": {"relay": {"enable": True, "tolerations": [{"key": TAINT, "operator": "Exists"}], **relay.SETTINGS}},
     "envoy": ENVOY,
+    **pod_settings.SETTINGS,
 }
 
 
@@ -88,6 +89,10 @@ def test_the_agent_takes_envoys_settings(installed):
     agent = installed.agents()[0]
     for name, value in ENVOY.items():
         assert option_of(installed.api, agent, keys[f"cilium.envoy.{name}"]) == str(value)
+
+
+def test_pod_settings_reach_the_agent_and_the_operator(installed):
+    pod_settings.check_that_they_reach_the_programs(installed)
 
 
 def test_each_service_monitor_leads_to_its_programs_metrics(installed):
