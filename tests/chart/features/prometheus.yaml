@@ -31,4 +31,17 @@ values:
       prometheus:
         enabled: true
         serviceMonitor: {enabled: true}
-intended: []
+intended:
+  - reason: Cilium's dashboards are its own. A takeover leaves them in place.
+    differences:
+      - 'ConfigMap <monitoring/cilium-dashboard|cilium-operator-dashboard>: object: exists -> (none)'
+      - 'ConfigMap hubble-<dashboard|dns-namespace|l7-http-metrics-by-workload|network-overview-namespace>: object: exists -> (none)'
+  - reason: It is Prometheus's default.
+    differences:
+      - 'ServiceMonitor monitoring/hubble: spec.endpoints.0.scheme: "http" -> (none)'
+  - reason: The monitors are written as in later charts. The action is the default one.
+    minors: ["1.17"]
+    differences:
+      - 'ServiceMonitor <cilium-envoy|monitoring/cilium-agent|monitoring/hubble>: spec.endpoints.0.relabelings.0.action: (none) -> "replace"'
+      - 'ServiceMonitor <hubble-relay|monitoring/cilium-agent|monitoring/hubble>: labels.app.kubernetes.io/name: (none) -> *'
+      - 'ServiceMonitor hubble-relay: labels.app.kubernetes.io/part-of: (none) -> "cilium"'
