@@ -8,7 +8,7 @@ from eyewall.changes.facts import Facts, Json, ObjectRef, listed
 from eyewall.config import constants
 from eyewall.config.model import ClusterSettings
 from eyewall.config.pods import own
-from eyewall.config.pods.volumes import ConfigMapProjection, Volume
+from eyewall.config.pods.references import references
 from eyewall.config.problems import Problem, error, warning
 from eyewall.config.workload import Workload
 
@@ -33,25 +33,8 @@ def _of_workload(settings: Workload) -> Iterator[Need]:
     if (name := settings.priority_class_name) and name not in (own.NODE_CRITICAL, own.CLUSTER_CRITICAL):
         yield Need("priorityClassName", ObjectRef("scheduling.k8s.io/v1", "PriorityClass", None, name))
     yield from (Need("imagePullSecrets", _ref("Secret", secret)) for secret in settings.image_pull_secrets)
-    for source in (each.value_from for each in settings.extra_env if each.value_from):
-        for kind, key in (("ConfigMap", source.config_map_key_ref), ("Secret", source.secret_key_ref)):
-            if key and not key.optional:
-                yield Need("extraEnv", _ref(kind, key.name), [key.key])
-    for volume in settings.extra_volumes:
-        yield from _of_volume(volume)
-
-
-def _of_volume(volume: Volume) -> Iterator[Need]:
-    if claim := volume.persistent_volume_claim:
-        yield Need("extraVolumes", _ref("PersistentVolumeClaim", claim.claim_name))
-    if (secret := volume.secret) and not secret.optional:
-        yield Need("extraVolumes", _ref("Secret", secret.secret_name))
-    sources: list[tuple[str, ConfigMapProjection | None]] = [("ConfigMap", volume.config_map)]
-    for each in volume.projected.sources if volume.projected else ():
-        sources += [("ConfigMap", each.config_map), ("Secret", each.secret)]
-    for kind, source in sources:
-        if source and not source.optional:
-            yield Need("extraVolumes", _ref(kind, source.name), [item.key for item in source.items])
+    for each in (each for each in references(settings) if not each.is_optional):
+        yield Need(each.setting, _ref(each.kind, each.name), each.keys)
 
 
 def check(config: ClusterSettings, facts: Facts) -> Iterator[Problem]:

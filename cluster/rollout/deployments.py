@@ -110,6 +110,7 @@ class DeploymentRollout:
         spec["readinessGates"] = [*spec.get("readinessGates", ()), _NEVER_SERVES]
         # It is one more than the replicas, so it must be able to share a node with one.
         spec["affinity"] = {kind: rule for kind, rule in spec.get("affinity", {}).items() if kind != "podAntiAffinity"}
+        spec.pop("topologySpreadConstraints", None)
         pod = manifests.pod(spec, self._template["metadata"]["labels"])
         pod["metadata"]["annotations"] = self._template["metadata"].get("annotations", {})
         return pod

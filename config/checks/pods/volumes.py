@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from eyewall.config import constants
 from eyewall.config.model import ClusterSettings
 from eyewall.config.pods.own import Pods
+from eyewall.config.pods.references import references
 from eyewall.config.pods.volumes import VolumeMount
 from eyewall.config.problems import Problem, error, warning
 
@@ -20,6 +21,7 @@ _FLOW_LOGS = f"{constants.CILIUM_RUN_DIR}/hubble"
 
 def check(config: ClusterSettings, pods: Pods) -> Iterator[Problem]:
     settings = pods.settings
+    yield from _kubeadms_config_map(config, pods)
     if not (settings.extra_volumes or settings.extra_volume_mounts or settings.extra_host_path_mounts):
         return
     yield from _volumes(pods)
@@ -34,6 +36,19 @@ def check(config: ClusterSettings, pods: Pods) -> Iterator[Problem]:
         if fault:
             yield error(setting, fault, f"{pods.setting}.extraVolumes", f"{pods.setting}.extraHostPathMounts")
         seen.add(_real(mount.mount_path))
+
+
+def _kubeadms_config_map(config: ClusterSettings, pods: Pods) -> Iterator[Problem]:
+    """Old pods watch it, so an update writes it only once no pod of that workload reads it."""
+    names = {"coredns": (config.coredns_naming, "coredns"), "kubeProxy": (config.kube_proxy_naming, "kube-proxy")}
+    naming, name = names.get(pods.setting, ("", ""))
+    for key, kind, named, *_ in references(pods.settings) if naming == "upstream" else ():
+        if (kind, named) == ("ConfigMap", name):
+            yield error(
+                key,
+                f"names kubeadm's ConfigMap {name}. An update waits until no pod of {pods.own.title} reads that, so it "
+                "would never end. Use a ConfigMap of your own.",
+            )
 
 
 def _volumes(pods: Pods) -> Iterator[Problem]:

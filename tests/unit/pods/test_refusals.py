@@ -104,6 +104,7 @@ REFUSED = [
     ("coredns", {"topologySpreadConstraints": spread(labelSelector={"matchLabels": {"a": "b"}})}, "counts other pods"),
     (ENVOY, {"affinity": on_nodes([need("a", "Exists")])}, "can leave out nodes that cilium.agent selects"),
     ("monitors.dns", {"affinity": on_nodes([need("a", "Exists")], [need("b", "Exists")])}, "one label selector"),
+    ("coredns", {"extraVolumes": [{"name": "a", "configMap": {"name": "coredns"}}], "naming": "upstream"}, "never end"),
     (OPERATOR, CLAIM, "storage waits for the network"),
     ("monitors.dns", CLAIM, "every node would wait"),
     (AGENT, {"dnsPolicy": "ClusterFirstWithHostNet"}, "CoreDNS waits for the network"),
