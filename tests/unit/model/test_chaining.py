@@ -133,7 +133,9 @@ def test_warned(settings, words):
 
 
 def test_preflight_needs_aws_node_and_bears_no_third_cni():
-    in_the_vpc = node(addresses=["10.20.0.9"])
+    (line,) = found(chained(), daemon_set("aws-node") | node(addresses=["n1", "10.20.0.9"]))
+    assert line.startswith("warning: podCidr: holds the address of n1. Under aws-cni no pod uses it")
+    in_the_vpc = node(addresses=["10.0.0.9"])
     assert found(chained(), daemon_set("aws-node") | in_the_vpc) == []
     for without in ({}, daemon_set("aws-node", runs=False)):
         (line,) = found(chained(), without | in_the_vpc)
