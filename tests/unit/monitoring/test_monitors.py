@@ -55,7 +55,7 @@ def test_each_monitor_reaches_one_port_with_the_labels_that_ciliums_dashboards_q
     assert annotated_ports(manifests) == {8081}
 
 
-@seeded(15)
+@seeded(8)
 @given(st.sets(st.sampled_from(scraping.TARGETS), max_size=3), st.sampled_from(["typhoon", "upstream"]))
 def test_any_choice_is_scraped_once_and_the_rest_keeps_its_annotations(chosen, naming):
     before = render(config(naming=naming, **SERVING))

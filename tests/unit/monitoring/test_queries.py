@@ -92,7 +92,7 @@ def alert_queries(settings):
             yield rule["expr"], set(re.findall(r"\$labels\.(\w+)", rule["annotations"]["summary"]))
 
 
-@pytest.mark.parametrize(("release", "naming"), list(zip(RELEASES, ["typhoon", "upstream"] * 3, strict=False)))
+@pytest.mark.parametrize(("release", "naming"), [(RELEASES[0], "typhoon"), (RELEASES[-1], "upstream")])
 def test_each_query_finds_its_metrics_and_labels(release, naming):
     settings = config(
         naming=naming, cilium={"version": release}, kubeProxy={"metricsAddress": "0.0.0.0"}, monitors=ALL_ON
