@@ -95,6 +95,12 @@ def _write(chart: Chart, setting: str, value: Value) -> None:
         chart.draft.stands_in_for(setting, value)
     elif setting.lower().endswith("port") and as_text(value.data) == "0":
         value.settle(Outcome.BUILT_IN, "0 leaves the choice to Cilium")
+    elif (
+        setting.endswith(".ports")
+        and isinstance(value.data, list)
+        and all(isinstance(each, dict) for each in value.data)
+    ):
+        value.settle(Outcome.IGNORED, "Cilium ignores it too, since it wants a list of numbers")
     elif isinstance(DEFAULTS[setting], bool):
         chart.draft.set(setting, value.flag(DEFAULTS[setting]), value)
     else:

@@ -36,3 +36,13 @@ intended:
     differences:
       - 'ValidatingAdmissionPolicy gateway.cilium.io: spec.<matchConditions|validations.0.expression|validations.0.message>: *'
       - 'ValidatingAdmissionPolicyBinding gateway.cilium.io: spec.matchResources: * -> (none)'
+  - reason: The next minor's operator runs under these roles in an upgrade and its undo.
+    minors: ["1.17"]
+    differences:
+      - 'Rights of cilium-operator: <ciliumgatewayclassconfigs|ciliumgatewayclassconfigs/status>.cilium.io: (none) -> *'
+      - 'Rights of cilium-operator: <gatewayclasses.gateway|ingresses/finalizers>.networking.k8s.io: (none) -> *'
+  - reason: The same.
+    minors: ["1.19"]
+    differences:
+      - 'Rights of cilium-operator: <backendtlspolicies|listenersets|tcproutes|udproutes>*.gateway.networking.k8s.io: (none) -> *'
+      - 'Rights of cilium-operator: configmaps: (none) -> get list watch'

@@ -142,6 +142,12 @@ def test_an_address_from_a_variable_is_asked_for(from_values):
     }
 
 
+def test_ports_that_are_written_as_a_containers_match_nothing_under_the_chart_either(from_values):
+    result = from_values({"loadBalancer.l7": {"backend": "envoy", "ports": [{"containerPort": 80}]}})
+    assert (result.status, result.config.cilium.load_balancer.l7.ports) == (0, ())
+    assert "wants a list of numbers" in result.about("loadBalancer.l7.ports")
+
+
 def test_kubespray_turns_gateway_api_on(convert):
     variables = {"kube_network_plugin": "cilium", "cilium_kube_proxy_replacement": True}
     result = convert("kubespray", variables | {"cilium_gateway_api_enabled": True})
