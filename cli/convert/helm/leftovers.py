@@ -16,10 +16,11 @@ _SAME = "Eyewall does the same"
 _OWN_CERTIFICATES = "Eyewall makes and renews Hubble's certificates itself"
 # Values that are not the chart's default and still need no setting: the value, or None for any, and the reason.
 _NEEDLESS: dict[str, tuple[str | None, str]] = {
+    "bgpControlPlane.secretsNamespace.create": (None, "the namespace is kube-system"),
     "bpf.autoMount.enabled": ("false", "Eyewall mounts the BPF file system only on a node that has not"),
     "hubble.tls.auto.certManagerIssuerRef": (None, _OWN_CERTIFICATES),
     "hubble.tls.auto.certValidityDuration": (None, _OWN_CERTIFICATES),
-    "hubble.tls.auto.method": (None, _OWN_CERTIFICATES),
+    "hubble.tls.auto.method": (None, f"{_OWN_CERTIFICATES}. Before a takeover, change the method to helm"),
     "hubble.tls.auto.schedule": (None, _OWN_CERTIFICATES),
     "certgen": (None, _OWN_CERTIFICATES),
     "k8sServiceLookupConfigMapName": (None, "the address that it leads to is asked for"),
@@ -27,6 +28,7 @@ _NEEDLESS: dict[str, tuple[str | None, str]] = {
     "loadBalancer.protocolDifferentiation.enabled": ("true", _SAME),
     "namespaceOverride": ("kube-system", _SAME),
     "prometheus.serviceMonitor.trustCRDsExist": (None, "it only skips a check of the chart's"),
+    "tls.secretsNamespace.create": (None, "Eyewall makes that namespace"),
 }
 # With any of these, the chart's DaemonSet for preparing nodes changes them. Without, it only logs.
 _NODE_INIT_ACTS = ("startup", "prestop", "removeCbrBridge", "reconfigureKubelet", "revertReconfigureKubelet")

@@ -17,6 +17,8 @@ WORKLOADS = ("", "operator.", "envoy.", "hubble.relay.", "hubble.ui.")
 _CONTAINERS = (*WORKLOADS[:-1], "hubble.ui.backend.", "hubble.ui.frontend.")
 FIXED_IN_PODS = "Eyewall fixes this detail of its pods"
 NO_OTHER_CONTAINERS = "Eyewall runs no other containers in Cilium's pods"
+# For values that do have a setting, and so are left over only if they are malformed.
+_WRONG_FORM = "no setting takes it in this form"
 
 
 def _each(prefixes: tuple[str, ...], names: str) -> str:
@@ -38,24 +40,27 @@ _GRAVE = {
         standaloneDnsProxy k8sClusterNetworkPolicy""",
     "these values run the chart's check before an upgrade, not Cilium": "preflight",
     NO_OTHER_CONTAINERS: "extraContainers extraInitContainers envoy.extraContainers envoy.initContainers",
-    "Eyewall writes Envoy's bootstrap and arguments itself": "envoy.bootstrapConfigMap envoy.nodeLocality",
+    "Eyewall writes Envoy's bootstrap itself": "envoy.bootstrapConfigMap envoy.nodeLocality",
     "Eyewall does not know the defaults of a chart before 1.12": "upgradeCompatibility",
     "Eyewall always runs the agents and the operator": "agent operator.enabled sleepAfterInit",
     "Eyewall fixes its objects' names, paths and ports": """bgpControlPlane.secretsNamespace bpf.root daemon.runPath
         cni.hostConfDirMountPath tls.secretsNamespace""",
-    "Eyewall has no setting for where this places pods": "scheduling"
-    + _each(WORKLOADS, "affinity nodeSelector tolerations topologySpreadConstraints priorityClassName"),
-    NO_SETTING: """bpf cgroup cni daemon encryption envoy envoyConfig extraConfig gatewayAPI hubble.relay.enabled
+    "Eyewall serves metrics without TLS, to any client": "hubble.metrics.tls operator.prometheus.tls",
+    "Relay's clients find it on Eyewall's own ports": """hubble.relay.listenHost hubble.relay.listenPort
+        hubble.relay.servicePort""",
+    "Eyewall leaves one agent on each node to the DaemonSet": "scheduling",
+    NO_SETTING: """bpf cgroup cni daemon enableCriticalPriorityClass encryption envoy loadBalancer maglev
+        nativeRoutingCIDRFromClusterPool operator.hostNetwork tls waitForKubeProxy""",
+    _WRONG_FORM: """envoy.securityContext.capabilities envoyConfig extraConfig gatewayAPI hubble.relay.enabled
         hubble.relay.service hubble.ui.enabled hubble.ui.ingress hubble.ui.service hubble.ui.standalone imagePullSecrets
         ingressController ipMasqAgent k8sServiceHost k8sServiceHostRef k8sServiceLookupConfigMapName
-        k8sServiceLookupNamespace k8sServicePort loadBalancer maglev
-        nativeRoutingCIDRFromClusterPool operator.hostNetwork operator.replicas operator.unmanagedPodWatcher sysctlfix
-        envoy.securityContext.capabilities tls waitForKubeProxy enableCriticalPriorityClass"""
-    + _each(_CONTAINERS, "image extraArgs extraEnv extraHostPathMounts extraVolumeMounts extraVolumes"),
+        k8sServiceLookupNamespace k8sServicePort operator.replicas operator.unmanagedPodWatcher sysctlfix"""
+    + _each(WORKLOADS, "affinity nodeSelector priorityClassName tolerations topologySpreadConstraints")
+    + _each(_CONTAINERS, "extraArgs extraEnv extraHostPathMounts extraVolumeMounts extraVolumes image"),
 }
 _HARMLESS = {
     "Eyewall makes Hubble's certificates itself, and no others": """certgen tls.ca tls.caBundle hubble.tls
-        hubble.relay.tls hubble.ui.tls hubble.metrics.tls operator.prometheus.tls""",
+        hubble.relay.tls hubble.ui.tls""",
     "Eyewall has no setting for this part of monitoring": """dashboards operator.dashboards prometheus
         operator.prometheus envoy.prometheus hubble.metrics hubble.relay.prometheus""",
     "Eyewall has no setting for this part of Hubble": "hubble",
@@ -64,15 +69,15 @@ _HARMLESS = {
     "Eyewall does not wipe the agents' state when they start": "cleanBpfState cleanState",
     "Eyewall makes no ResourceQuota": "resourceQuotas",
     "Eyewall makes its own accounts and roles": "rbac serviceAccounts",
-    "Eyewall fixes its objects' names, labels and ports": """name namespaceOverride commonLabels healthPort
+    "Eyewall fixes its objects' names, labels and ports": """name namespaceOverride healthPort
         envoy.healthPort keepDeprecatedLabels nonIdempotentAnnotations secretsNamespaceAnnotations
-        secretsNamespaceLabels"""
-    + _each(WORKLOADS, "annotations"),
+        secretsNamespaceLabels""",
+    _WRONG_FORM: "commonLabels" + _each(WORKLOADS, "annotations dnsPolicy podAnnotations podLabels"),
     "Eyewall leaves this pace at Cilium's default": """ciliumEndpointSlice.rateLimits ciliumEndpointSlice.sliceMode
         k8sClientExponentialBackoff""",
     FIXED_IN_PODS: "cgroup.autoMount.resources cni.resources initResources keepDeprecatedProbes"
     + _each(_CONTAINERS, "image.pullPolicy livenessProbe readinessProbe startupProbe resources securityContext")
-    + _each(WORKLOADS, "dnsPolicy hostUsers minReadySeconds podAnnotations podDisruptionBudget podLabels tmpVolume")
+    + _each(WORKLOADS, "hostUsers minReadySeconds podDisruptionBudget tmpVolume")
     + _each(WORKLOADS, "podSecurityContext rollOutPods securityContext terminationGracePeriodSeconds updateStrategy")
     + " rollOutCiliumPods",
 }
