@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from eyewall.cli.convert.draft import nested
 from eyewall.cli.convert.helm import defaults
 from eyewall.cli.convert.values import leaves
 from sandbox import crds
@@ -13,6 +14,7 @@ from tests.chart import intended, official
 from tests.unit.convert.support import Converter, tree
 
 _BASE = {"k8sServiceHost": "api.example.com", "k8sServicePort": 6443, "kubeProxyReplacement": True}
+_UNDER_A_FEATURE = {"hubble.relay.enabled": True, "hubble.metrics.enabled": ["drop"], "prometheus.enabled": True}
 _VALUES = {
     "none": {},
     "usual": tree(
@@ -35,15 +37,28 @@ _FORMS = (("--all",), ("--all", "--output=yaml"), ("--all", "--output=json"), ()
 
 
 @pytest.fixture(scope="module")
-def helm(tmp_path_factory):
+def plane(tmp_path_factory):
     with ControlPlane(tmp_path_factory.mktemp("plane")) as plane:
         crds.register_prometheus_crds(plane.api)
-        yield official.helm_on(plane)
+        yield plane
+
+
+@pytest.fixture
+def helm(plane):
+    return official.helm_on(plane)
+
+
+def _prepare_feature(plane, name):
+    """Make the objects that the feature needs, and return its values."""
+    feature = intended.read_feature(name)
+    for each in feature.objects:
+        plane.api.apply(each)
+    return nested(dict(leaves(tree(_BASE | _UNDER_A_FEATURE))) | dict(leaves(feature.values)))
 
 
 @pytest.mark.parametrize("name", [*_VALUES, *intended.FEATURES])
-def test_every_form_of_helm_get_values_gives_the_users_stack_file(helm, tmp_path, name):
-    values = _VALUES[name] if name in _VALUES else _BASE | intended.read_feature(name).values
+def test_every_form_of_helm_get_values_gives_the_users_stack_file(plane, helm, tmp_path, name):
+    values = _VALUES[name] if name in _VALUES else _prepare_feature(plane, name)
     convert = Converter(tmp_path)
     version = yaml.safe_load(helm("show", "chart", official.CHART))["version"]
     answers = [f"cilium.version={version}"]
