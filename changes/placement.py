@@ -133,7 +133,7 @@ def lost_nodes(workload: ObjectRef, live: Json, wanted: Json, nodes: Sequence[No
     setting, lost = _SETTINGS.get(workload.name, workload.name), dict[str, list[str]]()
     for node in nodes if restarts else ():
         fitted = not node.allocatable or all(value <= _allocatable(node, name) for name, value in before.items())
-        if workload.name in node.misplaced or (fitted and admits(live, node)):
+        if workload.name in node.misplaced or (fitted and admits(live, node) and not _lacks_its_neighbour(live, node)):
             cause = _unselected(wanted, node, setting) or _stays_not_ready(live, wanted, node, setting)
             if cause := cause or _too_large(workload, grown, node, setting):
                 lost.setdefault(cause, []).append(node.name)
@@ -144,6 +144,16 @@ def lost_nodes(workload: ObjectRef, live: Json, wanted: Json, nodes: Sequence[No
         change = f"{setting}.priorityClassName ({lower or 'none'}) would make the pods of {workload} ordinary ones."
         harm = "A full node can then evict its pod, or have no room for the next, and loses its network."
         yield Refusal(LEAVE_NODES, workload.name, change, harm, "Remove that, or the transformation that sets it.")
+
+
+def _lacks_its_neighbour(pod: Pod, node: Node) -> bool:
+    """The chart's Envoy must run beside an agent, so on a node that gets none its pod only waits."""
+    for term in selection.pod_terms(pod.get("affinity"), "podAffinity"):
+        selector = term.get("labelSelector") if term.get("topologyKey") == selection.HOSTNAME else None
+        needed = [each for each in node.critical if selector and selection.selects(selector, each.selector)]
+        if needed and not any(selects(each.pod, node) for each in needed):
+            return True
+    return False
 
 
 def _stays_not_ready(live: Json, wanted: Json, node: Node, setting: str) -> str | None:

@@ -30,7 +30,7 @@ def node_of(pod: Json) -> str:
     # A DaemonSet's pod is tied to its node by name before it is scheduled.
     required = dig(spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution") or {}
     fields = (field for term in required.get("nodeSelectorTerms", []) for field in term.get("matchFields", []))
-    return str(next((field["values"][0] for field in fields), pod["metadata"]["name"]))
+    return str(next((field["values"][0] for field in fields if field["operator"] == "In"), pod["metadata"]["name"]))
 
 
 def condition(pod: Json, kind: str) -> Json:

@@ -1,5 +1,6 @@
 """The base of every group of settings."""
 
+import functools
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self, get_args, get_origin
@@ -8,6 +9,7 @@ import pydantic
 from pydantic.fields import FieldInfo
 
 
+@functools.lru_cache(maxsize=4096)
 def camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word[:1].upper() + word[1:] for word in rest)
@@ -76,7 +78,7 @@ class Settings(pydantic.BaseModel):
     def setting(self, path: str) -> Setting:
         """Look up a dotted path, such as `cilium.loadBalancer.mode`."""
         step, _, rest = path.partition(".")
-        name, field = next(each for each in type(self).model_fields.items() if each[1].alias == step)
+        name, field = _by_alias(type(self))[step]
         value = getattr(self, name)
         if rest:
             return Settings.setting(value, rest)
@@ -84,7 +86,7 @@ class Settings(pydantic.BaseModel):
 
     def groups(self, prefix: str = "") -> Iterator[tuple[str, "Settings"]]:
         """Yield every group of settings inside this one, with its dotted path."""
-        for name, value in self:
+        for name, value in vars(self).items():
             if isinstance(value, Settings):
                 yield prefix + camel(name), value
                 yield from value.groups(f"{prefix}{camel(name)}.")
@@ -104,6 +106,11 @@ def section(description: str) -> Any:
     return pydantic.Field(default_factory=dict, validate_default=True, description=description)
 
 
+@functools.cache
+def _by_alias(model: type[Settings]) -> dict[str, tuple[str, FieldInfo]]:
+    return {camel(name): (name, field) for name, field in model.model_fields.items()}
+
+
 def _camel_keys(model: type[Settings], data: Mapping[Any, Any]) -> dict[Any, Any]:
     # A key that is written both ways keeps its snake_case copy, which is then refused.
     fields = model.model_fields
@@ -111,7 +118,7 @@ def _camel_keys(model: type[Settings], data: Mapping[Any, Any]) -> dict[Any, Any
 
 
 def _means_default(model: type[Settings], key: object, value: object) -> bool:
-    return value in (None, "") and any(key == field.alias for field in model.model_fields.values())
+    return value in (None, "") and key in _by_alias(model)
 
 
 def _is_default(value: object, field: FieldInfo) -> bool:

@@ -31,6 +31,7 @@ _BACKOFF = [
 ]
 # They say where a program finds its settings, and are none themselves.
 _NO_KEYS = ("config", "config-dir", "k8s-namespace")
+_COMMENTS = {"annotations": "on the workload alone; the chart also put them on its account and roles"}
 _LOSSES = (Outcome.DROPPED, Outcome.UNSUPPORTED, Outcome.REFUSED)
 
 
@@ -170,7 +171,7 @@ def _write(chart: Chart, setting: str, found: pod_settings.Sorted, sources: dict
             _lose(value, Outcome.DROPPED if is_mark else Outcome.UNSUPPORTED, f"{name}: {reason.rstrip('.')}")
     for key, values in sources.items():
         if key in found.kept:
-            chart.draft.set(f"{setting}.{key}", found.kept[key], *values)
+            chart.draft.set(f"{setting}.{key}", found.kept[key], *values, comment=_COMMENTS.get(key, ""))
         for value in values:
             # A list whose items all became keys is settled with those.
             if value.data != [] or key not in ("extraEnv", "extraArgs"):

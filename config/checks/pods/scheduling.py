@@ -135,6 +135,8 @@ def _spread(config: ClusterSettings, pods: Pods, others: Sequence[Pods]) -> Iter
             )
         elif pods.own.is_daemon_set:
             yield warning(_SPREAD, f"over {key} has no effect, since a DaemonSet's pod has only one node. Remove it.")
+        elif "labelSelector" not in spread and (own := pods.own_labels.keys() & spread.get("matchLabelKeys", ())):
+            yield error(_SPREAD, f"has {min(own)} in matchLabelKeys, which its selector has already. Remove it there.")
         elif "labelSelector" not in spread or not pods.own_labels:
             continue
         elif not counts(spread, pods, config) or any(counts(spread, other, config) for other in others):

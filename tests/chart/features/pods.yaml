@@ -33,7 +33,25 @@ values:
     relay:
       priorityClassName: observability
       extraEnv: [{name: TZ, value: UTC}]
-    ui:
-      enabled: true
-      podLabels: {example.com/team: network}
-intended: []
+intended:
+  - reason: A workload's annotations go on the workload, and not on its account and roles.
+    differences:
+      - '<ClusterRole|ClusterRoleBinding|Role|RoleBinding|ServiceAccount> *: annotations.example.com/runbook: "agents" -> (none)'
+  - reason: Envoy takes the agents' node affinity, which keeps it beside them. Host ports keep each to one on a node.
+    differences:
+      - 'DaemonSet cilium-envoy: pod.affinity.nodeAffinity.*.matchExpressions.0.<key|values>: * -> *'
+      - 'DaemonSet cilium-envoy: pod.affinity.podAffinity: * -> (none)'
+      - 'DaemonSet <cilium|cilium-envoy>: pod.affinity.podAntiAffinity: * -> (none)'
+  - reason: A flag that sets a key moves to the ConfigMap, where the guard sees it. Envoy keeps its own flag.
+    differences:
+      - 'DaemonSet cilium: pod.containers.cilium-agent.args: *"--bpf-lb-map-max=131072"] -> ["--config-dir=/tmp/cilium/config-map"]'
+      - 'DaemonSet cilium-envoy: pod.containers.cilium-envoy.args: *"--concurrency 2"] -> *"--concurrency 2"]'
+  - reason: Kubernetes stores a divisor that is left out as 0, and reads that as 1.
+    differences:
+      - 'DaemonSet cilium: pod.containers.cilium-agent.env.GOMAXPROCS.resourceFieldRef.divisor: "0" -> "1"'
+  - reason: Init containers get no extra variables, since they run with Eyewall's own commands.
+    differences:
+      - 'DaemonSet cilium: pod.initContainers.<config|clean-cilium-state>.env.<TZ|GOMAXPROCS>: * -> (none)'
+  - reason: A takeover leaves the budget in place, where it goes on guarding the same pods.
+    differences:
+      - 'PodDisruptionBudget cilium-operator: object: exists -> (none)'

@@ -144,6 +144,6 @@ def test_every_settings_class_is_exported():
 
     ours = {each for each in subclasses(base.Settings) if each.__module__.startswith("eyewall.")}
     assert eyewall.config.ClusterSettings is ClusterSettings
-    for model in ours - {base.Settings, ClusterSettings}:
+    for model in ours - {base.Settings, base.Shape, ClusterSettings}:
         assert getattr(eyewall.config, model.__name__) is model
         assert {model.__name__, f"{model.__name__}Dict"} <= set(eyewall.config.__all__)

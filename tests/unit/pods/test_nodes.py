@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyewall.changes import coverage, placement, pod_needs
-from eyewall.changes.facts import Facts, Node, ObjectRef, Owner
+from eyewall.changes.facts import DaemonSet, Facts, Node, ObjectRef, Owner
 from eyewall.cluster import status_pods
 from eyewall.config.pods import flags, selection
 from eyewall.config.pods.selection import HOSTNAME
@@ -45,6 +45,20 @@ def test_an_affinity_that_narrows_is_refused_and_one_that_keeps_every_node_is_no
     assert change.startswith("the node affinity in ") and change.endswith(" from b, c.")
     assert lost(judged, narrow, on(changed)) == []
     assert lost(judged, on(changed), on(changed, affinity=on_nodes([need(ZONE, "Exists")]))) == []
+
+
+def test_the_charts_envoy_loses_nothing_on_a_node_where_it_waits_for_an_agent():
+    east = {"affinity": on_nodes([need(ZONE, "In", "east")])}
+    ref, live = (
+        ObjectRef("apps/v1", "DaemonSet", "kube-system", "cilium-envoy"),
+        {"affinity": among_pods("podAffinity", {"k8s-app": "cilium"})},
+    )
+    for agents, count in ((east, 0), ({}, 1)):
+        critical = [DaemonSet(ref._replace(name="cilium"), selector={"k8s-app": "cilium"}, pod=agents)]
+        assert (
+            len(list(placement.lost_nodes(ref, live, east, [each._replace(critical=critical) for each in NODES])))
+            == count
+        )
 
 
 def test_a_class_that_is_not_critical_is_refused_on_a_running_cni():

@@ -40,6 +40,7 @@ REFUSED = [
     (RELAY, {"affinity": among_pods("podAffinity", {"a": "b"}, matchLabelKeys=["a"])}, "named twice"),
     (RELAY, {"topologySpreadConstraints": spread() * 2}, "given 2 times"),
     (RELAY, {"topologySpreadConstraints": spread(when="ScheduleAnyway", minDomains=2)}, "minDomains works only"),
+    (RELAY, {"topologySpreadConstraints": spread(matchLabelKeys=["k8s-app"])}, "its selector has already"),
     (RELAY, {"priorityClassName": "system-other"}, "no such class can exist"),
     (RELAY, {"extraEnv": [{"name": "A"}, {"name": "A"}]}, "given 2 times"),
     (RELAY, {"extraEnv": [{"name": "A", "valueFrom": {}}]}, "exactly one of"),
