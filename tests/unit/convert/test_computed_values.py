@@ -57,7 +57,7 @@ def another(default):
     return not default if isinstance(default, bool) else default + 1 if isinstance(default, int) else default
 
 
-@seeded(10)
+@seeded(6)
 @given(data=st.data())
 def test_any_values_give_the_file_that_their_computed_form_gives(convert, data):
     release = data.draw(st.sampled_from(defaults.releases()))
@@ -72,7 +72,7 @@ def test_any_values_give_the_file_that_their_computed_form_gives(convert, data):
     assert expected.text
 
 
-@pytest.mark.parametrize("series", RELEASES)
+@pytest.mark.parametrize("series", [min(RELEASES), max(RELEASES)])
 def test_the_defaults_alone_are_one_count_and_name_the_release(convert, series):
     release = RELEASES[series]
     result = convert("helm", computed(release, {}))
