@@ -41,14 +41,18 @@ intended:
       - 'Deployment hubble-ui: pod.containers.frontend.readinessProbe.httpGet.path: "/" -> "/healthz"'
       - 'Deployment hubble-ui: pod.containers.frontend.<livenessProbe|readinessProbe>.timeoutSeconds: 1 -> 3'
   - reason: The same port, by its number.
-    minors: ["1.20"]
+    minors: ["1.19", "1.20"]
     differences:
       - 'Deployment hubble-ui: pod.containers.frontend.<livenessProbe|readinessProbe>.httpGet.port: "http" -> 8081'
   - reason: The backend asks the API server for namespaces and nothing else.
     differences:
       - 'Rights of hubble-ui: <componentstatuses|customresourcedefinitions.apiextensions.k8s.io|nodes|pods|services>: get list watch -> (none)'
-  - reason: The UI's rights and its folder are as in chart 1.20.
+  - reason: The same. Later charts drop these too.
     minors: ["1.17", "1.18"]
     differences:
-      - 'Rights of hubble-ui: <*.cilium.io|endpoints|networkpolicies.networking.k8s.io>: get list watch -> (none)'
+      - 'Rights of hubble-ui: <*.cilium.io|networkpolicies.networking.k8s.io>: get list watch -> (none)'
+  - reason: As in chart 1.20.
+    minors: ["1.17", "1.18", "1.19"]
+    differences:
+      - 'Rights of hubble-ui: endpoints: get list watch -> (none)'
       - 'Deployment hubble-ui: pod.containers.frontend.mounts./tmp.emptyDir.sizeLimit: (none) -> "256Mi"'
