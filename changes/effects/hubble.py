@@ -30,7 +30,11 @@ EFFECTS: dict[str, Effect] = {
     f"{RELAY}.replicas": Effect(needs=runs(RELAY), note="Relay's pods are added or removed."),
     f"{RELAY}.metrics": Effect((RELAY,), harm=Warned("Whatever scrapes Relay finds its port closed.", "turned-off")),
     f"{RELAY}.tls.enable": Effect(
-        (RELAY, UI), harm=Warned("Relay's Service moves between port 80 and, with TLS, 443. Its clients must follow.")
+        (RELAY, UI),
+        harm=Warned(
+            "Relay's Service moves between port 80 and, with TLS, 443, and its clients must follow. Without TLS it "
+            "admits every client."
+        ),
     ),
     f"{RELAY}.tls.mutual": Effect(
         (RELAY,),
@@ -62,8 +66,13 @@ EFFECTS: dict[str, Effect] = {
     ),
     **each(
         f"{UI}.ingress.",
-        "className hosts tls annotations labels",
+        "className hosts tls labels",
         Effect(needs=_is_on(UI, "ingress.enable"), note="The UI's Ingress is updated in place."),
+    ),
+    f"{UI}.ingress.annotations": Effect(
+        harm=Warned("If one of them made the controller ask for a login, the UI is open to all.", "loses-an-item"),
+        needs=_is_on(UI, "ingress.enable"),
+        note="The UI's Ingress is updated in place.",
     ),
     f"{UI}.route.enable": Effect(
         harm=_NO_WAY_IN, needs=runs(UI), note="The UI's route is created or deleted. The UI has no login."

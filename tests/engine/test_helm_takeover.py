@@ -35,6 +35,7 @@ from tests.support import NO_MONITORS, NO_SOAK
 DASHBOARD = path("configmaps", "cilium-dashboard")
 MONITOR = "/apis/monitoring.coreos.com/v1/namespaces/default/servicemonitors/cilium-agent"
 NODE_CONFIG = "/apis/cilium.io/v2/namespaces/kube-system/ciliumnodeconfigs/debugging"
+UI_SERVICE = path("services", "hubble-ui")
 SHARED_SERVICE = path("services", "cilium-ingress")
 # What the chart writes for Gateway API and Ingress, and the partial replacement that they need.
 ROUTE_KEYS = {
@@ -74,8 +75,11 @@ def installed(api, plane, nodes, helm):
     register_prometheus_crds(api)
     register_gateway_crds(api, "1.18")
     chart.install(helm, plane, "--server-side=false", routes=True, dashboards={"enabled": False})
+    hubble = chart.values(plane.host, plane.port)["hubble"] | {"ui": {"enabled": True}}
     keys = ROUTE_KEYS | {"bpf-lb-map-max": "131072"}
-    chart.install(helm, plane, "--server-side=true", routes=True, monitoredFrom="default", extraConfig=keys)
+    chart.install(
+        helm, plane, "--server-side=true", routes=True, monitoredFrom="default", extraConfig=keys, hubble=hubble
+    )
     api.patch(f"{SHARED_SERVICE}/status", {"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.20"}]}}})
     chart.wait_until_ready(api)
     objects = filter(None, yaml.safe_load_all(helm("get", "manifest", chart.RELEASE)))
@@ -286,6 +290,8 @@ def test_a_good_up_keeps_every_object_and_hubbles_ca(api, stack, installed, eyew
     for part in ("spec", "status"):
         assert now[SHARED_SERVICE][part] == installed[SHARED_SERVICE][part]
     assert now[SHARED_SERVICE]["metadata"]["annotations"]["lbipam.cilium.io/ips"] == "192.0.2.20"
+    for field in ("type", "clusterIP", "ports"):
+        assert now[UI_SERVICE]["spec"][field] == installed[UI_SERVICE]["spec"][field]
     assert contents(now)[MONITOR] == contents(installed)[MONITOR]
     assert now[MONITOR]["metadata"]["labels"]["release"] == "metrics"
     assert "build-config" in json.dumps(now[path("daemonsets", "cilium")]["spec"]["template"])

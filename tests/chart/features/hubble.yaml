@@ -25,10 +25,9 @@ intended:
       - 'Deployment hubble-ui: pod.annotations.eyewall.io/config-hash: (none) -> *'
   - reason: The pod meets Pod Security's restricted level, with a read-only root. The user is the same.
     differences:
-      - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.<capabilities|readOnlyRootFilesystem|runAsNonRoot>: (none) -> *'
+      - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.<readOnlyRootFilesystem|runAsNonRoot>: (none) -> *'
       - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.<runAsUser|runAsGroup>: (none) -> 1001'
       - 'Deployment hubble-ui: pod.securityContext.<runAsUser|runAsGroup>: 1001 -> (none)'
-      - 'Deployment hubble-ui: pod.securityContext.seccompProfile: (none) -> {"type":"RuntimeDefault"}'
       - 'Deployment hubble-ui: pod.containers.frontend.mounts./etc/nginx/conf.d/default.conf.readOnly: (none) -> true'
   - reason: As in every other Deployment, it has requests and no Service variables, and the old pod serves until the new one is ready.
     differences:
@@ -40,10 +39,10 @@ intended:
       - 'Deployment hubble-ui: pod.containers.backend.readinessProbe: (none) -> *"tcpSocket":{"port":8090}*'
       - 'Deployment hubble-ui: pod.containers.frontend.readinessProbe.httpGet.path: "/" -> "/healthz"'
       - 'Deployment hubble-ui: pod.containers.frontend.<livenessProbe|readinessProbe>.timeoutSeconds: 1 -> 3'
-  - reason: The same port, by its number.
-    minors: ["1.19", "1.20"]
+  - reason: Each container says so itself.
+    minors: ["1.20"]
     differences:
-      - 'Deployment hubble-ui: pod.containers.frontend.<livenessProbe|readinessProbe>.httpGet.port: "http" -> 8081'
+      - 'Deployment hubble-ui: pod.securityContext.runAsNonRoot: true -> (none)'
   - reason: The backend asks the API server for namespaces and nothing else.
     differences:
       - 'Rights of hubble-ui: <componentstatuses|customresourcedefinitions.apiextensions.k8s.io|nodes|pods|services>: get list watch -> (none)'
@@ -54,5 +53,7 @@ intended:
   - reason: As in chart 1.20.
     minors: ["1.17", "1.18", "1.19"]
     differences:
+      - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.capabilities: (none) -> *'
+      - 'Deployment hubble-ui: pod.securityContext.seccompProfile: (none) -> {"type":"RuntimeDefault"}'
       - 'Rights of hubble-ui: endpoints: get list watch -> (none)'
       - 'Deployment hubble-ui: pod.containers.frontend.mounts./tmp.emptyDir.sizeLimit: (none) -> "256Mi"'

@@ -187,3 +187,16 @@ def test_a_damaged_file_is_kept_as_it_is_or_reported(place, at, junk):
     found = judged(with_file(*place, text[:at] + junk + text[at + 3 :]))
     is_only_a_trust_file = place[0] != CA and place[1] == "ca.crt"
     assert found.problems or found.kept_secrets == [CA, SERVER, CLIENT] or is_only_a_trust_file
+
+
+@pytest.mark.parametrize(
+    ("wanted", "is_kept"), [(["a.example.com"], True), (["a.example.com", "b.example.com"], False)]
+)
+def test_relays_server_certificate_stays_if_it_has_every_name(wanted, is_kept):
+    relay = {"enable": True, "tls": {"enable": True, "extraDnsNames": wanted}}
+    authority = hubble_certificates.authority(config(naming="upstream", cilium={"hubble": {"relay": relay}}))
+    served = chart_files(hosts=("*.hubble-relay.cilium.io", "a.example.com"))[SERVER]
+    found = judged(FILES | {"hubble-relay-server-certs": served | {"ca.crt": FILES[CA]["ca.crt"]}}, authority=authority)
+    assert ("hubble-relay-server-certs" in found.kept_secrets) == is_kept
+    assert ["b.example.com" in str(each) for each in found.problems] == ([] if is_kept else [True])
+    assert CA in found.kept_secrets

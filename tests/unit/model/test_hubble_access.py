@@ -67,6 +67,11 @@ def test_an_open_door_and_an_idle_setting_get_a_warning(ui, relay, warned, words
     [
         (hubble(), hubble({"enable": False}), "ui.enable"),
         (hubble({"ingress": INGRESS}), hubble(), "ui.ingress.enable"),
+        (
+            hubble({"ingress": INGRESS | {"annotations": {"login": "on"}}}),
+            hubble({"ingress": INGRESS}),
+            "ui.ingress.annotations",
+        ),
         (hubble({"route": ROUTE}), hubble(), "ui.route.enable"),
         (hubble({"service": {"type": "LoadBalancer"}}), hubble(), "ui.service.type"),
         (hubble(relay={"tls": {"enable": True}}), hubble(), "relay.tls.enable"),

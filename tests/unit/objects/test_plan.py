@@ -59,7 +59,8 @@ def test_no_two_fields_share_a_mutable_value_even_across_clusters(settings):
 
 def renamed(value, numbers):
     if isinstance(value, tuple):
-        return type(value)(*(renamed(item, numbers) for item in value))
+        items = [renamed(item, numbers) for item in value]
+        return type(value)(*items) if hasattr(value, "_fields") else tuple(items)
     if isinstance(value, Mapping):
         return {key: f"zz{next(numbers)}" for key in value}
     return f"zz{next(numbers)}" if isinstance(value, str) else 20000 + next(numbers)

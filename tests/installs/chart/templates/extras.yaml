@@ -1,4 +1,4 @@
-{{- /* Something that Eyewall leaves over, and something that it cannot carry. */}}
+{{- /* Something that Eyewall leaves over, and Hubble UI. */}}
 {{- if .Values.dashboards.enabled }}
 apiVersion: v1
 kind: ConfigMap
@@ -23,4 +23,15 @@ spec:
       labels: {k8s-app: hubble-ui}
     spec:
       containers: [{name: frontend, image: quay.io/cilium/hubble-ui:v0.13.3}]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: hubble-ui
+  namespace: {{ .Release.Namespace }}
+  labels: {k8s-app: hubble-ui, {{ include "labels" "hubble-ui" }}}
+spec:
+  type: LoadBalancer
+  selector: {k8s-app: hubble-ui}
+  ports: [{name: http, port: 80, targetPort: 8081}]
 {{- end }}
