@@ -7,6 +7,7 @@ from eyewall.changes.adoption import marks
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.adoption.install import Install
 from eyewall.changes.facts import Json
+from eyewall.config import constants
 from eyewall.config.model import ClusterSettings
 from eyewall.config.names import UPSTREAM
 from eyewall.config.problems import Problem, error, show
@@ -28,13 +29,17 @@ def relay_option(install: Install, key: str) -> str:
 
 
 def is_installed_with(live: Json | None, other: Json | None) -> bool:
-    """Whether the same release or Argo CD application, or none, names both objects as its own."""
+    """Whether the same release or Argo CD application, or none, names both objects as its own.
+
+    An adoption that was cut short has made some objects Eyewall's, and taken those names off them.
+    """
 
     def installer(each: Json | None) -> tuple[object, str]:
         tracking = dig(each, "metadata", "annotations", marks.ARGO_TRACKING) or ""
         return dig(each, "metadata", "annotations", marks.RELEASE_NAME), tracking.partition(":")[0]
 
-    return installer(live) == installer(other)
+    is_ours = dig(live, "metadata", "annotations", constants.OWNER_ANNOTATION) == constants.FIELD_MANAGER
+    return is_ours or installer(live) == installer(other)
 
 
 def own_ui(install: Install) -> Json | None:

@@ -64,7 +64,11 @@ def _ui(conversion: Conversion, install: Install, deployment: Json) -> None:
         _metadata(conversion, f"{_UI}.service", service, names.labels)
     # People write an Ingress or a route of this name themselves, and that stays theirs.
     ingress, route = install.find("Ingress", names.name), install.find("HTTPRoute", names.name)
-    if ingress and hubble.is_installed_with(ingress, deployment) and names.labels.items() <= marks.of(ingress).items():
+    if (
+        ingress
+        and hubble.is_installed_with(ingress, install.agents)
+        and names.labels.items() <= marks.of(ingress).items()
+    ):
         _ingress(conversion, ingress)
     if route and ownership.is_ours(route):
         _route(conversion, route)

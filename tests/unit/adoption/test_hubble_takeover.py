@@ -64,6 +64,10 @@ def test_a_ui_that_was_installed_apart_is_not_written_over(marks):
     assert features.unsupported(install) == []
 
 
+def test_a_ui_that_an_interrupted_adoption_prepared_is_still_the_installs_own():
+    assert refused(running(ui_marks={constants.OWNER_ANNOTATION: constants.FIELD_MANAGER})) == []
+
+
 def test_a_variant_that_cannot_be_carried_is_named():
     install = running(relay=MUTUAL)
     spec = pod_of(install.find("Deployment", "hubble-ui"))
