@@ -89,6 +89,8 @@ def test_every_name_label_and_port_comes_from_the_naming(settings):
         if manifest["metadata"]["name"] != "eyewall-rollout":
             manifest.pop("binaryData", None)
             left |= set(leaves(TYPHOON)) & {*leaves(manifest), *re.findall(r"(?<=:)\d+\b", json.dumps(manifest))}
+    # These only happen to equal a name: a label's value, Relay's port with TLS, and a volume of Hubble UI's pods.
+    left -= {"", "true", "443", "hubble-ui-client-certs"}
     # What stays is no name of an object: three programs, a volume of flannel's pods, and ports that no naming renames.
     assert left <= {"cilium-agent", "kube-proxy", "hubble-relay", "flannel-config", "metrics", "hubble-metrics"}
     assert not any(each["metadata"]["name"] in set(leaves(TYPHOON)) for each in manifests)
