@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from eyewall.changes.adoption import proxy_config
 from eyewall.changes.adoption.existing import dig
@@ -30,7 +31,7 @@ def is_mounted(agents: Json | None) -> bool:
     return False
 
 
-def settings_of(content: Mapping[object, object]) -> dict[str, object]:
+def settings_of(content: Mapping[Any, object]) -> dict[str, object]:
     """For a file that exists. Raises ValueError for one that Cilium cannot read."""
     found = {SETTINGS[name]: data for key, data in content.items() if (name := str(key).lower()) in SETTINGS}
     listed = found.pop(_RANGES, None) or []

@@ -91,7 +91,7 @@ def _implies(given: Data, wanted: Data) -> bool:
 
 def as_text(requirement: Data) -> str:
     """As the API server's `labelSelector` takes it."""
-    key, listed = requirement["key"], ",".join(requirement.get("values") or ())
+    key, listed = str(requirement["key"]), ",".join(requirement.get("values") or ())
     return {
         "In": f"{key} in ({listed})",
         "NotIn": f"{key} notin ({listed})",

@@ -211,6 +211,14 @@ def test_hosts_and_rewrites(start, upstream, release):
     assert forward_only.addresses("10.2.0.192.in-addr.arpa", "PTR") == []
 
 
+def test_a_rewrite_reaches_the_names_inside_records(start):
+    back = {"pattern": r"(.*)\.svc\.cluster\.local", "to": "{1}.own.example"}
+    rule = {"match": "regex", "name": r"(.*)\.own\.example", "to": "{1}.svc.cluster.local"}
+    server = start({"rewrites": [rule | {"answerName": back, "answerValue": back}]})
+    (record,) = server.addresses("_https._tcp.kubernetes.default.own.example", "SRV")
+    assert record.split()[-1] == "kubernetes.default.own.example."
+
+
 def test_go_compiles_every_pattern_that_is_accepted(start):
     accepted = set()
 
