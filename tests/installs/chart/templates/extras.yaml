@@ -22,7 +22,12 @@ spec:
     metadata:
       labels: {k8s-app: hubble-ui}
     spec:
+      serviceAccountName: hubble-ui
       containers: [{name: frontend, image: quay.io/cilium/hubble-ui:v0.13.3}]
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: hubble-ui, namespace: {{ .Release.Namespace }}}
 ---
 apiVersion: v1
 kind: Service
