@@ -11,15 +11,6 @@ config:
     agent:
       podLabels: {example.com/cost-centre: platform}
       podAnnotations: {example.com/log-parser: logfmt}
-      # Envoy follows this.
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions:
-                  - {key: example.com/compute, operator: NotIn, values: [virtual]}
-                matchFields:
-                  - {key: metadata.name, operator: NotIn, values: [appliance-1]}
       extraArgs: [--log-opt=format=json]
       extraEnv:
         - name: GOMAXPROCS
@@ -72,6 +63,13 @@ config:
         annotations: {example.com/runbook: "https://wiki.example.com/relay"}
         extraArgs: [--sort-buffer-len-max=200]
         affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms:
+                - matchExpressions:
+                    - {key: example.com/compute, operator: NotIn, values: [virtual]}
+                  matchFields:
+                    - {key: metadata.name, operator: NotIn, values: [appliance-1]}
           podAffinity:
             preferredDuringSchedulingIgnoredDuringExecution:
               - weight: 10

@@ -116,8 +116,8 @@ _HARMS = {
         enable-bpf-tproxy enable-envoy-config enable-l7-proxy enable-xt-socket-fallback external-envoy-proxy
         loadbalancer-l7* proxy-portrange-* proxy-use-original-source-address""",
     "Cilium's L7 proxy closes or refuses the connections and requests that pass the new limit.": """
-        http-idle-timeout http-max-grpc-timeout http-request-timeout http-stream-idle-timeout proxy-cluster-max-*
-        proxy-connect-timeout proxy-idle-timeout-seconds proxy-max-* proxy-stream-idle-timeout-seconds""",
+        http-idle-timeout http-max-grpc-timeout http-request-timeout proxy-cluster-max-* proxy-max-*
+        proxy-stream-idle-timeout-seconds""",
     "Ingresses and Gateways are set up anew, and can lose their connections, ports or addresses.": """
         enable-gateway-api* enable-ingress-* enforce-ingress-https gateway-api-* ingress-*""",
     # Routes and addresses.

@@ -1631,13 +1631,13 @@ data:
      },
      "fingerprints": {
       "apiserver.host": "81fe2ef1",
-      "cilium.agent.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms": "7b9d3c83",
       "cilium.agent.extraArgs": "5110b630",
       "cilium.agent.extraEnv": "99f26b77",
       "cilium.agent.extraHostPathMounts": "22999c6a",
       "cilium.agent.podAnnotations.example.com/log-parser": "b6c2af59",
       "cilium.agent.podLabels.example.com/cost-centre": "c7bc9d40",
       "cilium.envoy.extraArgs": "5e71d317",
+      "cilium.hubble.relay.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms": "7b9d3c83",
       "cilium.hubble.relay.affinity.podAffinity.preferredDuringSchedulingIgnoredDuringExecution": "da53808e",
       "cilium.hubble.relay.annotations.example.com/runbook": "453f6d0a",
       "cilium.hubble.relay.enable": "b5bea41b",
@@ -1679,7 +1679,7 @@ data:
       "Cilium's ConfigMap": "sha256:b2275d46",
       "Envoy's AppArmor profile": "sha256:60a33e6c",
       "Envoy's bootstrap and arguments": "sha256:74c76900",
-      "Envoy's placement": "sha256:69be0133",
+      "Envoy's placement": "sha256:899a4283",
       "images.ciliumAgent": "sha256:9b66104c",
       "images.ciliumEnvoy": "sha256:4432a4ad",
       "images.ciliumOperator": "sha256:4b558b2b",
@@ -1782,14 +1782,13 @@ data:
       },
       "values": {
        "apiserver.host": "192.0.2.10",
-       "cilium.agent.affinity": "nodeAffinity={requiredDuringSchedulingIgnoredDuringExecution={nodeSelectorTerms={matchExpressions={key=example.com/compute operator=NotIn values=virtual} matchFields={key=metadata.name operator=NotIn values=appliance-1}}}}",
        "cilium.agent.extraArgs": "--log-opt=format=json",
        "cilium.agent.extraEnv": "sha256:eb214d02",
        "cilium.agent.extraHostPathMounts": "{hostPath=/var/log/hubble hostPathType=DirectoryOrCreate mountPath=/var/log/hubble mountPropagation=HostToContainer name=flow-logs readOnly=false}",
        "cilium.agent.podAnnotations": "example.com/log-parser=logfmt",
        "cilium.agent.podLabels": "example.com/cost-centre=platform",
        "cilium.envoy.extraArgs": "--concurrency 2",
-       "cilium.hubble.relay.affinity": "podAffinity={preferredDuringSchedulingIgnoredDuringExecution={podAffinityTerm={labelSelector={matchExpressions={key=app operator=In values=flow-collector}} mismatchLabelKeys=example.com/tenant namespaceSelector={matchLabels={example.com/purpose=monitoring}} namespaces=monitoring topologyKey=topology.kubernetes.io/zone} weight=10}}",
+       "cilium.hubble.relay.affinity": "nodeAffinity={requiredDuringSchedulingIgnoredDuringExecution={nodeSelectorTerms={matchExpressions={key=example.com/compute operator=NotIn values=virtual} matchFields={key=metadata.name operator=NotIn values=appliance-1}}}},podAffinity={preferredDuringSchedulingIgnoredDuringExecution={podAffinityTerm={labelSelector={matchExpressions={key=app operator=In values=flow-collector}} mismatchLabelKeys=example.com/tenant namespaceSelector={matchLabels={example.com/purpose=monitoring}} namespaces=monitoring topologyKey=topology.kubernetes.io/zone} weight=10}}",
        "cilium.hubble.relay.annotations": "example.com/runbook=https://wiki.example.com/relay",
        "cilium.hubble.relay.enable": "true",
        "cilium.hubble.relay.extraArgs": "--sort-buffer-len-max=200",
@@ -2653,6 +2652,19 @@ spec:
         k8s-app: hubble-relay
     spec:
       affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - key: example.com/compute
+                operator: NotIn
+                values:
+                - virtual
+              matchFields:
+              - key: metadata.name
+                operator: NotIn
+                values:
+                - appliance-1
         podAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
           - podAffinityTerm:
@@ -2801,20 +2813,6 @@ spec:
         example.com/owner: network
         k8s-app: cilium
     spec:
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-            - matchExpressions:
-              - key: example.com/compute
-                operator: NotIn
-                values:
-                - virtual
-              matchFields:
-              - key: metadata.name
-                operator: NotIn
-                values:
-                - appliance-1
       automountServiceAccountToken: true
       containers:
       - args:
@@ -3247,20 +3245,6 @@ spec:
         k8s-app: cilium-envoy
         name: cilium-envoy
     spec:
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-            - matchExpressions:
-              - key: example.com/compute
-                operator: NotIn
-                values:
-                - virtual
-              matchFields:
-              - key: metadata.name
-                operator: NotIn
-                values:
-                - appliance-1
       automountServiceAccountToken: false
       containers:
       - args:

@@ -91,7 +91,7 @@ def test_any_key_keeps_its_effect_or_is_named(from_cluster, case):
 def test_any_text_in_the_config_map_gives_a_valid_file_and_no_line_of_its_own(from_cluster, keys):
     result = from_cluster(platform(), chart(keys))
     assert result.config is not None
-    assert all(re.match(r"[a-z ]+: ", line) for line in result.report.splitlines())
+    assert all(re.match(r"([a-z ]+|  - .+): ", line) for line in result.report.splitlines())
 
 
 @pytest.mark.parametrize("naming", ["typhoon", "upstream"])

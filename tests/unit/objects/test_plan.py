@@ -20,7 +20,7 @@ from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig
 from eyewall.config.names import TYPHOON
 from sandbox import REPOSITORY
-from tests.unit.project.test_released import EVERYTHING
+from tests.unit.project.test_released import EVERYTHING, FOLLOWS_THE_NAMING
 from tests.unit.support import ENDPOINT, config
 
 each_setup = pytest.mark.parametrize("settings", EVERYTHING)
@@ -80,7 +80,7 @@ def leaves(value):
         yield str(value)
 
 
-@each_setup
+@pytest.mark.parametrize("settings", FOLLOWS_THE_NAMING)
 def test_every_name_label_and_port_comes_from_the_naming(settings):
     manifests = render(Renamed(**ENDPOINT, **settings, coredns={"serviceName": "dns"}))
     assert len(manifests) == len(render(config(**settings)))

@@ -12,7 +12,7 @@ from eyewall.config.model import ClusterSettings
 from tests.unit.support import config
 
 HERE = Path(__file__).parent
-EVERYTHING = [
+FOLLOWS_THE_NAMING = [
     {
         "cilium": {
             "kubeProxyReplacement": "full",
@@ -25,10 +25,6 @@ EVERYTHING = [
     },
     {"monitors": {"serviceMap": {"source": "socket"}}},
     {"networking": "flannel"},
-    {
-        "cilium": {"envoy": {"daemonSet": True}, "hubble": {"relay": {"enable": True, "metrics": True}}},
-        "monitors": {"prometheus": {"network": True}, "dashboard": {"enable": True}},
-    },
     {
         "cilium": {
             "hubble": {
@@ -43,6 +39,27 @@ EVERYTHING = [
     },
     {"naming": "upstream", "cilium": {"hubble": {"relay": {"enable": True}}}},
 ]
+# Dashboards query these names and users' objects refer to them, so they are the chart's under either naming.
+KEEPS_THE_CHARTS_NAMES = [
+    {
+        "cilium": {"envoy": {"daemonSet": True}, "hubble": {"relay": {"enable": True, "metrics": True}}},
+        "monitors": {"prometheus": {"network": True}, "dashboard": {"enable": True}},
+    },
+    *(
+        {
+            "cilium": {
+                "version": version,
+                "kubeProxyReplacement": "full",
+                "gatewayApi": {"enable": True},
+                "ingress": {"enable": True},
+                "ipMasqAgent": {"enable": True},
+                "operatorDisruptionBudget": True,
+            }
+        }
+        for version in ("1.18.17", "1.20.5")
+    ),
+]
+EVERYTHING = [*FOLLOWS_THE_NAMING, *KEEPS_THE_CHARTS_NAMES]
 
 
 def identities():
