@@ -19,8 +19,8 @@ from tests.conformance import routes
 VERSIONS = programs.chosen(os.environ.get("EYEWALL_CILIUM", "").split())
 # `make conformance` sets the variable, even where it names no minor.
 TRIES_EVERYTHING = "EYEWALL_CILIUM" in os.environ
-# The API server's warning when Cilium watches an old kind of its own. No key avoids it.
-_OLD_KIND = re.compile(r"Warning: (cilium\.io/)?v\w+ \w+ is deprecated")
+# The API server's warning when Cilium uses an old kind: one of its own, or a Gateway's Endpoints. No key avoids it.
+_OLD_KIND = re.compile(r"Warning: (cilium\.io/)?v\w+ \w+ is deprecated|v1 Endpoints is deprecated")
 # No pod here is Cilium's, and the operator deletes those with kubeadm's DNS label until they are.
 _LEAVE_COREDNS_ALONE = {"pod-restart-selector": "k8s-app=none"}
 # With L2 announcements off, an agent looks once for leases left from earlier, and takes a refusal to mean none.

@@ -230,9 +230,9 @@ def test_each_original_changed_only_after_the_last_pod_that_mounted_it(api, star
     for name, data in originals(installed.get).items():
         written = next(each for _, each in config_maps if each["metadata"]["name"] == name and each["data"] != data)
         old = [(kind, pod) for kind, pod in pods if mounts(pod, name)]
-        gone = {
-            pod["metadata"]["uid"]: int(pod["metadata"]["resourceVersion"]) for kind, pod in old if kind == "DELETED"
-        }
+        # A pod whose containers have ended for good watches nothing, though it is deleted a moment later.
+        ends = [pod for kind, pod in old if kind == "DELETED" or pod["status"]["phase"] in ("Succeeded", "Failed")]
+        gone = {pod["metadata"]["uid"]: int(pod["metadata"]["resourceVersion"]) for pod in reversed(ends)}
         assert gone.keys() == {pod["metadata"]["uid"] for _, pod in old}
         assert max(gone.values()) < int(written["metadata"]["resourceVersion"])
         assert not any(each["restartCount"] for _, pod in old for each in pod["status"].get("containerStatuses", ()))
