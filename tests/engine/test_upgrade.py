@@ -28,9 +28,7 @@ EVERYTHING = {
 FLANNEL = {"networking": "flannel"}
 
 
-@pytest.fixture(scope="module")
-def earlier(tmp_path_factory):
-    commit = os.environ.get(OVERRIDE) or EARLIER_COMMIT
+def checkout_of(commit, tmp_path_factory):
     folder = tmp_path_factory.mktemp("earlier")
     archive = folder / ".tree.tar"
     try:
@@ -43,6 +41,11 @@ def earlier(tmp_path_factory):
         )
     run(["tar", "--extract", f"--file={archive}"], cwd=folder)
     return folder
+
+
+@pytest.fixture(scope="module")
+def earlier(tmp_path_factory):
+    return checkout_of(os.environ.get(OVERRIDE) or EARLIER_COMMIT, tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
@@ -130,10 +133,10 @@ def test_state_from_an_earlier_commit_on_another_python_previews_and_destroys(ea
     destroy(api, stack)
 
 
-def test_a_pod_label_that_the_earlier_release_put_in_selectors_stays_there(
-    earlier, api, stack, base_settings, tmp_path
+def test_a_pod_label_that_the_first_release_put_in_selectors_stays_there(
+    api, stack, base_settings, tmp_path, tmp_path_factory
 ):
-    switch(stack, earlier, sys.executable)
+    switch(stack, checkout_of(EARLIER_COMMIT, tmp_path_factory), sys.executable)
     stack.program = transformed.program(tmp_path)
     stack.configure({"settings": base_settings | NO_MONITORS, "podLabel": "a"})
     stack.up()
