@@ -24,9 +24,16 @@ intended:
       - 'ConfigMap hubble-ui-nginx: data.nginx.conf: * -> *'
       - 'Deployment hubble-ui: pod.annotations.eyewall.io/config-hash: (none) -> *'
   - reason: The pod meets Pod Security's restricted level, with a read-only root. The user is the same.
+    minors: ["1.18", "1.19", "1.20"]
     differences:
       - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.<readOnlyRootFilesystem|runAsNonRoot>: (none) -> *'
       - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.<runAsUser|runAsGroup>: (none) -> 1001'
+  - reason: The same, where the chart gives the containers no security context.
+    minors: ["1.17"]
+    differences:
+      - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext: (none) -> *'
+  - reason: Each container names its user, and nginx only reads its configuration.
+    differences:
       - 'Deployment hubble-ui: pod.securityContext.<runAsUser|runAsGroup>: 1001 -> (none)'
       - 'Deployment hubble-ui: pod.containers.frontend.mounts./etc/nginx/conf.d/default.conf.readOnly: (none) -> true'
   - reason: As in every other Deployment, it has requests and no Service variables, and the old pod serves until the new one is ready.
@@ -50,10 +57,13 @@ intended:
     minors: ["1.17", "1.18"]
     differences:
       - 'Rights of hubble-ui: <*.cilium.io|networkpolicies.networking.k8s.io>: get list watch -> (none)'
+  - reason: As in chart 1.20, the containers drop every capability.
+    minors: ["1.18", "1.19"]
+    differences:
+      - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.capabilities: (none) -> *'
   - reason: As in chart 1.20.
     minors: ["1.17", "1.18", "1.19"]
     differences:
-      - 'Deployment hubble-ui: pod.containers.<frontend|backend>.securityContext.capabilities: (none) -> *'
       - 'Deployment hubble-ui: pod.securityContext.seccompProfile: (none) -> {"type":"RuntimeDefault"}'
       - 'Rights of hubble-ui: endpoints: get list watch -> (none)'
       - 'Deployment hubble-ui: pod.containers.frontend.mounts./tmp.emptyDir.sizeLimit: (none) -> "256Mi"'
