@@ -21,7 +21,11 @@ _DURATION = Value("([1-9][0-9]{0,5}(ms|s|m|h)){1,3}", "30s")
 _BY_FILE = Value(r"[-\w*]+=[0-9]{1,2}(,[-\w*]+=[0-9]{1,2})*", "main=4")
 _CILIUM_LOG_OPTION = "(format=(text|text-ts|json|json-ts)|level=(debug|info|warn|error))"
 _GROUP = "(flow|kvstore|envoy|datapath|policy)"
-_ENVOY_LEVEL = "[a-z_0-9]+:(trace|debug|info|warning|warn|error|critical|off)"
+# Envoy exits on a component that it does not know. These are the long-standing ones of its core.
+_ENVOY_COMPONENTS = (
+    "admin|client|config|conn_handler|connection|filter|grpc|http|http2|init|main|misc|pool|router|secret|upstream"
+)
+_ENVOY_LEVEL = f"({_ENVOY_COMPONENTS}):(trace|debug|info|warning|error|critical|off)"
 # These are keys too. They change only the log, and as flags they reach the agent or the operator alone.
 _CILIUM_LOGS = {"debug": SWITCH, "log-opt": Value(f"{_CILIUM_LOG_OPTION}(,{_CILIUM_LOG_OPTION})?", "format=json")}
 

@@ -75,6 +75,7 @@ REFUSED = [
     (AGENT, variable("K8S_NODE_NAME"), "names the node"),
     (AGENT, variable("HOME"), "finds its settings"),
     (AGENT, {**variable("GOMEMLIMIT"), "resources": {"limits": {"memory": "1Gi"}}}, "resources.limits.memory"),
+    (ENVOY, {"extraArgs": ["--component-log-level", "http:debug,htpp:debug"]}, "like --component-log-level http:debug"),
     (ENVOY, {"extraArgs": ["--concurrency=2"]}, "Write it like --concurrency 4"),
     (ENVOY, {"extraArgs": ["--concurrency 2", "--concurrency", "3"]}, "given twice"),
     (ENVOY, {"extraArgs": ["--config-yaml", "{}"]}, "finds its settings"),
