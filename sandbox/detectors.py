@@ -1,7 +1,8 @@
 """DNS detectors as plain processes, beside a real API server and CoreDNS in one network namespace. Needs root.
 
 Each runs the shipped bundle with the rendered settings and rights. With no kubelet or kube-proxy involved, this is
-cheap enough to measure and works over IPv6 alone. A second CoreDNS stands in for the Service address.
+cheap enough to measure and works over IPv6 alone. Each has a pod address of its own on the namespace's loopback
+interface. A second CoreDNS stands in for the Service address.
 """
 
 import contextlib
@@ -27,6 +28,8 @@ from sandbox.waiting import wait_for
 
 # The API server's address, the pod range and the Service range.
 _ADDRESSES = {4: ("10.99.0.1", "10.20.0.0/14", "10.3.0.0/16"), 6: ("fd00:99::1", "fd00:20::/56", "fd00:3::/112")}
+# A pod's interface under VXLAN. Loopback's own 65,536 would make a full-size probe unlike any real one.
+POD_MTU = 1450
 
 
 def install_detector(api: KubeApi, config: ClusterConfig) -> Json:
@@ -42,6 +45,10 @@ def add_node(api: KubeApi, name: str, *, ready: bool = True, **status: object) -
     api.create(path("nodes"), {"metadata": metadata, "status": {"conditions": conditions, **status}})
 
 
+def pod_name(node: str) -> str:
+    return f"detector-{node}"
+
+
 def pod_token(api: KubeApi, node: str) -> str:
     """The token that the kubelet would give a detector on `node`, bound to a pod that never runs."""
     spec = {
@@ -49,7 +56,7 @@ def pod_token(api: KubeApi, node: str) -> str:
         "serviceAccountName": TYPHOON.dns_detector.name,
         "containers": [{"name": "a", "image": "a"}],
     }
-    pod = api.create(path("pods"), {"metadata": {"name": f"detector-{node}"}, "spec": spec})
+    pod = api.create(path("pods"), {"metadata": {"name": pod_name(node)}, "spec": spec})
     request = {"spec": {"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": pod["metadata"]["name"]}}}
     return str(api.create(path("serviceaccounts", f"{TYPHOON.dns_detector.name}/token"), request)["status"]["token"])
 
@@ -79,7 +86,9 @@ class DetectorRig:
         )
         self.detectors: dict[str, Process] = {}
         self.metrics_urls: dict[str, str] = {}
-        self._pod_address = str(ipaddress.ip_network(pods)[2])
+        self.pod_addresses: dict[str, str] = {}
+        self._pod_range = ipaddress.ip_network(pods)
+        self._coredns_address = str(self._pod_range[2])
 
     def __enter__(self) -> Self:
         coredns = program("coredns")
@@ -87,9 +96,8 @@ class DetectorRig:
         with self._cleanup:
             self._namespace = NetworkNamespace.create()
             self._cleanup.callback(self._namespace.close)
-            own = (self.address, self._pod_address, self.config.dns_service_ip)
-            commands = ["link set lo up", *(f"addr add {address} dev lo" for address in own)]
-            run(["ip", "-batch", "-"], stdin="\n".join(commands), env=ENVIRONMENT, network=self)
+            own = (self.address, self._coredns_address, self.config.dns_service_ip)
+            self.ip(f"link set lo up mtu {POD_MTU}", *(f"addr add {address} dev lo" for address in own))
             services = [str(self.config.service_cidr[0])]
             self.plane = ControlPlane(
                 self.directory / "plane", network=self, service_cidrs=services, controllers=False, audit=True
@@ -97,7 +105,7 @@ class DetectorRig:
             self.api = self._cleanup.enter_context(self.plane).api
             self._declare_dns_service()
             self.service = self._start_coredns(coredns, "service", str(self.config.dns_service_ip))
-            self._start_coredns(coredns, "pod", self._pod_address)
+            self._start_coredns(coredns, "pod", self._coredns_address)
             self._daemon_set = install_detector(self.api, self.config)
             self._cleanup = self._cleanup.pop_all()
         return self
@@ -108,10 +116,18 @@ class DetectorRig:
     def entered(self) -> contextlib.AbstractContextManager[None]:
         return self._namespace.entered()
 
+    def ip(self, *commands: str) -> None:
+        """Run commands of `ip` in the namespace."""
+        run(["ip", "-batch", "-"], stdin="\n".join(commands), env=ENVIRONMENT, network=self)
+
     def add_detector(self, node: str) -> None:
+        """Start a detector, and add its Node unless that exists."""
         folder = self.directory / node
         folder.mkdir()
-        add_node(self.api, node)
+        if not self.api.find(path("nodes", node)):
+            add_node(self.api, node)
+        address = self.pod_addresses[node] = str(self._pod_range[10 + len(self.detectors)])
+        self.ip(f"addr add {address} dev lo")
         (folder / "token").write_text(pod_token(self.api, node))
         (folder / "ca.crt").write_bytes(self.plane.ca_file.read_bytes())
         search = "kube-system.svc.cluster.local svc.cluster.local cluster.local"
@@ -122,7 +138,9 @@ class DetectorRig:
         env = {variable["name"]: variable.get("value", "") for variable in container["env"]} | {
             "NODE_NAME": node,
             "POD_NAMESPACE": constants.NAMESPACE,
-            "POD_IPS": self._pod_address,
+            "POD_NAME": pod_name(node),
+            "POD_UID": self.api.get(path("pods", pod_name(node)))["metadata"]["uid"],
+            "POD_IPS": address,
             "PORT": str(port),
             # Nothing routes the API server's Service here, so the detector has to use the direct address.
             "KUBERNETES_SERVICE_HOST": str(self.config.service_cidr[0][1]),
@@ -135,7 +153,7 @@ class DetectorRig:
         }
         command = [sys.executable, *container["command"][1:-1], workload.code().write(folder)]
         self.detectors[node] = self._start(command, folder / "log", env)
-        self.metrics_urls[node] = f"http://{addresses.join_host_port(self._pod_address, port)}/metrics"
+        self.metrics_urls[node] = f"http://{addresses.join_host_port(address, port)}/metrics"
 
     def condition(self, node: str) -> Json:
         self.detectors[node].require_running()
@@ -156,7 +174,7 @@ class DetectorRig:
             "metadata": {"name": TYPHOON.coredns.name, "labels": {"kubernetes.io/service-name": TYPHOON.coredns.name}},
             "addressType": f"IPv{self.config.families[0]}",
             "ports": ports,
-            "endpoints": [{"addresses": [self._pod_address]}],
+            "endpoints": [{"addresses": [self._coredns_address]}],
         }
         self.api.create(path("endpointslices"), endpoint_slice)
 
