@@ -26,13 +26,16 @@ class KeyPair:
 
 
 class Authority:
-    def __init__(self) -> None:
+    def __init__(self, issuer: "Authority | None" = None) -> None:
+        """With an issuer, it is an intermediate."""
         self._key = ec.generate_private_key(ec.SECP256R1())
-        self._name = _name("eyewall-sandbox")
+        self._name = _name("eyewall-intermediate" if issuer else "eyewall-sandbox")
         signs_certificates = x509.KeyUsage(True, False, False, False, False, True, False, False, False)
-        self.certificate = self._sign(
-            self._name, self._key, x509.BasicConstraints(ca=True, path_length=0), signs_certificates
-        ).certificate
+        self.certificate: bytes = (
+            (issuer or self)
+            ._sign(self._name, self._key, x509.BasicConstraints(ca=True, path_length=0), signs_certificates)
+            .certificate
+        )
 
     def client(self, user: str, groups: Iterable[str] = ()) -> KeyPair:
         return self._leaf(_name(user, groups), x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH]))

@@ -3,7 +3,7 @@
 import secrets
 from collections import deque
 
-from eyewall.monitors.runtime.kube import ApiError, Client, Json
+from eyewall.monitors.runtime.kube import ApiError, Client, Json, unlogged
 from eyewall.monitors.runtime.process import log, timestamp
 
 # The one namespace besides `default` that may hold the Events of a Node.
@@ -12,6 +12,8 @@ _MESSAGE_BYTES = 1024
 _QUEUE_LENGTH = 200
 # A fault on every node at once must not turn into a flood of writes.
 _PER_FLUSH = 20
+# Trying again would not help. An API server that has just started gives 401 and 403 until it has read its roles.
+_REFUSALS = frozenset(range(300, 500)) - {401, 403, 429}
 
 
 def node(name: str) -> Json:
@@ -41,7 +43,7 @@ class Events:
                 "type": "Warning" if warning else "Normal",
                 "reason": reason,
                 "action": "Check",
-                "message": message.encode()[:_MESSAGE_BYTES].decode(errors="ignore"),
+                "message": message.encode(errors="replace")[:_MESSAGE_BYTES].decode(errors="ignore"),
                 "eventTime": timestamp(micro=True),
                 "firstTimestamp": now,
                 "lastTimestamp": now,
@@ -60,10 +62,10 @@ class Events:
             except IndexError:
                 return
             try:
-                self._client.create(f"/api/v1/namespaces/{event['metadata']['namespace']}/events", event)
+                with unlogged(*_REFUSALS):
+                    self._client.create(f"/api/v1/namespaces/{event['metadata']['namespace']}/events", event)
             except ApiError as error:
-                # An API server that has just started refuses everyone until it has read its accounts and roles.
-                if error.status in (0, 401, 403, 429) or error.status >= 500:
+                if error.status not in _REFUSALS:
                     self._queue.appendleft(event)
                     return
                 # A conflict means that an earlier attempt arrived after all.

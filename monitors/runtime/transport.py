@@ -1,5 +1,6 @@
 """TLS connections on which a whole exchange has one deadline."""
 
+import ipaddress
 import socket
 import ssl
 import time
@@ -15,8 +16,23 @@ class Address(NamedTuple):
     # The name that the certificate must carry, when that is not the host.
     tls_name: str = ""
 
+    @classmethod
+    def checked(cls, host: str, port: int, tls_name: str = "") -> "Address":
+        """For an IP address and a port from outside. Raises ValueError if they are something else."""
+        return cls(ip_address(host), port_number(port), tls_name)
+
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def ip_address(value: object) -> str:
+    return str(ipaddress.ip_address(str(value)))
+
+
+def port_number(value: object) -> int:
+    if type(value) is not int or not 0 < value < 65536:
+        raise ValueError(f"{value!r} is not a port")
+    return value
 
 
 def seconds_until(deadline: float) -> float:

@@ -6,9 +6,9 @@ from datetime import datetime
 from sys import intern
 from typing import NamedTuple
 
+from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.runtime.kube import Json
 from eyewall.monitors.service_map.addresses import Frontend, canonical_ip, canonical_protocol, host_port
-from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.services import PLACEHOLDER_IP
 
 ACTIVE = "active"

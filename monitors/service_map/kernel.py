@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.service_map.addresses import (
     LOAD_BALANCER,
     NODE_PORT,
@@ -24,7 +25,6 @@ from eyewall.monitors.service_map.findings import (
     missing,
     unexpected,
 )
-from eyewall.monitors.service_map.json_stream import JsonStream
 
 _ADDRESS = r"(?P<ip>\[[^\]]+\]|[\d.]+):(?P<port>\d+)(?:/(?P<protocol>\w{2,}))?"
 # 10.3.0.10:53/UDP (1), with /i for the internal scope. The oldest agents give the slot only in the value.

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.runtime.kube import Client
 from eyewall.monitors.service_map.agents import Agent, parse_service_list
 from eyewall.monitors.service_map.compare import compare_agent
 from eyewall.monitors.service_map.findings import AGENT_TO_KERNEL, API_TO_AGENT, UNUSED, Findings
-from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
 from eyewall.monitors.service_map.services import Service
 from eyewall.monitors.service_map.settings import Settings

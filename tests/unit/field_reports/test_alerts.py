@@ -9,7 +9,7 @@ import pytest
 
 from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.diagnosis import Cause, DnsService, Observation, Reply, Server, locate
-from eyewall.monitors.service_map.json_stream import JsonStream
+from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
 from tests.unit.dns_detector.support import lost
 from tests.unit.service_map.support import (

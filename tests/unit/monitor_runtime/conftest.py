@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(data)
 
-    do_GET = do_POST = do_PATCH = respond  # noqa: N815
+    do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = respond  # noqa: N815
 
     def log_message(self, *_):
         pass
@@ -43,7 +43,7 @@ class Server(ThreadingTCPServer):
         super().__init__((host, port), Handler)
         self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.address = Address(host, self.server_address[1])
-        self.answer = lambda request: (200, {})
+        self.answer = lambda request: (200, {"metadata": {}})
         self.seen = []
         self.connections = set()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

@@ -4,10 +4,10 @@ import dataclasses
 import json
 import re
 
+from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.runtime.kube import ApiError
 from eyewall.monitors.service_map.agents import Agent, parse_service_list
 from eyewall.monitors.service_map.compare import compare_agent
-from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.services import catalog
 from eyewall.monitors.service_map.settings import AgentOptions, Settings
 from eyewall.monitors.service_map.sources import SourceError

@@ -2,7 +2,7 @@
 
 import pytest
 
-from eyewall.monitors.service_map.json_stream import JsonStream
+from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
 from tests.unit.service_map.support import IP, A, B, C, as_chunks, entries_of, kernel_rows, row
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.service_map.agents import agent_of, parse_service_list
-from eyewall.monitors.service_map.json_stream import JsonStream
 from eyewall.monitors.service_map.kernel import parse_kernel_maps
 from tests.unit.service_map.support import IP, A, agent_pod, as_chunks, entries_of, row
 from tests.unit.support import seeded

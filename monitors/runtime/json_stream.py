@@ -1,4 +1,4 @@
-"""Reads large JSON arrays and objects member by member. Whole, an agent's list can take more memory than we have."""
+"""Reads large JSON arrays and objects member by member. Whole, a long list can take more memory than we have."""
 
 import codecs
 import json
@@ -22,14 +22,19 @@ class JsonStream:
     def array_items(self) -> Iterator[Any]:
         """The items of an array of objects."""
         for _ in self._members("[", "]"):
-            yield self._value()
+            yield self.value()
 
     def object_items(self) -> Iterator[tuple[str, Any]]:
         """The keys and values of an object of arrays."""
+        for key in self.object_keys():
+            yield key, self.value()
+
+    def object_keys(self) -> Iterator[str]:
+        """Stops after each key, for the caller to read its value."""
         for _ in self._members("{", "}"):
-            key = self._value()
+            key = self.value()
             self._take(":")
-            yield key, self._value()
+            yield key
 
     def finish(self) -> None:
         """Reads to the end, which is where a source says whether it succeeded."""
@@ -65,7 +70,8 @@ class JsonStream:
         self._at += len(found)
         return found
 
-    def _value(self) -> Any:
+    def value(self) -> Any:
+        """The next value, whole."""
         self._peek()
         while True:
             try:
