@@ -56,6 +56,9 @@ NODE_HEALTH_PORT = 10256
 
 DNS_DETECTOR_SETTINGS_VARIABLE = "SETTINGS"
 DNS_VERDICT_ANNOTATION = "eyewall.io/dns-verdict"
+DNS_HEARTBEAT_ANNOTATION = "eyewall.io/dns-heartbeat"
+# On the Leases that the detectors make, with the value `heartbeat` or `roster`.
+DNS_LEASE_LABEL = "eyewall.io/dns-detector"
 
 SERVICE_MAP_REPORT_ANNOTATION = "eyewall.io/service-map-report"
 

@@ -45,6 +45,17 @@ class KarmadaSettings(Settings):
         def __init__(self, **settings: Unpack[typed.KarmadaSettingsDict]) -> None: ...
 
 
+class PathSettings(Settings):
+    enable: bool = Field(
+        True, description="Probe other nodes' detectors with small and full-size packets, in each IP family."
+    )
+    network_policy: bool = Field(True, description="Declare a policy that allows the probes under a default deny.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **settings: Unpack[typed.PathSettingsDict]) -> None: ...
+
+
 class DnsDetectorSettings(Workload):
     enable: bool = Field(True, description="Resolve `kubernetes.default` on every node.")
     period_seconds: values.Seconds = Field(5, description="The time between rounds of queries.")
@@ -67,6 +78,7 @@ class DnsDetectorSettings(Workload):
         description="Resolvers for the host names of the API server and of Karmada while the cluster's DNS is down, "
         "each `IP[:port]`. Unset: `coredns.upstreams`, unless they are asked over TLS.",
     )
+    paths: PathSettings = section("Finds nodes that are cut off, broken pairs of nodes and a wrong MTU.")
     karmada: KarmadaSettings = section("Reporting to a Karmada control plane.")
 
     if TYPE_CHECKING:

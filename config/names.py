@@ -147,7 +147,11 @@ class DnsDetectorNames(NamedTuple):
     name: str
     selector: Labels
     port: int
+    path_port: int
     lease: str
+    # Before a node's name, and before a group's number: the Leases that the detectors make.
+    heartbeat_prefix: str
+    roster_prefix: str
     karmada_secret: str
 
 
@@ -298,7 +302,10 @@ TYPHOON = Names(
         name="service-name-resolution-detector",
         selector=_read_only({"app": "service-name-resolution-detector"}),
         port=8081,
+        path_port=8473,
         lease="cluster-problem-detector-coredns-detector",
+        heartbeat_prefix="dns-detector-node-",
+        roster_prefix="dns-detector-peers-",
         karmada_secret="karmada-kubeconfig",
     ),
     service_map=ServiceMapNames(

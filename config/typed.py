@@ -15,7 +15,7 @@ from eyewall.config.chaining import Chaining
 from eyewall.config.cilium import CiliumSettings, IpPool, L2Announcements, ServiceLoadBalancer
 from eyewall.config.cluster_config import ClusterConfig
 from eyewall.config.coredns import CoreDnsSettings, DnsCache, DnsCacheRules, DnsForwarder
-from eyewall.config.dns_detector import DnsDetectorSettings, KarmadaSettings
+from eyewall.config.dns_detector import DnsDetectorSettings, KarmadaSettings, PathSettings
 from eyewall.config.dns_entries import DnsAnswerRewrite, DnsHosts, DnsRewrite
 from eyewall.config.envoy import Envoy, EnvoyMetrics
 from eyewall.config.flannel import FlannelSettings
@@ -208,6 +208,8 @@ __all__ = [
     "NodeSelectorTermDict",
     "ObjectFieldSelector",
     "ObjectFieldSelectorDict",
+    "PathSettings",
+    "PathSettingsDict",
     "PersistentVolumeClaimVolumeSource",
     "PersistentVolumeClaimVolumeSourceDict",
     "PodAffinity",
@@ -1382,6 +1384,12 @@ class ServiceMapSettingsDict(TypedDict, total=False):
     networkPolicy: bool | None
 
 
+class PathSettingsDict(TypedDict, total=False):
+    enable: bool | None
+    network_policy: bool | None
+    networkPolicy: bool | None
+
+
 class KarmadaSettingsDict(TypedDict, total=False):
     enable: bool | None
     cluster_name: str | None
@@ -1435,6 +1443,7 @@ class DnsDetectorSettingsDict(TypedDict, total=False):
     outsideName: str | None
     fallback_resolvers: str | Resolver | Sequence[str | Resolver] | None
     fallbackResolvers: str | Resolver | Sequence[str | Resolver] | None
+    paths: PathSettings | PathSettingsDict | None
     karmada: KarmadaSettings | KarmadaSettingsDict | None
 
 

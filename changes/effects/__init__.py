@@ -203,7 +203,7 @@ EFFECTS: dict[str, Effect] = {
     **each(
         "monitors.dns.",
         "periodSeconds timeoutSeconds failureThresholdSeconds successThresholdSeconds staleThresholdSeconds "
-        "outsideName",
+        "outsideName paths.enable",
         Effect((DNS_DETECTOR,)),
     ),
     **each(
@@ -213,6 +213,7 @@ EFFECTS: dict[str, Effect] = {
     ),
     # These two default to other settings, so writing one out need not change the pods.
     **each("monitors.dns.", "fallbackResolvers karmada.clusterName", Effect(may_restart=(DNS_DETECTOR,))),
+    "monitors.dns.paths.networkPolicy": Effect(note="The policy that allows the probes is created or deleted."),
     "monitors.dns.karmada.context": Effect(note="The detector reports to that context's server."),
     **prometheus.EFFECTS,
     # The control plane.
