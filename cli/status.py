@@ -1,13 +1,13 @@
 """`eyewall status`: the network's health, node by node."""
 
 import argparse
-import datetime
 import json
 from collections.abc import Iterator
 from typing import Any
 
 from eyewall.cli import connection, files, output
-from eyewall.cluster.status import Expected, NodeStatus, Status, gather
+from eyewall.cluster.status.gathering import gather
+from eyewall.cluster.status.health import Expected, NodeStatus, Status
 from eyewall.components.plan import plan
 from eyewall.config import ClusterConfig
 
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         plan(config).parts, config.names, is_from_a_file=stack is not None, runs_envoy=config.runs_envoy_daemon_set
     )
     with connection.connected(args, stack) as client:
-        status = gather(client, expected, datetime.datetime.now(datetime.UTC))
+        status = gather(client, expected)
     print(json.dumps(as_json(status), indent=2) if args.json else "\n".join(map(_printable, as_lines(status))))
     return 0 if status.healthy else 1
 

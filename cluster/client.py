@@ -1,5 +1,6 @@
 """An API server as we use it: plain JSON in and out, short deadlines and printable errors."""
 
+import datetime
 import json
 import threading
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Literal, Self
 
 from eyewall.changes.facts import Json
-from eyewall.cluster import errors
+from eyewall.cluster import errors, list_stream
 
 if TYPE_CHECKING:
     from eyewall.cluster.session import Answer, Session
@@ -93,6 +94,27 @@ class Client:
             if not query["continue"]:
                 return
 
+    def find_dated(self, path: str) -> tuple[Json | None, datetime.datetime | None]:
+        """As `find`, with the time on the server's clock."""
+        answer = self._exchange("GET", path, None, {}, {})
+        return None if answer.status == 404 else self._parsed("GET", path, answer), answer.date
+
+    def cached(self, path: str, **query: str) -> tuple[Iterator[Json], datetime.datetime | None]:
+        """A collection from the server's cache, which may lag, and the time on the server's clock.
+
+        It takes one request whatever its size, and only one object is in memory at a time.
+        """
+        answer = self._exchange("GET", path, None, query | {"resourceVersion": "0"}, {}, stream=True)
+        if answer.chunks is None:
+            return iter(self._parsed("GET", path, answer).get("items") or ()), answer.date
+        return self._items_in(answer.chunks), answer.date
+
+    def _items_in(self, chunks: Iterator[bytes]) -> Iterator[Json]:
+        try:
+            yield from list_stream.items_in(chunks)
+        except ValueError:
+            raise self._not_kubernetes(200) from None
+
     def patch(
         self, path: str, body: object, style: Literal["merge", "json", "strategic", "apply"] = "merge", **query: str
     ) -> Json:
@@ -107,22 +129,38 @@ class Client:
         query: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Json:
+        return self._parsed(method, path, self._exchange(method, path, body, query or {}, headers or {}))
+
+    def _exchange(
+        self,
+        method: str,
+        path: str,
+        body: object,
+        query: Mapping[str, str],
+        headers: Mapping[str, str],
+        *,
+        stream: bool = False,
+    ) -> "Answer":
         url = self.server + path + (f"?{urllib.parse.urlencode(query)}" if query else "")
-        changes_nothing = method == "GET" or "dryRun" in (query or {})
+        changes_nothing = method == "GET" or "dryRun" in query
         for pause in (*RETRY_SECONDS, None):
-            status, content, asked_pause = self._send(method, url, headers or {}, body)
+            answer = self._send(method, url, headers, body, stream=stream)
             # A 429 comes before the server does anything. After a 5xx, a write may have happened.
-            if pause is None or not (status == 429 or (status >= 500 and changes_nothing)):
+            if pause is None or not (answer.status == 429 or (answer.status >= 500 and changes_nothing)):
                 break
-            time.sleep(min(max(pause, asked_pause), _LONGEST_PAUSE_SECONDS))
+            time.sleep(min(max(pause, answer.retry_after), _LONGEST_PAUSE_SECONDS))
+        return answer
+
+    def _parsed(self, method: str, path: str, sent: "Answer") -> Json:
+        status = sent.status
         try:
-            answer = json.loads(content)
+            answer = json.loads(sent.content)
         except ValueError:
             answer = None
         if status < 300 and isinstance(answer, dict):
             return answer
         if status < 300:
-            raise errors.ApiError(status, f"{self.server} does not answer like a Kubernetes API server.")
+            raise self._not_kubernetes(status)
         access = self._session.access
         if access.unsupported_login and (status == 401 or (status == 403 and not access.token)):
             raise errors.UnsupportedError(
@@ -136,12 +174,15 @@ class Client:
         message = detail or f"{self.server} answered {method} {path} with status {status}."
         raise _ERRORS.get(status, errors.ApiError)(status, message)
 
-    def _send(self, method: str, url: str, headers: Mapping[str, str], body: object) -> "Answer":
+    def _not_kubernetes(self, status: int) -> errors.ApiError:
+        return errors.ApiError(status, f"{self.server} does not answer like a Kubernetes API server.")
+
+    def _send(self, method: str, url: str, headers: Mapping[str, str], body: object, *, stream: bool) -> "Answer":
         session = self._renewed(self._session) if self._session.has_expired else self._session
-        answer = session.send(method, url, headers, body, self._timeout)
+        answer = session.send(method, url, headers, body, self._timeout, stream=stream)
         if answer.status == 401:
             # A token can run out early, or without having said when.
-            return self._renewed(session).send(method, url, headers, body, self._timeout)
+            return self._renewed(session).send(method, url, headers, body, self._timeout, stream=stream)
         return answer
 
     def _renewed(self, stale: "Session") -> "Session":

@@ -1,10 +1,11 @@
 """The Kubernetes library's client, set up for one set of credentials."""
 
 import datetime
+import email.utils
 import ssl
 import tempfile
 import urllib.parse
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +16,19 @@ from kubernetes.client.rest import should_bypass_proxies
 from eyewall.cluster import errors
 from eyewall.cluster.kubeconfig import Access
 
+_CHUNK_BYTES = 256 * 1024
+_FAILURES = (ApiException, urllib3.exceptions.HTTPError, OSError, ValueError)
+
 
 class Answer(NamedTuple):
     status: int
     content: bytes
     retry_after: int
     """The seconds that a busy server asks for."""
+    date: datetime.datetime | None = None
+    """What the server's clock said."""
+    chunks: Iterator[bytes] | None = None
+    """In place of `content`, for a success that was asked for as a stream."""
 
 
 class Session:
@@ -39,22 +47,43 @@ class Session:
     def has_expired(self) -> bool:
         return bool(self.access.expires and self.access.expires <= datetime.datetime.now(datetime.UTC))
 
-    def send(self, method: str, url: str, headers: Mapping[str, str], body: object, timeout: float) -> Answer:
+    def send(
+        self, method: str, url: str, headers: Mapping[str, str], body: object, timeout: float, *, stream: bool = False
+    ) -> Answer:
         sent = _headers(self.access)
         sent.update(headers)
         try:
             response = self._api.call_api(method, url, sent, body, _request_timeout=(min(timeout, 5), timeout))
-            pause = response.getheader("Retry-After") or ""
-            return Answer(response.status, response.read(), int(pause) if pause.isdecimal() else 0)
-        except (ApiException, urllib3.exceptions.HTTPError, OSError, ValueError) as error:
-            cause = _innermost(error)
-            is_direct = not isinstance(self._api.rest_client.pool_manager, urllib3.ProxyManager)
-            is_refused = is_direct and isinstance(cause, ConnectionRefusedError)
-            kind = errors.NotListeningError if is_refused else errors.UnreachableError
-            raise kind(f"cannot reach {self.access.server}: {_described(cause)}.") from None
+            pause, date = response.getheader("Retry-After") or "", _date(response.getheader("Date"))
+            if stream and response.status == 200:
+                return Answer(200, b"", 0, date, self._chunks(response.response))
+            return Answer(response.status, response.read(), int(pause) if pause.isdecimal() else 0, date)
+        except _FAILURES as error:
+            raise self._unreachable(error) from None
+
+    def _chunks(self, response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
+        try:
+            yield from response.stream(_CHUNK_BYTES)
+        except _FAILURES as error:
+            raise self._unreachable(error) from None
+
+    def _unreachable(self, error: Exception) -> errors.UnreachableError:
+        cause = _innermost(error)
+        is_direct = not isinstance(self._api.rest_client.pool_manager, urllib3.ProxyManager)
+        is_refused = is_direct and isinstance(cause, ConnectionRefusedError)
+        kind = errors.NotListeningError if is_refused else errors.UnreachableError
+        return kind(f"cannot reach {self.access.server}: {_described(cause)}.")
 
     def close(self) -> None:
         self._api.close()
+
+
+def _date(header: str | None) -> datetime.datetime | None:
+    try:
+        date = email.utils.parsedate_to_datetime(header or "")
+    except (ValueError, OverflowError):
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=datetime.UTC)
 
 
 def _headers(access: Access) -> urllib3.HTTPHeaderDict:

@@ -10,7 +10,8 @@ from eyewall.changes.snapshot import split
 from eyewall.cli.convert.cluster import live, pods
 from eyewall.cli.convert.cluster.conversion import Conversion
 from eyewall.cli.convert.values import NO_SETTING, Outcome
-from eyewall.cluster import ownership, status_pods
+from eyewall.cluster import ownership
+from eyewall.cluster.status.pods import selects
 from eyewall.components.rendering import render
 from eyewall.config import ClusterConfig, base, constants, values, versions
 from eyewall.config.names import TYPHOON
@@ -127,7 +128,7 @@ def _replicas(conversion: Conversion, group: str, workload: Json) -> None:
         group == "coredns" and conversion.draft.get("coredns.autoscaled")
     ):
         replicas, comment = workload["spec"].get("replicas", 1), ""
-        room = sum(status_pods.selects(workload, node) for node in conversion.found.nodes)
+        room = sum(selects(workload, node) for node in conversion.found.nodes)
         if group == "cilium.operator" and 0 < room < replicas:
             comment = f"of {replicas}, since each needs a node of its own"
             conversion.note(

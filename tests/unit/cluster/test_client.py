@@ -21,7 +21,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyewall.cluster import errors, kubeconfig
+from eyewall.cluster import errors, kubeconfig, list_stream
 from eyewall.cluster.client import connect, path_of
 from tests.unit.support import seeded
 
@@ -64,6 +64,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             status, body = int(url.path.rpartition("/")[2]), {"message": "the server's reason"}
         elif url.path.startswith("/only/") and self.headers["Authorization"] != f"Bearer {url.path[6:]}":
             status, body = 401, {}
+        elif url.path == "/list":
+            body = {"kind": "List", "items": [{"metadata": {"name": url.query}}] * 20_000}
         elif url.path == "/pages":
             page = int(urllib.parse.parse_qs(url.query).get("continue", [0])[0])
             body = {"items": [{"page": page}], "metadata": {"continue": str(page + 1)} if page < 2 else {}}
@@ -372,3 +374,25 @@ def test_paths():
     assert path_of("apps/v1", "DaemonSet", "ns", "a") == "/apis/apps/v1/namespaces/ns/daemonsets/a"
     assert path_of("cilium.io/v2", "CiliumNetworkPolicy").endswith("/ciliumnetworkpolicies")
     assert path_of("g/v1", "PriorityClass", name="system:a/b").endswith("/priorityclasses/system:a%2Fb")
+
+
+def test_a_cached_list_is_streamed_with_the_servers_time(url):
+    with connect(json.dumps(document(url)), None) as client:
+        items, now = client.cached("/list", labelSelector="a")
+        assert [each["metadata"]["name"] for each in items] == ["labelSelector=a&resourceVersion=0"] * 20_000
+        assert abs(now - datetime.datetime.now(datetime.UTC)) < datetime.timedelta(hours=1)
+        assert client.find_dated("/status/404")[0] is None
+        with pytest.raises(errors.ForbiddenError, match="the server's reason"):
+            client.cached("/status/403")
+        with pytest.raises(errors.ApiError, match="does not answer like"):
+            list(client.cached("/html")[0])
+
+
+@seeded(100)
+@given(st.lists(st.text() | st.just('"items":[]')), st.integers(1, 40), st.sampled_from([None, 2]), st.data())
+def test_a_list_is_read_whole_however_it_is_split_and_never_if_cut_short(names, size, indent, data):
+    items = [{"metadata": {"name": name}} for name in names]
+    whole = json.dumps({"kind": "items", "items": items}, indent=indent, ensure_ascii=False).encode()
+    assert list(list_stream.items_in(whole[at : at + size] for at in range(0, len(whole), size))) == items
+    with pytest.raises(ValueError, match=r"cut short|utf-8"):
+        list(list_stream.items_in([whole[: data.draw(st.integers(0, whole.rindex(b"]")))]]))

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import yaml
 
 from eyewall.cluster.client import Client, path_of
+from eyewall.cluster.session import Answer
 
 SERVICE_CIDR = "10.3.0.0/16"
 
@@ -24,10 +25,10 @@ class StoredCluster(Client):
         for spec in (each["spec"] for each in objects if each["kind"] == "Service" and "clusterIP" in each["spec"]):
             spec.setdefault("clusterIPs", [spec["clusterIP"]])
 
-    def _send(self, method, url, headers, body):
+    def _send(self, method, url, headers, body, *, stream):
         parts = urllib.parse.urlsplit(url)
         status, answer = self._answer(method, parts.path, dict(urllib.parse.parse_qsl(parts.query)), body)
-        return status, json.dumps(answer), 0
+        return Answer(status, json.dumps(answer), 0)
 
     def _answer(self, method, path, query, body):
         if method != "GET":

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from eyewall.changes import coverage, placement, pod_needs
 from eyewall.changes.facts import DaemonSet, Facts, Node, ObjectRef, Owner
-from eyewall.cluster import status_pods
+from eyewall.cluster.status import pods as status_pods
 from eyewall.config.pods import flags, selection
 from eyewall.config.pods.selection import HOSTNAME
 from tests.unit.pods.support import AGENT, ENVOY, NAMES, OPERATOR, RELAY, ZONE, among_pods, need, on, on_nodes, spread

@@ -1,26 +1,25 @@
 """The health of a cluster's network, node by node, from its pods and from what the monitors have published."""
 
 import contextlib
-import dataclasses
 import datetime
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from eyewall.changes import naming, outline
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json
 from eyewall.changes.outline import Outline
 from eyewall.changes.snapshot import Snapshot, SnapshotError
-from eyewall.cluster import errors, status_agents
-from eyewall.cluster import status_reports as reports
+from eyewall.cluster import errors
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.rollout import record
-from eyewall.cluster.status_pods import OFF, PodsByNode, find_daemon_set, selects
-from eyewall.cluster.status_reports import DnsVerdict, Finding
+from eyewall.cluster.status import clocks, reports
+from eyewall.cluster.status.health import OFF, Expected, Finding, NodeStatus, Status
+from eyewall.cluster.status.pods import PodsByNode, find_daemon_set, selects
+from eyewall.cluster.status.second_agents import SecondAgents
+from eyewall.cluster.status.service_map import ServiceMap
 from eyewall.config import constants
-from eyewall.config.names import NAMINGS, Names, selector_of
+from eyewall.config.names import NAMINGS
 
-_IF_ON_PURPOSE = "If it is off on purpose, pass the stack file."
+_DEGRADED = "ServiceDomainNameResolutionDegraded"
 _CREATE_AGAIN = "`pulumi up` creates it."
 _IF_NONE_RUNS = "If no `pulumi up` is running, run `pulumi cancel --yes`, then `pulumi up`"
 _UNFINISHED = {
@@ -31,74 +30,25 @@ _UNFINISHED = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class NodeStatus:
-    name: str
-    ready: bool
-    agent: Finding
-    dns: Finding
-    drift: Finding
-    # Where the drift is: api-to-agent, agent-to-kernel or both.
-    steps: tuple[str, ...]
-    kernel_checked: bool
-
-    @property
-    def causes(self) -> list[str]:
-        if not self.ready:
-            return ["the node is not Ready"]
-        return [finding.cause for finding in (self.agent, self.dns, self.drift) if finding.cause]
-
-
-@dataclasses.dataclass
-class Status:
-    context: str
-    server: str
-    nodes: list[NodeStatus] = dataclasses.field(default_factory=list)
-    dns: DnsVerdict | None = None
-    rollout: record.Progress | None = None
-    # About the whole cluster. A problem makes it unhealthy; a warning does not.
-    problems: list[str] = dataclasses.field(default_factory=list)
-    warnings: list[str] = dataclasses.field(default_factory=list)
-
-    @property
-    def healthy(self) -> bool:
-        return not self.problems and not any(node.causes for node in self.nodes)
-
-
-class Expected(NamedTuple):
-    """What should run. Without a stack file that is the default plan, with whichever CNI is found."""
-
-    parts: Sequence[Outline]
-    names: Names
-    is_from_a_file: bool
-    runs_envoy: bool = False
-
-    def runs(self, provides: str) -> bool:
-        return any(part.provides == provides and part.runner == "ours" for part in self.parts)
-
-    @property
-    def hint(self) -> str:
-        return "" if self.is_from_a_file else _IF_ON_PURPOSE
-
-
-def gather(client: Client, expected: Expected, now: datetime.datetime) -> Status:
+def gather(client: Client, expected: Expected) -> Status:
     status = Status(client.context, client.server)
     agents = _Agents(client, expected, status)
-    detector = _Detector(client, expected, status, now)
-    second_agents = status_agents.SecondAgents(
+    detector = _Detector(client, expected, status)
+    second_agents = SecondAgents(
         client, agents.names, runs_a_cni=bool(agents.name) or expected.runs(outline.POD_NETWORK)
     )
     status.problems += second_agents.problems
     status.warnings += second_agents.warnings
     _add_missing_proxy(client, expected, status)
     is_watched = expected.runs(outline.SERVICE_MAP_REPORTS) and (expected.is_from_a_file or agents.are_as_planned)
-    service_map = _ServiceMap(client, expected, status, now, is_watched=is_watched)
-    for node in client.items(path_of("v1", "Node"), labelSelector="kubernetes.io/os!=windows"):
+    service_map = ServiceMap(client, expected, status, is_watched=is_watched)
+    nodes, now = client.cached(path_of("v1", "Node"), labelSelector="kubernetes.io/os!=windows")
+    for node in nodes:
         name = node["metadata"]["name"]
         ready = reports.condition(node, "Ready").get("status") == "True"
         agent = second_agents.on(name) or agents.on(node)
         drift = (OFF, (), False) if agent is OFF and agents.name else service_map.on(name)
-        status.nodes.append(NodeStatus(name, ready, agent, detector.on(node), *drift))
+        status.nodes.append(NodeStatus(name, ready, agent, detector.on(node, now), *drift))
     if not status.nodes:
         status.problems.append("The cluster has no nodes.")
     elif agents.name and all(node.agent is OFF for node in status.nodes):
@@ -179,13 +129,12 @@ def _envoys(client: Client, expected: Expected, status: Status) -> PodsByNode | 
 
 
 class _Detector:
-    def __init__(self, client: Client, expected: Expected, status: Status, now: datetime.datetime) -> None:
-        self._now = now
+    def __init__(self, client: Client, expected: Expected, status: Status) -> None:
         self._daemon_set = find_daemon_set(client, expected.names.dns_detector.name)
         self._settings = reports.detector_settings(self._daemon_set) if self._daemon_set else None
         self._expected = expected.runs(outline.DNS_REPORTS)
         if self._settings:
-            lease = client.find(
+            lease, now = client.find_dated(
                 path_of("coordination.k8s.io/v1", "Lease", constants.NAMESPACE, expected.names.dns_detector.lease)
             )
             status.dns = reports.dns_verdict(lease, now)
@@ -193,10 +142,23 @@ class _Detector:
         elif self._expected:
             status.problems.append(f"Eyewall's DNS detector is not installed. {expected.hint}".strip())
 
-    def on(self, node: Json) -> Finding:
+    def on(self, node: Json, now: datetime.datetime | None) -> Finding:
         if not self._daemon_set or not self._settings:
             return Finding("unknown", "no DNS detector runs here") if self._expected else OFF
-        return reports.dns_of(node, self._settings, self._now) if selects(self._daemon_set, node) else OFF
+        return dns_of(node, self._settings, now) if selects(self._daemon_set, node) else OFF
+
+
+def dns_of(node: Json, settings: reports.DetectorSettings, now: datetime.datetime | None) -> Finding:
+    found = reports.condition(node, settings.condition_type)
+    if not found.get("lastHeartbeatTime"):
+        return Finding("unknown", "the DNS detector has not reported")
+    age = clocks.condition_age(node, now)
+    if age > settings.stale_threshold_seconds:
+        return Finding("unknown", f"the DNS detector last reported {age:.0f} s ago")
+    message = found.get("message") or "the DNS detector gives no cause"
+    if found.get("status") == "True":
+        return Finding("degraded", message) if found.get("reason") == _DEGRADED else Finding("ok")
+    return Finding("failing" if found.get("status") == "False" else "unknown", message)
 
 
 def _add_notes(status: Status) -> None:
@@ -208,28 +170,3 @@ def _add_notes(status: Status) -> None:
         status.problems.append(f"The verdict does not reach Karmada: {verdict.karmada.error}")
     if verdict.only_core_dns_node:
         status.warnings.append(f"Every ready CoreDNS pod runs on {verdict.only_core_dns_node}.")
-
-
-class _ServiceMap:
-    def __init__(
-        self, client: Client, expected: Expected, status: Status, now: datetime.datetime, *, is_watched: bool
-    ) -> None:
-        path = path_of("coordination.k8s.io/v1", "Lease", constants.NAMESPACE)
-        leases = client.items(path, labelSelector=selector_of(expected.names.service_map.selector))
-        current = reports.service_map_reports(leases, now)
-        self._runs = is_watched or bool(current)
-        self._newest = {node: report for report in current for node in report.nodes}
-        if is_watched and not current:
-            status.problems.append(f"The service-map monitor has published no current report. {expected.hint}".strip())
-        status.problems += dict.fromkeys(problem for report in current for problem in report.problems)
-        status.warnings += dict.fromkeys(warning for report in current for warning in report.warnings)
-        if not all(report.kernel_checked for report in current):
-            status.warnings.append("The kernel is not checked: drift covers only the step from API server to agent.")
-
-    def on(self, node: str) -> tuple[Finding, tuple[str, ...], bool]:
-        if not (report := self._newest.get(node)):
-            unknown = Finding("unknown", "the service-map monitor has no current report on this node")
-            return unknown if self._runs else OFF, (), False
-        agent = report.nodes[node]
-        cause = "" if agent.state == "ok" else agent.cause or "the service-map monitor gives no cause"
-        return Finding(agent.state, cause), agent.steps, report.kernel_checked

@@ -1,4 +1,4 @@
-"""For `eyewall status`: the nodes that have two agents of one kind, or one that no DaemonSet owns."""
+"""The nodes that have two agents of one kind, or one that no DaemonSet owns."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from eyewall.changes.facts import DaemonSet, ObjectRef, Orphan
 from eyewall.cluster import agents as reading
 from eyewall.cluster.client import Client, path_of
 from eyewall.cluster.reads import Reads
-from eyewall.cluster.status_reports import Finding
+from eyewall.cluster.status.health import Finding
 from eyewall.config import chaining_modes, constants
 from eyewall.config.names import Names
 

@@ -1,14 +1,12 @@
-"""For `eyewall status`: how a DaemonSet's pod is doing on each node."""
+"""How a DaemonSet's pod is doing on each node."""
 
 from eyewall.changes import placement
 from eyewall.changes.facts import Json, Node
-from eyewall.cluster import status_reports as reports
 from eyewall.cluster.client import Client, path_of
-from eyewall.cluster.status_reports import Finding
+from eyewall.cluster.status import reports
+from eyewall.cluster.status.health import OFF, Finding
 from eyewall.config import constants
 from eyewall.config.names import selector_of
-
-OFF = Finding("off")
 
 
 def find_daemon_set(client: Client, name: str) -> Json | None:
