@@ -12,7 +12,7 @@ _COMMANDS = {
     "render": "Print the objects that `pulumi up` ends with.",
     "schema": "Print the JSON Schema of the settings, for editors.",
     "diff": "Say what changes and what restarts between two stack files.",
-    "convert": "Print a stack file from Typhoon, Helm or kubespray settings.",
+    "convert": "Print a stack file for a running cluster, or from Typhoon, Helm or kubespray files.",
     "adopt": "Take over a running install.",
     "status": "Show the health of a cluster's network, node by node.",
     "check": "Send real traffic from new pods, and say what works, node by node.",
