@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from eyewall.changes import guarded
 from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Facts, NodeConfig, ObjectRef, listed
-from eyewall.config import constants
+from eyewall.config import constants, path_policy
 from eyewall.config.cilium_options.config_map import value_of
 from eyewall.config.cilium_options.table import BY_KEY
 from eyewall.config.model import ClusterSettings
@@ -26,6 +26,8 @@ _RELIED_ON = (
     # What the service-map monitor expects of each agent.
     *("enable-internal-traffic-policy", "enable-k8s-terminating-endpoint", "enable-service-topology"),
     "k8s-service-proxy-name",
+    # Without it, the policy for the DNS detector's path probes denies the detector all else.
+    path_policy.ALLOW_ONLY_KEY,
 )
 _MOST_KEYS = 10
 

@@ -115,6 +115,7 @@ class DnsDetector(_Standalone):
     """Resolves a Service name on every node. It reads the `in-cluster` ConfigMap, and needs a pod network.
 
     With `monitors.dns.karmada.enable`, `karmada_kubeconfig` is the text of a kubeconfig for Karmada's API server.
+    It may run on any CNI, so it declares Cilium's policy only if you set `monitors.dns.paths.networkPolicy`.
     """
 
     _SYSTEM = "monitors.dns_detector"
@@ -129,6 +130,8 @@ class DnsDetector(_Standalone):
         karmada_kubeconfig: pulumi.Input[str] | None = None,
         endpoint_hash: pulumi.Input[str] | None = None,
     ) -> None:
+        if "network_policy" not in config.monitors.dns.paths.model_fields_set:
+            config = checked(config).derive(monitors={"dns": {"paths": {"networkPolicy": False}}})
         warnings = karmada_warnings(config, karmada_kubeconfig)
         files = karmada_files_from(config, karmada_kubeconfig)
         self._register_alone(name, config, opts, given_endpoint_hash=endpoint_hash, karmada_files=files)

@@ -30,6 +30,7 @@ from eyewall.changes.effects.kinds import (
     is_on,
     runs,
 )
+from eyewall.changes.snapshot import Snapshot
 from eyewall.config import envoy_options
 from eyewall.config.cilium_options import raw_keys
 from eyewall.config.cilium_options.option import Refused, Warned
@@ -58,6 +59,11 @@ def _of_workload(workload: str) -> dict[str, Effect]:
         # Envoy has the agents' placement, unless it has its own.
         found[name] = found[name]._replace(restarts=(AGENTS,) if workload == AGENTS else (), through=(ENVOY_PLACEMENT,))
     return {f"{workload}.{name}": effect for name, effect in found.items()}
+
+
+def _probes_paths_through_cilium(snapshot: Snapshot) -> bool:
+    both_run = runs(DNS_DETECTOR)(snapshot) and runs(AGENTS)(snapshot)
+    return both_run and snapshot.unless_default("monitors.dns.paths.enable") != "false"
 
 
 _NOTHING = Effect()
@@ -203,7 +209,7 @@ EFFECTS: dict[str, Effect] = {
     **each(
         "monitors.dns.",
         "periodSeconds timeoutSeconds failureThresholdSeconds successThresholdSeconds staleThresholdSeconds "
-        "outsideName paths.enable",
+        "outsideName",
         Effect((DNS_DETECTOR,)),
     ),
     **each(
@@ -213,7 +219,13 @@ EFFECTS: dict[str, Effect] = {
     ),
     # These two default to other settings, so writing one out need not change the pods.
     **each("monitors.dns.", "fallbackResolvers karmada.clusterName", Effect(may_restart=(DNS_DETECTOR,))),
-    "monitors.dns.paths.networkPolicy": Effect(note="The policy that allows the probes is created or deleted."),
+    "monitors.dns.paths.enable": Effect(
+        (DNS_DETECTOR,), note="While it is off, a broken pair of nodes or a wrong MTU goes unseen."
+    ),
+    "monitors.dns.paths.networkPolicy": Effect(
+        needs=_probes_paths_through_cilium,
+        note="The policy that lets the path probes through a default deny is created or deleted.",
+    ),
     "monitors.dns.karmada.context": Effect(note="The detector reports to that context's server."),
     **prometheus.EFFECTS,
     # The control plane.

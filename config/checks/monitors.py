@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from eyewall.config.checks import paths
 from eyewall.config.dns_detector import KARMADA_CONDITION, KARMADA_SECRET
 from eyewall.config.model import ClusterSettings
 from eyewall.config.problems import Problem, error, warning
@@ -14,6 +15,7 @@ _ROUNDS_PER_STALE = 4
 
 def check(config: ClusterSettings) -> Iterator[Problem]:
     yield from _karmada(config)
+    yield from paths.check(config)
     if config.monitors.dns.enable:
         for topic in (_timing, _condition, _outside_name, _fallback_resolvers, _pod):
             yield from topic(config)
@@ -125,7 +127,8 @@ def _pod(config: ClusterSettings) -> Iterator[Problem]:
         yield warning(
             f"{_DNS}.enable",
             f"is true, and Kubernetes {config.kubernetes_version} cannot confine a detector to its own node's "
-            "condition, so each may change any node's status. Upgrade to 1.30, or turn it off.",
+            "condition and its own Leases, so each may change any node's status, and write or delete any Lease in "
+            "kube-system, the scheduler's and the controller manager's included. Upgrade to 1.30, or turn it off.",
             "kubernetesVersion",
         )
 

@@ -1939,6 +1939,38 @@ spec:
       - port: '8081'
         protocol: TCP
 ---
+apiVersion: cilium.io/v2
+kind: CiliumNetworkPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector
+  namespace: kube-system
+spec:
+  egress:
+  - toEndpoints:
+    - matchLabels:
+        app: service-name-resolution-detector
+    toPorts:
+    - ports:
+      - port: '8473'
+        protocol: UDP
+  enableDefaultDeny:
+    egress: false
+    ingress: false
+  endpointSelector:
+    matchLabels:
+      app: service-name-resolution-detector
+  ingress:
+  - fromEndpoints:
+    - matchLabels:
+        app: service-name-resolution-detector
+    toPorts:
+    - ports:
+      - port: '8473'
+        protocol: UDP
+---
 apiVersion: coordination.k8s.io/v1
 kind: Lease
 metadata:

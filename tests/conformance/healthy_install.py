@@ -1,5 +1,7 @@
 """What must hold after one `pulumi up` on nodes with no CNI. Each file that installs Cilium runs these first."""
 
+import json
+
 from eyewall.cluster.probes import manifests
 from sandbox.api import path
 from sandbox.waiting import wait_for
@@ -33,6 +35,21 @@ class HealthyInstall(ServedMetrics):
     def test_cilium_marks_our_policies_and_custom_resources_valid(self, installed):
         assert installed.api.items(path("ciliumnetworkpolicies"))
         wait_for("Cilium to accept them", lambda: not invalid_resources(installed.api))
+
+    def test_the_agent_holds_the_path_probes_policy_as_one_that_denies_nothing(self, installed):
+        names, agent = installed.config.names.dns_detector, installed.agents()[0]["metadata"]["name"]
+
+        def its_rules():
+            listing = installed.api.kubectl("exec", "-n", "kube-system", agent, "--", "cilium-dbg", "policy", "get")
+            rules, _ = json.JSONDecoder().raw_decode(listing[listing.index("[") :])
+            return [rule for rule in rules if f'"{names.name}"' in json.dumps(rule)]
+
+        rules = wait_for("the agent to import the policy", its_rules)
+        assert json.dumps(rules).count(f'"port": "{names.path_port}", "protocol": "UDP"') == 2
+        if installed.config.cilium.version >= (1, 19):
+            assert sorted((rule["Ingress"], rule["DefaultDeny"]) for rule in rules) == [(False, False), (True, False)]
+        else:
+            assert [rule["enableDefaultDeny"] for rule in rules] == [{"ingress": False, "egress": False}]
 
     def test_an_invalid_policy_would_be_noticed(self, installed):
         policy = {

@@ -7,8 +7,8 @@ from eyewall.components import objects
 from eyewall.components.declared import Declared
 from eyewall.components.inputs import Inputs
 from eyewall.components.monitors import admission
-from eyewall.components.monitors.dns_detector import rights, workload
-from eyewall.config import ClusterConfig
+from eyewall.components.monitors.dns_detector import policy, rights, workload
+from eyewall.config import ClusterConfig, path_policy
 
 
 def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
@@ -25,6 +25,8 @@ def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
         # The detectors fill it in. Declaring it means that it is deleted with them, along with their last verdict.
         Declared(coordination.LeaseInitArgs(metadata=objects.metadata(names.lease))),
     ]
+    if path_policy.is_declared(config):
+        needs.append(Declared(policy.network_policy(config)))
     if config.monitors.dns.karmada.enable:
         # Not stringData, whose keys stay behind when they are no longer sent. Offline there is no kubeconfig to read.
         files = {"access.json": ""} if inputs.karmada_files is None else inputs.karmada_files
