@@ -25,6 +25,23 @@ HOST_NETWORK = (NODE_ACCESS, ENDPOINT)
 WORKING_NETWORK = (*HOST_NETWORK, SERVICE_PROXY, POD_NETWORK, DNS)
 
 
+class Workload(NamedTuple):
+    """A DaemonSet or Deployment of a part, as `eyewall status` shows it."""
+
+    title: str
+    kind: Literal["DaemonSet", "Deployment"]
+    name: str
+    image: str
+    selector: str
+    """Finds its pods under either naming, where the workload itself cannot be read."""
+    container: str = ""
+    """The one with that image, unless it has the workload's name."""
+    is_declared: bool = True
+    """Whether these settings ask for it when its part runs."""
+    same_version_as: str = ""
+    """The name of the workload whose release it must run."""
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Outline:
     key: str

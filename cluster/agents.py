@@ -41,8 +41,10 @@ def _daemonset(live: Json) -> DaemonSet:
 def orphans(reads: Reads, known: Sequence[DaemonSet]) -> list[Orphan]:
     """The agents that a DaemonSet made and no longer owns. Only if there are any are whole pods read."""
     selector = ",".join([_MADE_BY_A_DAEMON_SET, *_without_other_apps(known)])
-    made = reads.everywhere("orphans_elsewhere", "v1", "Pod", metadata_only=True, labelSelector=selector, **_CACHED)
-    revisions = sorted({dig(pod, "metadata", "labels", _REVISION) or "" for pod in made if _is_ownerless(pod)})
+    made = reads.everywhere(
+        "orphans_elsewhere", "v1", "Pod", _is_ownerless, metadata_only=True, labelSelector=selector, **_CACHED
+    )
+    revisions = sorted({dig(pod, "metadata", "labels", _REVISION) or "" for pod in made})
     if not revisions:
         return []
     if all(revisions) and len(revisions) <= _MOST_IN_A_SELECTOR:

@@ -85,6 +85,10 @@ class Client:
 
     def items(self, path: str, *, metadata_only: bool = False, **query: str) -> Iterator[Json]:
         """A collection's objects, a page at a time, so that a large cluster costs little memory."""
+        if query.get("resourceVersion") == "0":
+            # The cache gives no pages.
+            yield from self.cached(path, metadata_only=metadata_only, **query)[0]
+            return
         headers = _accept("PartialObjectMetadataList") if metadata_only else None
         query["limit"] = str(PAGE_SIZE)
         while True:
@@ -99,12 +103,15 @@ class Client:
         answer = self._exchange("GET", path, None, {}, {})
         return None if answer.status == 404 else self._parsed("GET", path, answer), answer.date
 
-    def cached(self, path: str, **query: str) -> tuple[Iterator[Json], datetime.datetime | None]:
+    def cached(
+        self, path: str, *, metadata_only: bool = False, **query: str
+    ) -> tuple[Iterator[Json], datetime.datetime | None]:
         """A collection from the server's cache, which may lag, and the time on the server's clock.
 
         It takes one request whatever its size, and only one object is in memory at a time.
         """
-        answer = self._exchange("GET", path, None, query | {"resourceVersion": "0"}, {}, stream=True)
+        headers = _accept("PartialObjectMetadataList") if metadata_only else {}
+        answer = self._exchange("GET", path, None, query | {"resourceVersion": "0"}, headers, stream=True)
         if answer.chunks is None:
             return iter(self._parsed("GET", path, answer).get("items") or ()), answer.date
         return self._items_in(answer.chunks), answer.date

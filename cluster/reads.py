@@ -44,11 +44,13 @@ class Reads:
             self._failures.append(Unread(fact, what, str(failure), isinstance(failure, errors.ForbiddenError), part))
             return None
 
-    def everywhere(self, rest: Fact, api_version: str, kind: str, **options: Any) -> list[Json]:
+    def everywhere(
+        self, rest: Fact, api_version: str, kind: str, keep: Callable[[Json], bool] = lambda _: True, **options: Any
+    ) -> list[Json]:
         """List all namespaces or, where that is forbidden, ours alone. The others then count as unread, as `rest`."""
         try:
-            return list(self.client.items(path_of(api_version, kind), **options))
+            return list(filter(keep, self.client.items(path_of(api_version, kind), **options)))
         except errors.ForbiddenError as failure:
-            ours = list(self.client.items(path_of(api_version, kind, constants.NAMESPACE), **options))
+            ours = list(filter(keep, self.client.items(path_of(api_version, kind, constants.NAMESPACE), **options)))
             self._failures.append(Unread(rest, f"the {kind}s outside {constants.NAMESPACE}", str(failure), True))
             return ours

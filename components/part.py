@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from eyewall.changes.outline import HOST_NETWORK, Outline
+from eyewall.changes.outline import HOST_NETWORK, Outline, Workload
 from eyewall.config import constants
 
 
@@ -56,3 +56,5 @@ class Part(Outline):
     """What must be ready first, as other parts name it in `provides`."""
     ports: Sequence[OpenPort] = ()
     authority: Authority | None = None
+    workloads: Sequence[Workload] = ()
+    """For `eyewall status`. A CNI's agent comes first."""

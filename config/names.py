@@ -5,7 +5,7 @@ has been released never changes: a new name or selector would delete the live ob
 """
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -358,6 +358,15 @@ NAMINGS: Mapping[Naming, Names] = MappingProxyType({"typhoon": TYPHOON, "upstrea
 @functools.cache
 def mixed(*, cilium: Naming, coredns: Naming, kube_proxy: Naming) -> Names:
     return NAMINGS[cilium]._replace(coredns=NAMINGS[coredns].coredns, kube_proxy=NAMINGS[kube_proxy].kube_proxy)
+
+
+def selector_in_any_naming(labels_in: Callable[[Names], Labels]) -> str:
+    """A `labelSelector` from the keys that all namings have, each with any of their values."""
+    every = [labels_in(names) for names in NAMINGS.values()]
+    values = {key: set[str]() for key in every[0] if all(key in labels for labels in every)}
+    for key, found in values.items():
+        found.update(labels[key] for labels in every)
+    return ",".join(f"{key} in ({','.join(sorted(found))})" for key, found in values.items())
 
 
 def selector_of(labels: Labels) -> str:

@@ -1,16 +1,13 @@
-"""How a DaemonSet's pod is doing on each node."""
+"""How a workload's pods are doing on each node, and which versions they run."""
+
+import collections
+from collections.abc import Iterable
 
 from eyewall.changes import placement
+from eyewall.changes.adoption.existing import dig
 from eyewall.changes.facts import Json, Node
-from eyewall.cluster.client import Client, path_of
-from eyewall.cluster.status import reports
-from eyewall.cluster.status.health import OFF, Finding
-from eyewall.config import constants
-from eyewall.config.names import selector_of
-
-
-def find_daemon_set(client: Client, name: str) -> Json | None:
-    return client.find(path_of("apps/v1", "DaemonSet", constants.NAMESPACE, name))
+from eyewall.cluster import pod_states
+from eyewall.cluster.status.health import OK, Finding
 
 
 def selects(daemon_set: Json, node: Json) -> bool:
@@ -18,26 +15,41 @@ def selects(daemon_set: Json, node: Json) -> bool:
     return placement.selects(daemon_set["spec"]["template"]["spec"], named)
 
 
-class PodsByNode:
-    def __init__(self, client: Client, daemon_set: Json, title: str) -> None:
-        self._daemon_set, self._title = daemon_set, title
-        self._pods: dict[str, Finding] = {}
-        selector = selector_of(daemon_set["spec"]["selector"].get("matchLabels") or {})
-        for pod in client.items(path_of("v1", "Pod", constants.NAMESPACE), labelSelector=selector):
-            self._add(pod)
+def version_of(image: str) -> str:
+    """The image's tag or, where it has none, the start of its digest."""
+    name, _, digest = image.partition("@")
+    return name.rpartition("/")[2].partition(":")[2] or digest[:19] or "latest"
 
-    def on(self, node: Json) -> Finding:
-        if not selects(self._daemon_set, node):
-            return OFF
-        return self._pods.get(node["metadata"]["name"]) or Finding("missing", f"no {self._title} pod runs here")
 
-    def _add(self, pod: Json) -> None:
-        node, state = pod["spec"].get("nodeName", ""), pod.get("status") or {}
-        if reports.condition(pod, "Ready").get("status") == "True" and not pod["metadata"].get("deletionTimestamp"):
-            self._pods[node] = Finding("ok")
+class Pods:
+    """Keeps a few words of each pod, so that thousands of them cost little memory."""
+
+    def __init__(self, pods: Iterable[Json], container: str) -> None:
+        self.ready = 0
+        self.findings: dict[str, Finding] = {}
+        self.count_on = collections.Counter[str]()
+        self.version_on: dict[str, str] = {}
+        self.versions = collections.Counter[str]()
+        for pod in pods:
+            node = pod["spec"].get("nodeName", "")
+            self._add_state(node, pod)
+            if dig(pod, "status", "phase") not in ("Pending", "Succeeded", "Failed"):
+                self._add_version(node, pod, container)
+
+    def _add_state(self, node: str, pod: Json) -> None:
+        if pod_states.is_ready(pod):
+            self.ready += 1
+            self.findings[node] = OK
             return
-        containers = (*state.get("initContainerStatuses", ()), *state.get("containerStatuses", ()))
-        reasons = ((container.get("state") or {}).get("waiting", {}).get("reason") for container in containers)
-        reason = next(filter(None, reasons), None)
+        reason = next(
+            filter(None, (dig(each, "state", "waiting", "reason") for each in pod_states.containers(pod))), ""
+        )
         cause = f"{pod['metadata']['name']} is not ready" + (f" ({reason})" if reason else "")
-        self._pods.setdefault(node, Finding("not-ready", cause))
+        self.findings.setdefault(node, Finding("not-ready", cause))
+
+    def _add_version(self, node: str, pod: Json, container: str) -> None:
+        containers = pod["spec"]["containers"]
+        main = next((each for each in containers if each["name"] == container), containers[0])
+        self.version_on[node] = version = version_of(main.get("image", ""))
+        self.versions[version] += 1
+        self.count_on[node] += 1

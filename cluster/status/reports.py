@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import pydantic
 
@@ -31,6 +31,23 @@ class KarmadaReport(Published):
     error: str | None = None
 
 
+class PathFinding(Published):
+    kind: str
+    family: str = ""
+    node: str
+    peer: str = ""
+    both_ways: bool = False
+    size: int | None = None
+    message: str
+
+
+class PathsReport(Published):
+    nodes: int
+    error: str | None = None
+    counts: dict[str, int]
+    findings: tuple[PathFinding, ...]
+
+
 class DnsVerdict(Report):
     type: str
     status: Literal["True", "False", "Unknown"]
@@ -42,13 +59,29 @@ class DnsVerdict(Report):
     unknown: int
     only_core_dns_node: str | None = None
     karmada: KarmadaReport | None = None
+    paths: PathsReport | None = None
+
+
+class Probing(Published):
+    error: str | None = None
+    # Only whether there are any, since 5,000 heartbeats are held at once.
+    losses: Annotated[bool, pydantic.BeforeValidator(bool)] = False
+
+
+class Heartbeat(Published):
+    format: Literal[1]
+    dns: Literal["ok", "degraded", "failing", "unknown"]
+    error: str | None = None
+    stopping: bool = False
+    paths: Probing | None = None
 
 
 class DetectorSettings(pydantic.BaseModel):
     """The running detector's own settings, which may differ from a stack file's."""
 
     condition_type: str
-    stale_threshold_seconds: float
+    stale_threshold_seconds: pydantic.FiniteFloat
+    path_port: int | None = None
 
 
 Model = TypeVar("Model", bound=pydantic.BaseModel)
@@ -74,8 +107,3 @@ def detector_settings(daemon_set: Json) -> DetectorSettings | None:
     variables = daemon_set["spec"]["template"]["spec"]["containers"][0].get("env") or ()
     values = {variable["name"]: variable.get("value") for variable in variables}
     return parse(DetectorSettings, values.get(constants.DNS_DETECTOR_SETTINGS_VARIABLE))
-
-
-def condition(owner: Json, condition_type: str) -> Json:
-    conditions = (owner.get("status") or {}).get("conditions") or ()
-    return next((one for one in conditions if one.get("type") == condition_type), {})

@@ -3,6 +3,7 @@
 from eyewall.changes import outline
 from eyewall.components.part import NODE_HEALTH, OpenPort, Part
 from eyewall.config import ClusterConfig, constants
+from eyewall.config.names import selector_in_any_naming
 
 
 def part(config: ClusterConfig) -> Part:
@@ -22,8 +23,38 @@ def part(config: ClusterConfig) -> Part:
         ports=_ports(config),
         daemon_set=config.names.cilium.daemon_set,
         companion=config.names.envoy.name,
+        workloads=_workloads(config),
         serves_services=True,
     )
+
+
+def _workloads(config: ClusterConfig) -> list[outline.Workload]:
+    return [
+        outline.Workload(
+            "Cilium",
+            "DaemonSet",
+            config.names.cilium.daemon_set,
+            config.image("cilium_agent"),
+            selector_in_any_naming(lambda names: names.cilium.agent_selector),
+            container=config.names.cilium.agent_container,
+        ),
+        outline.Workload(
+            "Envoy",
+            "DaemonSet",
+            config.names.envoy.name,
+            config.image("cilium_envoy"),
+            selector_in_any_naming(lambda names: names.envoy.selector),
+            is_declared=config.runs_envoy_daemon_set,
+        ),
+        outline.Workload(
+            "Cilium operator",
+            "Deployment",
+            config.names.cilium.operator,
+            config.image("cilium_operator"),
+            selector_in_any_naming(lambda names: names.cilium.operator_selector),
+            same_version_as=config.names.cilium.daemon_set,
+        ),
+    ]
 
 
 def _ports(config: ClusterConfig) -> list[OpenPort]:

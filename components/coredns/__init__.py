@@ -3,6 +3,7 @@
 from eyewall.changes import outline
 from eyewall.components.part import Part
 from eyewall.config import ClusterConfig
+from eyewall.config.names import selector_in_any_naming
 
 
 def part(config: ClusterConfig) -> Part:
@@ -16,6 +17,15 @@ def part(config: ClusterConfig) -> Part:
         provides=outline.DNS,
         after=(*outline.HOST_NETWORK, outline.SERVICE_PROXY, outline.POD_NETWORK),
         protected_from="all",
+        workloads=[
+            outline.Workload(
+                "CoreDNS",
+                "Deployment",
+                config.names.coredns.name,
+                config.image("coredns"),
+                selector_in_any_naming(lambda names: names.coredns.selector),
+            )
+        ],
         outage="no name would resolve until new pods are ready",
         how_to_leave="set coredns.external to true",
         when_turned_off="No pod resolves a name until something else serves DNS.",

@@ -3,6 +3,7 @@
 from eyewall.changes import outline
 from eyewall.components.part import OpenPort, Part
 from eyewall.config import ClusterConfig
+from eyewall.config.names import selector_in_any_naming
 
 
 def part(config: ClusterConfig) -> Part:
@@ -19,5 +20,14 @@ def part(config: ClusterConfig) -> Part:
         outage="every node would lose its network agent at once",
         how_to_leave="set networking to none",
         ports=[OpenPort("UDP", config.flannel.tunnel_port, "VXLAN tunnel")],
+        workloads=[
+            outline.Workload(
+                "flannel",
+                "DaemonSet",
+                config.names.flannel.name,
+                config.image("flannel"),
+                selector_in_any_naming(lambda names: names.flannel.selector),
+            )
+        ],
         daemon_set=config.names.flannel.name,
     )

@@ -3,6 +3,7 @@
 from eyewall.changes import outline
 from eyewall.components.part import Part
 from eyewall.config import ClusterConfig
+from eyewall.config.names import selector_in_any_naming
 
 
 def part(config: ClusterConfig) -> Part:
@@ -12,5 +13,14 @@ def part(config: ClusterConfig) -> Part:
         runner="ours" if config.runs_hubble_relay else "off",
         builder=f"{__name__}.build",
         component="HubbleRelay",
+        workloads=[
+            outline.Workload(
+                "Hubble Relay",
+                "Deployment",
+                config.names.hubble.relay,
+                config.image("hubble_relay"),
+                selector_in_any_naming(lambda names: names.hubble.relay_selector),
+            )
+        ],
         after=outline.WORKING_NETWORK,
     )

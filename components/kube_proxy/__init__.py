@@ -3,6 +3,7 @@
 from eyewall.changes import outline
 from eyewall.components.part import NODE_HEALTH, Part
 from eyewall.config import ClusterConfig, addresses, proxy_options
+from eyewall.config.names import selector_in_any_naming
 
 
 def part(config: ClusterConfig) -> Part:
@@ -22,6 +23,15 @@ def part(config: ClusterConfig) -> Part:
         protected_from="all",
         ports=[] if addresses.is_loopback(health_host) else [NODE_HEALTH._replace(port=health_port)],
         daemon_set=config.names.kube_proxy.name,
+        workloads=[
+            outline.Workload(
+                "kube-proxy",
+                "DaemonSet",
+                config.names.kube_proxy.name,
+                config.image("kube_proxy"),
+                selector_in_any_naming(lambda names: names.kube_proxy.selector),
+            )
+        ],
         serves_services=True,
         outage="every node would stop following Services at once",
         how_to_leave="set kubeProxy.external to true",

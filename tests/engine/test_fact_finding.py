@@ -12,6 +12,8 @@ from eyewall.cli.main import main
 from eyewall.cluster import errors, fact_finding, pod_states
 from eyewall.cluster.client import Client, connect
 from eyewall.cluster.survey import survey_cluster
+from eyewall.config import constants
+from eyewall.config.names import TYPHOON
 from sandbox.api import path
 from sandbox.control_plane import CONTEXT
 from sandbox.stack import NAME, Stack
@@ -72,7 +74,7 @@ def test_an_install_of_ours_draws_no_remark(plane):
 
 
 def test_any_one_read_may_fail_and_only_that_fact_is_lost(plane, monkeypatch):
-    asked, failing, request = [], None, Client.request
+    asked, failing, request = [], None, Client._exchange
 
     def flaky(self, method, url, *more, **options):
         asked.append(url)
@@ -80,7 +82,7 @@ def test_any_one_read_may_fail_and_only_that_fact_is_lost(plane, monkeypatch):
             raise errors.ApiError(429, "Too many requests.")
         return request(self, method, url, *more, **options)
 
-    monkeypatch.setattr(Client, "request", flaky)
+    monkeypatch.setattr(Client, "_exchange", flaky)
     chosen, planned = config(**SETTINGS), inventory(**SETTINGS)
     with connect(str(plane.kubeconfig), CONTEXT) as client:
         whole = fact_finding.gather(client, chosen, planned)
@@ -119,8 +121,8 @@ def test_that_user_can_update_but_not_raise_a_request_unchecked(api, stack, base
 
 
 def test_more_nodes_cost_no_more_requests(api, plane, monkeypatch):
-    asked, request = [], Client.request
-    monkeypatch.setattr(Client, "request", lambda *more, **options: asked.append(1) or request(*more, **options))
+    asked, request = [], Client._exchange
+    monkeypatch.setattr(Client, "_exchange", lambda *more, **options: asked.append(1) or request(*more, **options))
     survey(plane.kubeconfig)
     with_two = len(asked)
     names = [f"spare{number}" for number in range(10)]
@@ -132,16 +134,76 @@ def test_more_nodes_cost_no_more_requests(api, plane, monkeypatch):
 
 
 @pytest.fixture
-def status(plane, capsys, tmp_path):
-    def run():
+def whole_status(plane, capsys, tmp_path):
+    def run(*flags, **settings):
         file = tmp_path / "stack.json"
-        file.write_text(json.dumps(ENDPOINT | SETTINGS))
-        code = main(["status", str(file), "--kubeconfig", str(plane.kubeconfig), "--context", CONTEXT, "--json"])
+        file.write_text(json.dumps(ENDPOINT | SETTINGS | settings))
+        code = main(
+            ["status", str(file), "--kubeconfig", str(plane.kubeconfig), "--context", CONTEXT, "--json", *flags]
+        )
         found = json.loads(capsys.readouterr().out)
         assert code == (not found["healthy"])
+        return found
+
+    return run
+
+
+@pytest.fixture
+def status(whole_status):
+    def run():
+        found = whole_status()
         return [node["agent"] for node in found["nodes"]], found["problems"]
 
     return run
+
+
+def test_status_shows_the_components_and_waits_for_them(api, whole_status):
+    url = path("deployments", "coredns")
+    replicas = api.get(url)["spec"]["replicas"]
+    api.patch(url, {"spec": {"replicas": 0}})
+    wait_for("CoreDNS to stop", lambda: whole_status()["problems"] == ["CoreDNS has no ready pod."])
+    api.patch(url, {"spec": {"replicas": replicas}})
+    found = whole_status("--wait", "120", cilium={"version": "1.19.10"})
+    assert found["healthy"] and found["kubernetesVersion"] == api.get("/version")["gitVersion"]
+    components = {each["name"]: each for each in found["components"]}
+    assert list(components) == ["kube-proxy", "cilium", "cilium-operator", "coredns"]
+    assert [components["kube-proxy"][key] for key in ("ready", "wanted", "versions")] == [2, 2, {"v1.34.3": 2}]
+    assert "Cilium operator runs 1.19.11, and the stack file says 1.19.10." in found["warnings"]
+
+
+def test_status_names_what_the_user_may_not_list(confined, capsys):
+    assert main(["status", "--kubeconfig", str(confined), "--context", CONTEXT]) == 1
+    assert 'cannot list resource "nodes"' in capsys.readouterr().err
+
+
+def test_status_dates_reports_by_the_api_servers_clock(api, whole_status):
+    """node1 writes only its condition, and node2 a heartbeat too. Their clocks are decades off, each way."""
+    past, future, kind = "2001-01-01T00:00:00.000000Z", "2099-01-01T00:00:00Z", "NamesResolve"
+    for name in ("node1", "node2"):
+        condition = {"type": kind, "status": "True", "lastHeartbeatTime": future}
+        manager = "eyewall-monitor" if name == "node1" else "someone-else"
+        api.patch(
+            path("nodes", f"{name}/status"), {"status": {"conditions": [condition]}}, "strategic", fieldManager=manager
+        )
+    metadata = {
+        "name": "beat",
+        "namespace": constants.NAMESPACE,
+        "labels": {constants.DNS_LEASE_LABEL: "heartbeat"},
+        "annotations": {constants.DNS_HEARTBEAT_ANNOTATION: json.dumps({"format": 1, "dns": "ok"})},
+    }
+    spec = {"holderIdentity": "node2", "renewTime": past}
+    api.apply({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": metadata, "spec": spec})
+
+    with other_daemon_set(api, TYPHOON.dns_detector.name, "example.com/python:3", constants.NAMESPACE) as url:
+
+        def dns_with(threshold):
+            settings = json.dumps({"condition_type": kind, "stale_threshold_seconds": threshold})
+            container = {"name": "main", "env": [{"name": constants.DNS_DETECTOR_SETTINGS_VARIABLE, "value": settings}]}
+            api.patch(url, {"spec": {"template": {"spec": {"containers": [container]}}}}, "strategic")
+            return whole_status()["nodes"]
+
+        assert [node["dns"] for node in dns_with(600)] == ["ok", "ok"]
+        wait_for("both to be old", lambda: all("last reported" in str(node["causes"]) for node in dns_with(1)))
 
 
 def running(api, labels, namespace="kube-system"):

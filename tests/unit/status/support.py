@@ -1,5 +1,6 @@
 """A cluster in memory, behind the real client. Its clock is years from this machine's."""
 
+import collections
 import datetime
 import json
 import types
@@ -44,6 +45,29 @@ def dns_lease(**fields):
     counts = {"nodes": 2, "failing": 0, "degraded": 0, "unknown": 0}
     condition = {"type": TYPE, "status": "True", "reason": TYPE, "message": "Ready nodes: 2"}
     return lease(constants.DNS_VERDICT_ANNOTATION, **counts | condition | fields)
+
+
+def heartbeat(name, age=0, ahead=0, **fields):
+    said = {"dns": "ok", "error": "", "stopping": False, "paths": {"error": "", "losses": []}} | fields
+    found = lease(constants.DNS_HEARTBEAT_ANNOTATION, age, ahead, **said)
+    found["spec"]["holderIdentity"] = name
+    return found
+
+
+def probing(*findings, names=("a", "b"), error=None, **counts):
+    """A cluster whose detectors probe paths, and write their conditions seldom."""
+    listed = collections.Counter(each["kind"] for each in findings)
+    paths = {"nodes": len(names), "error": error, "counts": dict(listed) | counts, "findings": findings}
+    return healthy(names) | {
+        "nodes": [node(name, age=400) for name in names],
+        "heartbeats": [heartbeat(name) for name in names],
+        TYPHOON.dns_detector.name: daemon_set(TYPHOON.dns_detector.name, settings=SETTINGS | {"path_port": 8473}),
+        TYPHOON.dns_detector.lease: dns_lease(paths=paths),
+    }
+
+
+def finding(kind, node, message, peer=""):
+    return {"kind": kind, "family": "IPv4", "node": node, "peer": peer, "message": message}
 
 
 def map_lease(b=None, **fields):

@@ -1,12 +1,25 @@
 """`eyewall status`, on a cluster in memory."""
 
+import json
+
 import pytest
 
 from eyewall.changes.snapshot import Snapshot
 from eyewall.cli.main import main
 from eyewall.config import constants
 from eyewall.config.names import TYPHOON
-from tests.unit.status.support import DEGRADED, TYPE, agent, daemon_set, dns_lease, node, row, with_envoy
+from tests.unit.status.support import (
+    DEFAULTS,
+    DEGRADED,
+    KUBERNETES,
+    TYPE,
+    agent,
+    daemon_set,
+    dns_lease,
+    node,
+    row,
+    with_envoy,
+)
 
 
 def test_a_healthy_cluster(status):
@@ -14,9 +27,13 @@ def test_a_healthy_cluster(status):
         0,
         "Cluster prod at https://api.example.com:6443: healthy\n"
         f"{TYPE}=True (Ready nodes: 2)\n\n"
-        "NODE  AGENT  DNS  DRIFT  CAUSE\n"
-        "a     ok     ok   ok     -\n"
-        "b     ok     ok   ok     -\n",
+        "COMPONENT        READY  VERSION\n"
+        f"API server       -      {KUBERNETES}\n"
+        f"kube-proxy       2/2    {KUBERNETES}\n"
+        f"Cilium           2/2    v{DEFAULTS.cilium.version}\n"
+        f"Cilium operator  2/2    v{DEFAULTS.cilium.version}\n"
+        f"CoreDNS          2/2    v{DEFAULTS.coredns_release}\n\n"
+        "Nodes: 2 healthy\n",
     )
 
 
@@ -45,7 +62,7 @@ CRASHING = {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBac
     ],
 )
 def test_a_node_that_is_unhealthy_or_unknown_fails_with_its_cause(status, changes, expected):
-    code, table = status(changes())
+    code, table = status(changes(), "--all")
     assert (code, row(table, "a")) == (1, "ok ok ok -")
     assert row(table, "b").startswith(expected)
 
@@ -74,7 +91,7 @@ def test_a_stack_file_says_what_is_off_on_purpose(status):
         "reports": [],
         TYPHOON.dns_detector.name: None,
     }
-    code, table = status(bare, file={"networking": "flannel", "monitors": {"dns": {"enable": False}}})
+    code, table = status(bare, "--all", file={"networking": "flannel", "monitors": {"dns": {"enable": False}}})
     assert (code, row(table, "a")) == (0, "ok off off -")
     assert status(bare)[0] == 1
 
@@ -94,7 +111,7 @@ def test_agents_that_select_no_node_are_a_problem(status):
 
 def test_a_node_outside_the_detectors_selector_is_not_unknown(status):
     elsewhere = {TYPHOON.dns_detector.name: daemon_set(TYPHOON.dns_detector.name, nodeSelector={"pool": "x"})}
-    code, table = status(elsewhere | second_node(None))
+    code, table = status(elsewhere | second_node(None), "--all")
     assert (code, row(table, "b")) == (0, "ok off ok -")
 
 
@@ -108,3 +125,46 @@ def test_a_stack_file_says_whether_envoy_has_pods_of_its_own(status):
     assert status(with_envoy(), file={"naming": "typhoon"})[0] == 0
     code, table = status({}, file={"naming": "upstream"})
     assert (code, "has no DaemonSet named cilium-envoy" in table) == (1, True)
+
+
+def test_json_keeps_its_fields_and_every_node(status):
+    code, printed = status({"nodes": [node("b", "False", message="CoreDNS: no ready pod"), node("a")]}, "--json")
+    document = json.loads(printed)
+    assert (code, document["format"], document["healthy"], document["paths"]) == (1, 1, False, None)
+    assert document.keys() >= {"context", "server", "unfinishedRollout", "problems", "warnings"}
+    counts = {"nodes", "failing", "degraded", "unknown"}
+    assert document["dns"].keys() == counts | {
+        "time",
+        "type",
+        "status",
+        "reason",
+        "message",
+        "onlyCoreDnsNode",
+        "karmada",
+    }
+    assert document["nodes"][0]["healthy"]
+    assert document["nodes"][1] == {
+        "name": "b",
+        "healthy": False,
+        "ready": True,
+        "agent": "ok",
+        "proxy": "ok",
+        "paths": "off",
+        "dns": "failing",
+        "drift": "ok",
+        "driftSteps": [],
+        "kernelChecked": True,
+        "causes": ["CoreDNS: no ready pod"],
+        "followsFrom": [],
+    }
+    proxy = {"name": "kube-proxy", "kind": "DaemonSet", "external": False, "ready": 2, "wanted": 2}
+    assert document["components"][0] == proxy | {"versions": {KUBERNETES: 2}}
+
+
+@pytest.mark.parametrize(
+    ("refused", "words"),
+    [("nodes", "/nodes"), ("heartbeats", "/leases"), ("kube-proxy pods", "/pods"), ("cilium", "/daemonsets/cilium")],
+)
+def test_a_read_that_is_refused_is_named(status, refused, words):
+    code, printed = status({refused: 403})
+    assert code == 1 and printed.startswith("error: ") and words in printed
