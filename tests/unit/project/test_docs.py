@@ -14,6 +14,7 @@ from eyewall.config.model import ClusterSettings
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SHIPPED = ["config", "changes", "cluster", "components", "monitors", "cli", "testing"]
 SETTINGS = {path for path, _ in base.walk(ClusterSettings)} | stack.SECRET_KEYS.keys()
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 STACK_EXAMPLES = [
@@ -52,6 +53,22 @@ def test_commands_flags_and_settings_exist(page, capsys):
             assert all(flag in usage for flag in re.findall(r"--[a-z-]+", rest)), code
         for setting in re.findall(r"pulumi config set (?:--\w+ )*'?([a-z][\w.]*)(?![\w.:])", code):
             assert setting in SETTINGS or setting.startswith("cilium.extraConfig"), code
+
+
+@each_page
+def test_source_files_exist(page):
+    folders = "|".join([*SHIPPED, "sandbox", "tests", "benchmarks", "examples"])
+    named = [code for code in code_in(page) if re.fullmatch(rf"({folders})/[\w./-]*", code)]
+    assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_the_pages_that_messages_name_exist():
+    named = set()
+    for folder in SHIPPED:
+        for source in (ROOT / folder).rglob("*.py"):
+            named.update(re.findall(r"(?<![\w/])docs/[\w-]+\.md", source.read_text()))
+    assert "docs/adoption.md" in named
+    assert [page for page in named if not (ROOT / page).exists()] == []
 
 
 @pytest.mark.parametrize("example", STACK_EXAMPLES)
