@@ -1,8 +1,8 @@
 """The program of a probe pod. Its arguments, joined, are a task in JSON.
 
 A responder answers other probes until it is stopped. A prober runs its checks, leaves its verdict where the kubelet
-reports it, and exits. The text of this file is the pod's command, so it needs the standard library alone, and must
-hold no dollar sign, which the kubelet would expand.
+reports it, and exits. The text of `echo.py` and of this file is the pod's command, so it needs the standard library
+alone, and must hold no dollar sign, which the kubelet would expand.
 """
 
 import contextlib
@@ -18,6 +18,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from eyewall.monitors.echo import Echo, answer_probes, datagram_socket
+
 _ANSWER_SECONDS = 1
 _QUICK_TRIES = 6
 _WORKERS = 16
@@ -25,10 +27,6 @@ _WORKERS = 16
 # run at once, so that bad luck in picking backends does not look like a fault.
 _TRIES_AT_ONCE = dict.fromkeys(("apiserver", "name", "zone", "any-answer"), 6)
 _MOST_CAUSES = 3
-# Linux's socket options for each family: their level, the one that forbids fragments, and the path's MTU.
-_OPTIONS = {socket.AF_INET: (socket.IPPROTO_IP, 10, 14), socket.AF_INET6: (socket.IPPROTO_IPV6, 23, 24)}
-_NEVER_FRAGMENT = 2
-_HEADER_BYTES = {socket.AF_INET: 28, socket.AF_INET6: 48}
 _ANSWER, _CALL_BACK = b"a", b"c"
 
 
@@ -36,55 +34,28 @@ class CheckError(Exception):
     """Its text is the cause."""
 
 
-def _udp_to(host: str, port: int) -> tuple[socket.socket, int]:
-    """A socket that never fragments, and the largest packet that this pod would send there."""
-    link = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
-    level, fragments, mtu = _OPTIONS[link.family]
-    link.setsockopt(level, fragments, _NEVER_FRAGMENT)
-    link.settimeout(_ANSWER_SECONDS)
-    link.connect((host, port))
-    return link, link.getsockopt(level, mtu)
-
-
 class Peer:
     """Both ends of the exchange between probes. `token` keeps them from answering anyone else."""
 
     def __init__(self, token: str, port: int) -> None:
         self._token, self._port = token.encode(), port
-        self._mtus: dict[str, int] = {}
         self._tries: dict[str, int] = {}
 
     def listen(self) -> None:
-        for family in _OPTIONS:
+        for family in (socket.AF_INET, socket.AF_INET6):
             # A node may lack one family.
             with contextlib.suppress(OSError):
-                _start(self._echo, self._bound(family, socket.SOCK_DGRAM))
-                server = self._bound(family, socket.SOCK_STREAM)
+                _start(answer_probes, self._bound(datagram_socket(family)), self._token)
+                server = self._bound(socket.socket(family))
                 server.listen(1024)
                 _start(self._accept, server)
 
-    def _bound(self, family: socket.AddressFamily, kind: socket.SocketKind) -> socket.socket:
-        server = socket.socket(family, kind)
+    def _bound(self, server: socket.socket) -> socket.socket:
+        family = server.family
         if family == socket.AF_INET6:
             server.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
-        if kind == socket.SOCK_DGRAM:
-            server.setsockopt(*_OPTIONS[family][:2], _NEVER_FRAGMENT)
         server.bind(("", self._port))
         return server
-
-    def _mtu_to(self, host: str) -> int:
-        """Kept from the first look, since the kernel lowers it after a router has refused a packet."""
-        if host not in self._mtus:
-            link, self._mtus[host] = _udp_to(host, self._port)
-            link.close()
-        return self._mtus[host]
-
-    def _echo(self, server: socket.socket) -> None:
-        while True:
-            with contextlib.suppress(OSError):
-                packet, sender = server.recvfrom(65535)
-                if packet.startswith(self._token) and len(packet) >= len(self._token) + 4:
-                    server.sendto(packet[:-4] + self._mtu_to(sender[0]).to_bytes(4), sender)
 
     def _accept(self, server: socket.socket) -> None:
         while True:
@@ -114,27 +85,16 @@ class Peer:
 
     def small_packets(self, host: str) -> None:
         """A datagram there and back, then a connection from each side."""
-        self._exchange(host, 0)
+        Echo(host, self._port, self._token, _ANSWER_SECONDS).small()
         self.call(host, _CALL_BACK)
 
     def large_packets(self, host: str) -> None:
-        # Pods differ in their MTU while it is being changed. TCP then uses the smaller one too.
-        size = min(self._mtu_to(host), self._exchange(host, 0), 65535)
+        echo = Echo(host, self._port, self._token, _ANSWER_SECONDS)
+        other_mtu = echo.small()
         try:
-            self._exchange(host, size)
+            echo.full(other_mtu)
         except OSError:
-            raise CheckError(f"packets of {size} bytes, the pods' MTU, do not pass") from None
-
-    def _exchange(self, host: str, size: int) -> int:
-        """Return the other pod's MTU."""
-        link, _ = _udp_to(host, self._port)
-        with link:
-            packet = (self._token + bytes(4)).ljust(size - _HEADER_BYTES[link.family], b"\0")
-            link.send(packet)
-            answer = link.recv(65535)
-        if answer[:-4] != packet[:-4]:
-            raise CheckError("the answer is damaged")
-        return int.from_bytes(answer[-4:])
+            raise CheckError(f"packets of {echo.size} bytes, the pods' MTU, do not pass") from None
 
 
 def ask_apiserver(address: str, authority: str | None = None) -> None:

@@ -3,6 +3,7 @@
 import functools
 import importlib.resources
 import json
+import re
 from collections.abc import Mapping
 
 from eyewall.changes.details import ProbeSettings
@@ -28,7 +29,10 @@ _CONFINED = {
 
 @functools.cache
 def _program() -> str:
-    return importlib.resources.files("eyewall.monitors").joinpath("probe.py").read_text(encoding="utf-8")
+    """Two modules as one text, in which the second has no need to import the first."""
+    folder = importlib.resources.files("eyewall.monitors")
+    text = "".join(folder.joinpath(name).read_text(encoding="utf-8") for name in ("echo.py", "probe.py"))
+    return re.sub(r"(?m)^from eyewall\.monitors\.echo import .*\n", "", text)
 
 
 def _container(name: str, image: str, command: list[str], memory: str) -> Json:

@@ -38,6 +38,7 @@ def spec(
     tolerations: Iterable[core.TolerationArgs],
     volumes: Sequence[core.VolumeArgs] = (),
     mounts: Sequence[core.VolumeMountArgs] = (),
+    ports: Sequence[core.ContainerPortArgs] = (),
     security_context: core.SecurityContextArgs | None = None,
 ) -> core.PodSpecArgs:
     """`name` is that of the ServiceAccount and of the ConfigMap with the code."""
@@ -54,7 +55,7 @@ def spec(
             pods.env("MALLOC_ARENA_MAX", "2"),
             *env,
         ],
-        ports=[pods.port(PORT_NAME, port)],
+        ports=[pods.port(PORT_NAME, port), *ports],
         startup_probe=core.ProbeArgs(http_get=health, period_seconds=2, timeout_seconds=5, failure_threshold=90),
         liveness_probe=core.ProbeArgs(http_get=health, period_seconds=20, timeout_seconds=10, failure_threshold=3),
         resources=resources,

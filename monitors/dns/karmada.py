@@ -9,7 +9,7 @@ from pathlib import Path
 
 from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.addresses import HostNames
-from eyewall.monitors.dns.reporter import Trouble
+from eyewall.monitors.dns.trouble import Trouble
 from eyewall.monitors.runtime.kube import Address, ApiError, Client, Json
 from eyewall.monitors.runtime.process import timestamp
 
@@ -34,7 +34,7 @@ class Karmada:
         if condition == self._sent and time.monotonic() - self._sent_at < RECHECK_SECONDS:
             return
         self._sent = {}
-        try:
+        with self.trouble.attempt():
             # Read each time: the kubelet replaces the files when the Secret changes.
             access = json.loads((self._directory / "access.json").read_text())
             if not self.addresses:
@@ -44,10 +44,6 @@ class Karmada:
             finally:
                 if not self._sent or time.monotonic() - self._resolved_at >= RESOLVE_SECONDS:
                     self._resolve(access["host"])
-        except (ApiError, OSError) as error:
-            self.trouble.set(str(error))
-        else:
-            self.trouble.set("")
 
     def _resolve(self, host: str) -> None:
         self.addresses = self._names.resolve(host) or self.addresses
@@ -71,7 +67,9 @@ class Karmada:
 
     def _set(self, client: Client, prefix: str, condition: Mapping[str, str]) -> None:
         path = f"{prefix}/apis/cluster.karmada.io/v1alpha1/clusters/{self._cluster}"
-        if updated := with_condition(client.get(path), condition):
+        with client.reading("the Cluster"):
+            updated = with_condition(client.get(path), condition)
+        if updated:
             # The object's resourceVersion makes this fail rather than undo a change by Karmada's own controllers.
             client.replace(f"{path}/status", updated)
         self._sent, self._sent_at = condition, time.monotonic()

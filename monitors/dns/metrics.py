@@ -1,7 +1,7 @@
 """The detector's Prometheus metrics."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
@@ -11,7 +11,6 @@ from eyewall.monitors.dns.diagnosis import Cause
 from eyewall.monitors.dns.health import State, Tracker
 from eyewall.monitors.dns.leader import Leader
 from eyewall.monitors.dns.prober import Round
-from eyewall.monitors.dns.reporter import NodeReporter
 from eyewall.monitors.runtime.gauges import gauge
 
 _BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2)
@@ -22,11 +21,16 @@ class Metrics(Collector):
     """Gauges are read when scraped, so a former leader leaves no verdict behind."""
 
     def __init__(
-        self, registry: CollectorRegistry, node: str, tracker: Tracker, reporter: NodeReporter, leader: Leader
+        self,
+        registry: CollectorRegistry,
+        node: str,
+        tracker: Tracker,
+        cannot_report: Callable[[], bool],
+        leader: Leader,
     ) -> None:
         self._node = node
         self._tracker = tracker
-        self._reporter = reporter
+        self._cannot_report = cannot_report
         self._leader = leader
         lookups = Counter(
             "eyewall_dns_lookups", "Lookups of kubernetes.default.", ["node", "result"], registry=registry
@@ -58,8 +62,8 @@ class Metrics(Collector):
         yield _gauge("resolution_ready", "The node's condition.", ("node",), ready)
         faults = {(node, one.value): one is cause for one in Cause}
         yield _gauge("fault", "1 for the place of the node's fault.", ("node", "cause"), faults)
-        failed = {(node,): bool(self._reporter.trouble.error)}
-        yield _gauge("report_failed", "1 while the node's condition cannot be written.", ("node",), failed)
+        failed = {(node,): self._cannot_report()}
+        yield _gauge("report_failed", "1 while the node's condition or heartbeat cannot be written.", ("node",), failed)
 
     def _of_cluster(self) -> Iterator[GaugeMetricFamily]:
         leader, verdict = self._leader, self._leader.verdict

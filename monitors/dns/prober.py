@@ -15,6 +15,7 @@ from eyewall.monitors.dns.settings import Settings
 
 # Every node asks, so a healthy round takes the pods in turns. That bounds the load on a large cluster.
 PODS_PER_HEALTHY_ROUND = 8
+PODS_PER_FAULTY_ROUND = 32
 # A Service with one stale backend loses only a share of the queries.
 QUERIES_PER_SERVICE_ADDRESS = 3
 _MAX_THREADS = 48
@@ -36,15 +37,24 @@ class Prober:
         self._directory = directory
         self._families = {family_of(address) for address in own_addresses}
         self._turn = 0
-        self._ask_all_until = -math.inf
+        self._ask_more_until = self._read_often_until = -math.inf
+        self._failed_pods: list[Server] = []
+        self._last_outcome: object = None
 
     def probe(self) -> Round:
-        self._directory.refresh_if_old()
+        if self._directory.service is None:
+            self._directory.refresh()
         result = self._ask()
+        outcome = (result.resolved, result.fault.cause) if result.fault else None
+        now, threshold = time.monotonic(), self._settings.failure_threshold_seconds
+        if outcome != self._last_outcome:
+            self._last_outcome, self._read_often_until = outcome, now + threshold + self._settings.period_seconds
         if result.fault:
-            self._ask_all_until = time.monotonic() + self._settings.failure_threshold_seconds
-            # In a rollout the silent pod is one that has just left the Service.
-            if self._directory.refresh():
+            self._ask_more_until = now + threshold
+            # In a rollout the silent pod is one that has just left the Service. A lasting fault is not worth a read
+            # in every round, on every node.
+            if self._directory.refresh() if now < self._read_often_until else self._directory.refresh_if_old():
+                self._last_outcome = None
                 return self._ask()
         return result
 
@@ -68,6 +78,7 @@ class Prober:
             pod_replies=tuple(reply.result() for reply in from_pods),
             outside_error=outside.result(),
         )
+        self._failed_pods = [reply.server for reply in seen.pod_replies if reply.error][:PODS_PER_HEALTHY_ROUND]
         return Round(not lookup_error, locate(seen), seconds)
 
     def _timed_lookup(self) -> tuple[str, float]:
@@ -85,7 +96,9 @@ class Prober:
         return [server for server in servers if server.family in self._families]
 
     def _pods_in_turn(self, pods: list[Server]) -> list[Server]:
-        if len(pods) <= PODS_PER_HEALTHY_ROUND or time.monotonic() < self._ask_all_until:
+        count = PODS_PER_FAULTY_ROUND if time.monotonic() < self._ask_more_until else PODS_PER_HEALTHY_ROUND
+        if len(pods) <= count:
             return pods
-        self._turn = (self._turn + PODS_PER_HEALTHY_ROUND) % len(pods)
-        return (pods * 2)[self._turn : self._turn + PODS_PER_HEALTHY_ROUND]
+        self._turn = (self._turn + count) % len(pods)
+        failed = [pod for pod in self._failed_pods if pod in pods]
+        return list(dict.fromkeys([*failed, *(pods * 2)[self._turn : self._turn + count]]))

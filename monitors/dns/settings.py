@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
+from eyewall.monitors.paths.timing import Timing
+
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
@@ -29,6 +31,28 @@ class Settings:
     lease: str
     verdict_annotation: str
     karmada_cluster: str | None
+    # None when the paths are not probed.
+    path_port: int | None
+    # For the Leases that the detectors make.
+    heartbeat_prefix: str
+    roster_prefix: str
+    lease_label: str
+    heartbeat_annotation: str
+
+    @property
+    def timing(self) -> Timing:
+        thresholds = self.failure_threshold_seconds, self.success_threshold_seconds
+        return Timing(self.period_seconds, self.timeout_seconds, *thresholds)
+
+    @property
+    def heartbeat_seconds(self) -> float:
+        """Just over half, which is under two writes a minute by default and leaves several rounds to try again."""
+        return 0.52 * self.stale_threshold_seconds
+
+    @property
+    def silent_after_seconds(self) -> float:
+        """A little short of the threshold, so that the verdict that says so is out by then."""
+        return 0.92 * self.stale_threshold_seconds
 
 
 @dataclasses.dataclass(frozen=True)

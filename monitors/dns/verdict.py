@@ -2,13 +2,12 @@
 
 import collections
 import dataclasses
-import datetime
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from eyewall.monitors.dns import health
 from eyewall.monitors.dns.diagnosis import DnsService
-from eyewall.monitors.dns.health import Health, State
+from eyewall.monitors.dns.health import State
 
 REASON_UNKNOWN = "ServiceDomainNameResolutionUnknown"
 
@@ -40,12 +39,9 @@ class Verdict:
         }
 
 
-def judge(nodes: Iterable[Mapping[str, Any]], condition_type: str, stale_seconds: float, now: float) -> Verdict:
-    counts = collections.Counter(
-        health_of(find_condition(node, condition_type), stale_seconds, now).state
-        for node in nodes
-        if find_condition(node, "Ready").get("status") == "True"
-    )
+def judge(states: Iterable[State]) -> Verdict:
+    """`states` has one for each Ready node."""
+    counts = collections.Counter(states)
     return Verdict({state: counts[state] for state in State})
 
 
@@ -53,13 +49,6 @@ def find_condition(owner: Mapping[str, Any], condition_type: str) -> Mapping[str
     """The condition of that type, or an empty one."""
     conditions = (owner.get("status") or {}).get("conditions") or ()
     return next((condition for condition in conditions if condition.get("type") == condition_type), {})
-
-
-def health_of(condition: Mapping[str, Any], stale_seconds: float, now: float) -> Health:
-    heartbeat = condition.get("lastHeartbeatTime")
-    if not heartbeat or now - datetime.datetime.fromisoformat(heartbeat).timestamp() > stale_seconds:
-        return Health(State.UNKNOWN)
-    return Health.from_condition(condition)
 
 
 def only_node(service: DnsService | None, ready_nodes: int) -> str:

@@ -21,6 +21,8 @@ __all__ = ["Address", "ApiError", "Client", "Json", "unlogged"]
 Json = dict[str, Any]
 
 SERVICE_ACCOUNT_DIR = "/var/run/secrets/kubernetes.io/serviceaccount"
+# The API server names a write's manager after its user agent.
+MANAGER = "eyewall-monitor"
 PAGE_SIZE = 500
 RELEARN_SECONDS = 300
 # A whole list comes in one answer, which for 5,000 Nodes is tens of megabytes.
@@ -168,6 +170,10 @@ class Client:
             self._relearn_at = time.monotonic() + RELEARN_SECONDS
 
     @property
+    def has_learnt_addresses(self) -> bool:
+        return self._relearn_at > 0
+
+    @property
     def addresses(self) -> list[Address]:
         """Every address known, the one in use first."""
         return list(self._connections.addresses)
@@ -178,7 +184,7 @@ class Client:
 
     def headers(self) -> dict[str, str]:
         token = self._token()
-        return {"User-Agent": "eyewall-monitor"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        return {"User-Agent": MANAGER} | ({"Authorization": f"Bearer {token}"} if token else {})
 
     def open_stream(self, deadline: float) -> tuple[Address, TimedSocket]:
         """A connection of the caller's own, to be upgraded to another protocol. Raises OSError."""

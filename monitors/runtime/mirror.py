@@ -10,7 +10,8 @@ from typing import Generic, TypeVar
 
 from eyewall.monitors.runtime.kube import ApiError, Client, Json, unlogged
 
-_WATCH_SECONDS = 1800
+# Each new watch is a request, and a dead one is noticed by its silence.
+_WATCH_SECONDS = 86400
 _LONGEST_PAUSE_SECONDS = 30
 # Stamps and the Date header are in whole seconds.
 _FUTURE_SECONDS = 5
@@ -39,7 +40,7 @@ class Mirror(Generic[Digest]):
     """`digest` gets an object, its last digest, and whether the change has just happened or was found in a list."""
 
     def __init__(
-        self, client: Client, path: str, selector: str, digest: Callable[[Json, Digest | None, bool], Digest]
+        self, client: Client, path: str, digest: Callable[[Json, Digest | None, bool], Digest], **selectors: str
     ) -> None:
         self.digests: dict[str, Digest] = {}
         # Why the digests may be out of date. They are of no use before the first list has ended.
@@ -47,7 +48,7 @@ class Mirror(Generic[Digest]):
         self.listed = threading.Event()
         self._client = client
         self._path = path
-        self._selector = selector
+        self._selectors = selectors
         self._digest = digest
         self._version = ""
         self._stopped = threading.Event()
@@ -57,7 +58,8 @@ class Mirror(Generic[Digest]):
 
     def stop(self) -> None:
         self._stopped.set()
-        self.digests.clear()
+        # The watch ends only with its next event, and must not hold the memory until then.
+        self.digests = {}
 
     def _run(self) -> None:
         pause = 1
@@ -84,7 +86,7 @@ class Mirror(Generic[Digest]):
 
     def _list(self) -> None:
         gone = set(self.digests)
-        with contextlib.closing(self._client.cached(self._path, labelSelector=self._selector)) as listing:
+        with contextlib.closing(self._client.cached(self._path, **self._selectors)) as listing:
             try:
                 while not self._stopped.is_set():
                     gone.discard(self._take(next(listing), is_news=False))
@@ -95,7 +97,7 @@ class Mirror(Generic[Digest]):
                 self.listed.set()
 
     def _watch(self) -> None:
-        query = {"labelSelector": self._selector, "timeoutSeconds": str(_WATCH_SECONDS)}
+        query = self._selectors | {"timeoutSeconds": str(_WATCH_SECONDS)}
         if self._stopped.is_set():
             return
         events = self._client.watch(self._path, self._resumed, resourceVersion=self._version, **query)

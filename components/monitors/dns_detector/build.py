@@ -13,16 +13,16 @@ from eyewall.config import ClusterConfig, path_policy
 
 def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
     names = config.names.dns_detector
-    confinement = admission.enforced(config, [rights.policy(config)])
+    confinement = admission.enforced(config, rights.policies(config))
     needs = [
         Declared(objects.service_account(names.name)),
         Declared(workload.code().config_map(objects.metadata(names.name), inputs)),
-        # The right to write to nodes is created after the policy that narrows it, and so is deleted before it.
+        # The rights are created after the policies that narrow them, and so are deleted before them.
         Declared(rights.cluster_role(config), after=confinement),
         Declared(objects.cluster_role_binding(names.name), after=confinement),
-        Declared(rights.role(config, workload.service_names(config))),
-        Declared(objects.role_binding(names.name)),
-        # The detectors fill it in. Declaring it means that it is deleted with them, along with their last verdict.
+        Declared(rights.role(config, workload.service_names(config)), after=confinement),
+        Declared(objects.role_binding(names.name), after=confinement),
+        # The detectors fill it in. Declaring it means that it is deleted with them, with their verdict and Leases.
         Declared(coordination.LeaseInitArgs(metadata=objects.metadata(names.lease))),
     ]
     if path_policy.is_declared(config):

@@ -16,8 +16,8 @@ def cluster_role(config: ClusterConfig) -> rbac.ClusterRoleInitArgs:
     return objects.cluster_role(
         config.names.dns_detector.name,
         [
-            # Each detector reads its own node's condition when it starts, and the leader reads all of them.
-            objects.rule("", "nodes", "get list"),
+            # Each detector reads its own node's condition when it starts, and the leader follows all of them.
+            objects.rule("", "nodes", "get list watch"),
             # The admission policy narrows this to one condition of one node.
             objects.rule("", "nodes/status", "patch"),
             # The API servers' own addresses, for when Services fail.
@@ -32,13 +32,38 @@ def role(config: ClusterConfig, service_names: list[str]) -> rbac.RoleInitArgs:
         [
             objects.rule("", "services", "get", service_names),
             objects.rule("discovery.k8s.io", "endpointslices", "list"),
-            objects.rule("coordination.k8s.io", "leases", "get create update", [config.names.dns_detector.lease]),
+            objects.rule("coordination.k8s.io", "leases", "update", [config.names.dns_detector.lease]),
+            # Heartbeats and rosters have names that RBAC cannot list. The admission policy allows only those.
+            objects.rule("coordination.k8s.io", "leases", "get list watch create patch delete"),
             objects.rule("", "events", "create"),
         ],
     )
 
 
-def policy(config: ClusterConfig) -> admissionregistration.ValidatingAdmissionPolicyInitArgs:
+def policies(config: ClusterConfig) -> list[admissionregistration.ValidatingAdmissionPolicyInitArgs]:
+    return [_node_policy(config), _lease_policy(config)]
+
+
+def _lease_policy(config: ClusterConfig) -> admissionregistration.ValidatingAdmissionPolicyInitArgs:
+    """Any detector may come to lead, and then writes the rosters and deletes the heartbeats of nodes that are gone."""
+    names = config.names.dns_detector
+    name = "(request.operation == 'DELETE' ? oldObject : object).metadata.name"
+    own_nodes = f"request.userInfo.?extra[?'{_NODE_OF_TOKEN}'].orValue([])"
+    is_own_heartbeat = f"{own_nodes}.exists(node, {name} == '{names.heartbeat_prefix}' + node)"
+    is_roster = f"{name}.matches('^{names.roster_prefix}[0-9]+$')"
+    rules = {
+        "A DNS detector may write no Lease but its own heartbeat, the rosters and the one of the election.": (
+            f"request.operation == 'DELETE' || {name} == '{names.lease}' || {is_roster} || {is_own_heartbeat}"
+        ),
+        "A DNS detector may delete no Lease but heartbeats and rosters.": (
+            f"request.operation != 'DELETE' || {is_roster} || {name}.startsWith('{names.heartbeat_prefix}')"
+        ),
+    }
+    matched = admission.rule("coordination.k8s.io", "leases", "CREATE", "UPDATE", "DELETE")
+    return admission.policy(f"{names.name}-lease", names.name, [matched], rules)
+
+
+def _node_policy(config: ClusterConfig) -> admissionregistration.ValidatingAdmissionPolicyInitArgs:
     """RBAC cannot say "its own node" or "one condition". A write to a node's status can also change its labels."""
     condition_type = config.monitors.dns.condition_type
     rules = {

@@ -31,7 +31,8 @@ _DNSPYTHON = """
 
 def code() -> bundle.Bundle:
     library = (f"dns/{module}.py" for module in _DNSPYTHON.split())
-    return bundle.build("eyewall.monitors.dns.main", ("eyewall/monitors/dns/*.py", *library))
+    own = (f"eyewall/monitors/{files}" for files in ("dns/*.py", "paths/*.py", "echo.py"))
+    return bundle.build("eyewall.monitors.dns.main", (*own, *library))
 
 
 def service_names(config: ClusterConfig) -> list[str]:
@@ -43,6 +44,7 @@ def service_names(config: ClusterConfig) -> list[str]:
 def settings(config: ClusterConfig) -> dict[str, Any]:
     """The fields of the program's `Settings`."""
     dns, coredns, apiserver = config.monitors.dns, config.coredns, config.apiserver
+    names = config.names.dns_detector
     # The detector speaks no TLS, and must not ask in the clear a server that CoreDNS asks in private.
     upstreams = () if coredns.forward.tls_server_name else coredns.upstreams or ()
     fallbacks = upstreams if dns.fallback_resolvers is None else dns.fallback_resolvers
@@ -61,9 +63,14 @@ def settings(config: ClusterConfig) -> dict[str, Any]:
         "fallback_resolvers": [(str(resolver.address), resolver.port) for resolver in fallbacks],
         "control_plane": [(endpoint.host, endpoint.port) for endpoint in control_plane],
         "node_selector": _its_nodes(dns),
-        "lease": config.names.dns_detector.lease,
+        "lease": names.lease,
         "verdict_annotation": constants.DNS_VERDICT_ANNOTATION,
         "karmada_cluster": (dns.karmada.cluster_name or config.cluster_name) if dns.karmada.enable else None,
+        "path_port": names.path_port if dns.paths.enable else None,
+        "heartbeat_prefix": names.heartbeat_prefix,
+        "roster_prefix": names.roster_prefix,
+        "lease_label": constants.DNS_LEASE_LABEL,
+        "heartbeat_annotation": constants.DNS_HEARTBEAT_ANNOTATION,
     }
 
 
@@ -107,6 +114,7 @@ def daemon_set(config: ClusterConfig, endpoint_hash: pulumi.Input[str]) -> apps.
         tolerations=pods.tolerate_all(),
         volumes=volumes,
         mounts=mounts,
+        ports=[pods.port("paths", config.names.dns_detector.path_port, "UDP")] if dns.paths.enable else [],
     )
     annotations = {
         **pod.annotations(code(), config.names.dns_detector.port),

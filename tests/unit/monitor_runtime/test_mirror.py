@@ -28,7 +28,7 @@ def follow(start_server, client_of):
     """Follows once with these answers, and returns the mirror and the versions that it asked for."""
     server = start_server()
     mirror = Mirror(
-        client_of(server), "/things", "", lambda found, _, is_news: (found["metadata"]["resourceVersion"], is_news)
+        client_of(server), "/things", lambda found, _, is_news: (found["metadata"]["resourceVersion"], is_news)
     )
 
     def follow(*answers):

@@ -1,0 +1,58 @@
+"""The leader's part in the paths: who probes whom, and who is to blame."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+
+from eyewall.monitors.dns.census import Member
+from eyewall.monitors.paths import groups
+from eyewall.monitors.paths.alarms import MOST_LISTED, PathAlarms
+from eyewall.monitors.paths.blame import Witness, blame
+from eyewall.monitors.paths.finding import Finding
+from eyewall.monitors.paths.metrics import PathVerdict
+from eyewall.monitors.paths.timing import Timing
+from eyewall.monitors.runtime import events
+from eyewall.monitors.runtime.failures import WRONG_SHAPE
+from eyewall.monitors.runtime.kube import Json
+
+
+class PathWatch:
+    def __init__(self, timing: Timing, sink: events.Events, last: Json, now: float) -> None:
+        """`last` is the last leader's verdict."""
+        inherited: list[Finding] = []
+        self._count = 1
+        with contextlib.suppress(*WRONG_SHAPE):
+            inherited = [Finding.parse(each) for each in last["paths"]["findings"][:MOST_LISTED]]
+            self._count = max(1, int(last["paths"]["groups"]))
+        self._alarms = PathAlarms(timing, sink, inherited, now)
+        self._plan: tuple[Mapping[str, groups.Peer], list[groups.Group]] = ({}, [])
+
+    def judge(self, members: Sequence[Member], error: str, now: float) -> PathVerdict:
+        peers: dict[str, groups.Peer] = {}
+        witnesses: dict[str, Witness] = {}
+        restarting: set[str] = set()
+        for name, _, cordoned, heard, is_silent in members:
+            if not heard or not (report := heard.heartbeat.paths):
+                continue
+            if not heard.heartbeat.stopping:
+                peers[name] = report.as_peer(name)
+            # A cordoned node stays on the rosters, so that it is watched again as soon as it is back.
+            if cordoned:
+                continue
+            if not heard.heartbeat.stopping:
+                witnesses[name] = Witness(report, heard.heard_at, is_silent)
+            elif not is_silent:
+                restarting.add(name)
+        before, divided = self._plan
+        self._count = groups.count_groups(len(members), self._count)
+        if peers.keys() != before.keys() or len(divided) != self._count:
+            divided = groups.divide(peers, self._count)
+        self._plan = peers, divided
+        self._alarms.update(blame(witnesses, divided), witnesses, restarting, now)
+        return self.as_last_seen(error)._replace(nodes=len(witnesses))
+
+    def as_last_seen(self, error: str) -> PathVerdict:
+        return PathVerdict(0, self._count, self._alarms.counts, self._alarms.listed, error)
+
+    def rosters(self) -> Iterator[groups.Roster]:
+        peers, divided = self._plan
+        return (groups.Roster(len(divided), tuple(peers[node] for node in group.probed)) for group in divided)
