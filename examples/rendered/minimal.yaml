@@ -424,6 +424,7 @@ rules:
   verbs:
   - get
   - list
+  - watch
 - apiGroups:
   - ''
   resources:
@@ -684,9 +685,18 @@ rules:
   resources:
   - leases
   verbs:
-  - get
-  - create
   - update
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
 - apiGroups:
   - ''
   resources:
@@ -2119,7 +2129,8 @@ spec:
             30, "stale_threshold_seconds": 60, "condition_type": "ServiceDomainNameResolutionReady", "cluster_domain": "cluster.local",
             "record_type": "A", "service_names": ["coredns"], "outside_name": null, "fallback_resolvers": [], "control_plane":
             [], "node_selector": "kubernetes.io/os=linux", "lease": "cluster-problem-detector-coredns-detector", "verdict_annotation":
-            "eyewall.io/dns-verdict", "karmada_cluster": null}'
+            "eyewall.io/dns-verdict", "karmada_cluster": null, "path_port": 8473, "heartbeat_prefix": "dns-detector-node-",
+            "roster_prefix": "dns-detector-peers-", "lease_label": "eyewall.io/dns-detector", "heartbeat_annotation": "eyewall.io/dns-heartbeat"}'
         - name: POD_IPS
           valueFrom:
             fieldRef:
@@ -2150,6 +2161,9 @@ spec:
         - containerPort: 8081
           name: metrics
           protocol: TCP
+        - containerPort: 8473
+          name: paths
+          protocol: UDP
         resources:
           limits:
             memory: 96Mi
@@ -2390,6 +2404,42 @@ spec:
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector-lease
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:service-name-resolution-detector'
+    name: monitor
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - coordination.k8s.io
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+      resources:
+      - leases
+  validations:
+  - expression: 'request.operation == ''DELETE'' || (request.operation == ''DELETE'' ? oldObject : object).metadata.name ==
+      ''cluster-problem-detector-coredns-detector'' || (request.operation == ''DELETE'' ? oldObject : object).metadata.name.matches(''^dns-detector-peers-[0-9]+$'')
+      || request.userInfo.?extra[?''authentication.kubernetes.io/node-name''].orValue([]).exists(node, (request.operation
+      == ''DELETE'' ? oldObject : object).metadata.name == ''dns-detector-node-'' + node)'
+    message: A DNS detector may write no Lease but its own heartbeat, the rosters and the one of the election.
+    reason: Forbidden
+  - expression: 'request.operation != ''DELETE'' || (request.operation == ''DELETE'' ? oldObject : object).metadata.name.matches(''^dns-detector-peers-[0-9]+$'')
+      || (request.operation == ''DELETE'' ? oldObject : object).metadata.name.startsWith(''dns-detector-node-'')'
+    message: A DNS detector may delete no Lease but heartbeats and rosters.
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   annotations:
@@ -2422,5 +2472,17 @@ metadata:
   name: service-name-resolution-detector
 spec:
   policyName: service-name-resolution-detector
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    pulumi.com/patchFieldManager: eyewall
+    pulumi.com/patchForce: 'true'
+  name: service-name-resolution-detector-lease
+spec:
+  policyName: service-name-resolution-detector-lease
   validationActions:
   - Deny

@@ -20,6 +20,7 @@ class PathWatch:
         """`last` is the last leader's verdict."""
         inherited: list[Finding] = []
         self._count = 1
+        self._notice_seconds = 2 * timing.round
         with contextlib.suppress(*WRONG_SHAPE):
             inherited = [Finding.parse(each) for each in last["paths"]["findings"][:MOST_LISTED]]
             self._count = max(1, int(last["paths"]["groups"]))
@@ -39,7 +40,9 @@ class PathWatch:
             if cordoned:
                 continue
             if not heard.heartbeat.stopping:
-                witnesses[name] = Witness(report, heard.heard_at, is_silent)
+                witnesses[name] = Witness(
+                    report, heard.heard_at, is_silent, now - heard.heard_at < self._notice_seconds
+                )
             elif not is_silent:
                 restarting.add(name)
         before, divided = self._plan

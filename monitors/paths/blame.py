@@ -15,6 +15,8 @@ class Witness(NamedTuple):
     report: PathReport
     heard_at: float
     is_silent: bool = False
+    # Its peers have not yet had the time to notice, should it have just woken from a freeze.
+    has_just_spoken: bool = False
 
 
 class Blamed(NamedTuple):
@@ -67,14 +69,20 @@ class _Case:
 
     def _credible_losses(self, node: str) -> list[Loss]:
         witness = self._witnesses[node]
-        return [] if witness.is_silent else [loss for loss in witness.report.losses if self._is_credible(witness, loss)]
+        if witness.is_silent:
+            return []
+        return [
+            loss._replace(confirmed=False) if loss.refused_for and self._witnesses[loss.peer].has_just_spoken else loss
+            for loss in witness.report.losses
+            if self._is_credible(witness, loss)
+        ]
 
     def _is_credible(self, witness: Witness, loss: Loss) -> bool:
         peer = self._witnesses.get(loss.peer)
         # With another token, the probes went to a detector that has been replaced.
         if (loss.family, loss.size) != (self._family, self._size) or not peer or peer.report.token != loss.token:
             return False
-        # A refusal means that the detector has stopped, unless it has been heard of since. Then a firewall refuses.
+        # A refusal means that the detector has stopped, unless it has been heard of since. Then a filter is at work.
         return not loss.refused_for or peer.heard_at > witness.heard_at - loss.refused_for + 1
 
     def _loss(self, node: str, peer: str) -> Loss | None:

@@ -1,6 +1,7 @@
 """One round of probes: a few peers in turn, and those that have failed, small and full-size, in each family."""
 
 import contextlib
+import socket
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -81,12 +82,21 @@ class PathProber:
         try:
             other_mtu = echo.small()
         except OSError as error:
-            return result._replace(lost=Size.SMALL, refused=isinstance(error, ConnectionRefusedError))
+            refused = isinstance(error, ConnectionRefusedError) or self._is_refused_over_tcp(source, address)
+            return result._replace(lost=Size.SMALL, refused=refused)
         try:
             echo.full(other_mtu)
         except OSError:
             return result._replace(lost=Size.FULL, mtu=echo.size, largest=_largest(echo, streak))
         return result
+
+    def _is_refused_over_tcp(self, source: str, address: str) -> bool:
+        """Tells a hung detector from a lost packet: its kernel still refuses a connection, since nothing listens."""
+        try:
+            socket.create_connection((address, self._port), self._timing.timeout / 4, (source, 0)).close()
+        except OSError as error:
+            return isinstance(error, ConnectionRefusedError)
+        return False
 
     def _forget_who_has_left(self) -> None:
         """A peer that has restarted, or whose node has gone, is silent too. At most one is looked up a round."""

@@ -12,4 +12,4 @@ class Timing(NamedTuple):
     @property
     def round(self) -> float:
         """How long a round takes while packets are lost."""
-        return max(self.period, self.timeout)
+        return max(self.period, 1.25 * self.timeout)
