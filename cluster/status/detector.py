@@ -58,6 +58,16 @@ class Detector:
             return _dns_by_condition(condition), self.paths.without_heartbeat(node)
         return Finding("unknown", _silence(beat, age, has_condition=bool(condition))), self.paths.in_silence(node)
 
+    def judge(self, status: Status) -> None:
+        """After `on` has seen every node."""
+        # The verdict did not come from a cache, so its counts show what a lagging one hides.
+        faulty = status.dns.failing + status.dns.degraded if status.dns else 0
+        if faulty and not any(node.dns.cause for node in status.nodes):
+            status.problems.append(
+                f"The verdict counts a DNS fault on {faulty} of the nodes, which none of them shows."
+            )
+        self.paths.add_notes(status)
+
 
 def _heartbeats(client: Client) -> dict[str, _Beat]:
     # A cache that lags can only make a heartbeat look older.

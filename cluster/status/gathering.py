@@ -62,7 +62,7 @@ def gather(client: Client, expected: Expected) -> Status:
         status.warnings += skew.of_kube_proxy(
             workloads.proxy.pods.version_on, kubelets, status.kubernetes_version or ""
         )
-    detector.paths.add_notes(status)
+    detector.judge(status)
     status.problems += of_the_monitor.problems
     status.warnings += of_the_monitor.warnings
     return status

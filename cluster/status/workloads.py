@@ -78,7 +78,7 @@ class Workloads:
         self.running: list[Running] = []
         for part in expected.parts:
             for workload in expected.workloads[part.key]:
-                if not expected.is_from_a_file or (part.runner != "off" and workload.is_declared):
+                if self._may_run(part, workload):
                     self._look_for(part, workload)
 
         daemon_sets = [each for each in self.running if each.workload.kind == "DaemonSet"]
@@ -96,6 +96,15 @@ class Workloads:
             cnis = " or ".join(part.daemon_set for part in expected.parts if part.provides == outline.POD_NETWORK)
             hint = "If another CNI runs, pass the stack file."
             status.problems.append(f"{constants.NAMESPACE} has no DaemonSet named {cnis}. {hint}")
+
+    def _may_run(self, part: Outline, workload: Workload) -> bool:
+        if self._expected.is_from_a_file:
+            return part.runner != "off" and workload.is_declared
+        if part.provides != outline.POD_NETWORK:
+            return True
+        # Only the first CNI that is found counts. Where another has pods too, they show as second agents.
+        found = next((each.part for each in self.running if each.is_the_agent), None)
+        return part is found if found else workload.name == part.daemon_set
 
     def _look_for(self, part: Outline, workload: Workload) -> None:
         last_runner = self._last_runners.get(part.key)
@@ -132,7 +141,7 @@ class Workloads:
         if self._expected.is_from_a_file:
             return True
         if part.provides == outline.POD_NETWORK:
-            return workload.is_declared and any(each.part is part for each in self.running)
+            return workload.is_declared and workload.name != part.daemon_set
         return self._last_runners.get(part.key) == "ours"
 
     def on(self, node: Json) -> tuple[Finding, Finding]:

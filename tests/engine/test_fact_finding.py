@@ -182,9 +182,8 @@ def test_status_dates_reports_by_the_api_servers_clock(api, whole_status):
     for name in ("node1", "node2"):
         condition = {"type": kind, "status": "True", "lastHeartbeatTime": future}
         manager = "eyewall-monitor" if name == "node1" else "someone-else"
-        api.patch(
-            path("nodes", f"{name}/status"), {"status": {"conditions": [condition]}}, "strategic", fieldManager=manager
-        )
+        url = f"{path('nodes', name)}/status?fieldManager={manager}"
+        api.patch(url, {"status": {"conditions": [condition]}}, "strategic")
     metadata = {
         "name": "beat",
         "namespace": constants.NAMESPACE,

@@ -53,6 +53,12 @@ def test_a_missing_deployment_is_a_problem_where_it_is_known_to_be_wanted(status
     assert notes(status, {"coredns": None}) == ([], [])
 
 
+def test_without_a_file_what_is_left_of_another_cni_is_not_judged(status):
+    assert notes(status, {"flannel": daemon_set("flannel", nodeSelector={"cni": "flannel"})}) == ([], [])
+    flannel = {"cilium": None, "flannel": daemon_set("flannel", {"of": "cilium"})}
+    assert notes(status, flannel | {"cilium-operator": deployment("cilium-operator", 0)}) == ([], [])
+
+
 def test_what_someone_else_runs_only_warns(status):
     down = {"coredns": deployment("coredns", 0), "kube-proxy pods": [pod("kube-proxy", "a", "x:v1.36.0")]}
     record = Snapshot({"kubeProxy": "external", "coredns": "external"}).to_json()

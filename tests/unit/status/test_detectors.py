@@ -77,6 +77,12 @@ def test_a_node_that_probes_no_paths_is_named(status):
     assert "warning: Paths are not probed on b:" in status(with_b(node("b")))[1]
 
 
+def test_a_cache_that_lags_hides_no_fault_that_the_verdict_counts(status):
+    code, table = status({VERDICT: dns_lease(failing=1)})
+    assert code == 1 and "problem: The verdict counts a DNS fault on 1 of the nodes" in table
+    assert "problem:" not in status({VERDICT: dns_lease(failing=1), "nodes": [node("a"), FAILING]})[1]
+
+
 def test_only_the_detectors_own_writes_make_something_fresh():
     silent, labelled = node("a", age=100), dns_lease(age=100)
     labelled["metadata"]["managedFields"][0]["fieldsV1"] = {"f:spec": {"f:renewTime": {}}}
