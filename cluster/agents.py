@@ -49,13 +49,21 @@ def orphans(reads: Reads, known: Sequence[DaemonSet]) -> list[Orphan]:
         return []
     if all(revisions) and len(revisions) <= _MOST_IN_A_SELECTOR:
         selector = f"{_MADE_BY_A_DAEMON_SET},{_REVISION} in ({','.join(revisions)})"
-    return list(_agents_among(reads.everywhere("orphans_elsewhere", "v1", "Pod", labelSelector=selector, **_CACHED)))
+    return list(
+        _agents_among(
+            reads.everywhere("orphans_elsewhere", "v1", "Pod", _is_ownerless, labelSelector=selector, **_CACHED)
+        )
+    )
 
 
 def bare_agents(reads: Reads) -> list[Orphan]:
     """The agents that no DaemonSet made: static pods, and pods made by hand."""
     selector = f"!{_MADE_BY_A_DAEMON_SET},k8s-app in ({','.join(agents.APP_LABELS)})"
-    return list(_agents_among(reads.everywhere("orphans_elsewhere", "v1", "Pod", labelSelector=selector, **_CACHED)))
+    return list(
+        _agents_among(
+            reads.everywhere("orphans_elsewhere", "v1", "Pod", _is_ownerless, labelSelector=selector, **_CACHED)
+        )
+    )
 
 
 def nodes_with_a_pod(client: Client, daemonset: DaemonSet) -> dict[str, str]:
@@ -77,7 +85,7 @@ def _without_other_apps(known: Sequence[DaemonSet]) -> Iterator[str]:
 
 
 def _agents_among(pods: Iterable[Json]) -> Iterator[Orphan]:
-    for pod in (pod for pod in pods if _is_alive(pod) and _is_ownerless(pod)):
+    for pod in filter(_is_alive, pods):
         metadata, images = pod["metadata"], [container["image"] for container in pod["spec"]["containers"]]
         labels = metadata.get("labels", {})
         maker = metadata.get("generateName", "").removesuffix("-") or labels.get("k8s-app", metadata["name"])

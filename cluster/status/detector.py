@@ -112,6 +112,8 @@ def _add_notes(status: Status) -> None:
     if verdict is None:
         status.problems.append("No DNS detector has published a current verdict for the cluster.")
         return
+    if verdict.error:
+        status.problems.append(f"The cluster has no verdict, since {verdict.error}")
     if verdict.karmada and verdict.karmada.error:
         status.problems.append(f"The verdict does not reach Karmada: {verdict.karmada.error}")
     if verdict.only_core_dns_node:

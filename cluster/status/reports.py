@@ -38,6 +38,8 @@ class PathFinding(Published):
     peer: str = ""
     both_ways: bool = False
     size: int | None = None
+    mtu: int | None = None
+    partly: bool = False
     message: str
 
 
@@ -57,6 +59,7 @@ class DnsVerdict(Report):
     failing: int
     degraded: int
     unknown: int
+    error: str | None = None
     only_core_dns_node: str | None = None
     karmada: KarmadaReport | None = None
     paths: PathsReport | None = None

@@ -74,6 +74,7 @@ def test_a_node_that_is_unhealthy_or_unknown_fails_with_its_cause(status, change
         (lambda: {"cilium": None}, 1, "problem: kube-system has no DaemonSet named cilium or flannel."),
         (lambda: {TYPHOON.dns_detector.name: None}, 1, "problem: Eyewall's DNS detector is not installed."),
         (lambda: {TYPHOON.dns_detector.lease: dns_lease(age=200)}, 1, "problem: No DNS detector has published"),
+        (lambda: {TYPHOON.dns_detector.lease: dns_lease(error="it is blind")}, 1, "no verdict, since it is blind"),
         (lambda: {TYPHOON.dns_detector.lease: dns_lease(karmada={"error": "HTTP 403"})}, 1, "Karmada: HTTP 403"),
         (lambda: {TYPHOON.dns_detector.lease: dns_lease(onlyCoreDnsNode="a")}, 0, "warning: Every ready CoreDNS pod"),
     ],
@@ -132,7 +133,7 @@ def test_json_keeps_its_fields_and_every_node(status):
     document = json.loads(printed)
     assert (code, document["format"], document["healthy"], document["paths"]) == (1, 1, False, None)
     assert document.keys() >= {"context", "server", "unfinishedRollout", "problems", "warnings"}
-    counts = {"nodes", "failing", "degraded", "unknown"}
+    counts = {"nodes", "failing", "degraded", "unknown", "error"}
     assert document["dns"].keys() == counts | {
         "time",
         "type",

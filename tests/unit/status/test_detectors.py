@@ -9,6 +9,11 @@ from hypothesis import strategies as st
 from eyewall.cluster.status import clocks, reports
 from eyewall.config import constants
 from eyewall.config.names import TYPHOON
+from eyewall.monitors.dns import diagnosis
+from eyewall.monitors.dns.health import State
+from eyewall.monitors.dns.heartbeat import Heartbeat
+from eyewall.monitors.paths.finding import Finding, Kind
+from eyewall.monitors.paths.report import Loss, PathReport, Size
 from tests.unit.status.support import (
     DEGRADED,
     NOW,
@@ -189,6 +194,23 @@ def test_beyond_the_listed_faults_a_node_with_losses_or_no_heartbeat_is_unknown(
 def test_without_a_current_verdict_on_them_paths_are_unknown(status, changes):
     code, table = status(changes, "--all")
     assert (code, row(table, "a", ["DNS", "PATHS"])) == (1, "ok unknown there is no current verdict on the paths")
+
+
+def test_the_command_reads_what_the_detectors_write(status):
+    pods = tuple(diagnosis.Server(f"fd00::{number}", pod="coredns-x", node="b") for number in range(4))
+    service = diagnosis.DnsService("coredns", (diagnosis.Server("fd01::a"),), pods)
+    lost = tuple(diagnosis.Reply(each, "timed out", delivered=False) for each in pods)
+    cause = str(diagnosis.locate(diagnosis.Observation("", (), service, (), lost)))
+    report = PathReport("token", ("fd00::9",), losses=(Loss("b", "token", "IPv6", Size.SMALL, True, True),))
+    beat = heartbeat("a", **json.loads(Heartbeat(State.DEGRADED, paths=report).as_text()))
+    found = [Finding(kind, "IPv6", "b", size=1300, mtu=1450).as_json() for kind in Kind]
+    changes = probing(*found) | {"heartbeats": [beat], "coredns pods": [pod("coredns", "b", "x")] * 4}
+    changes["nodes"] = [node("a", age=400, reason=DEGRADED, message=cause), node("b")]
+
+    document = json.loads(status(changes, "--json")[1])
+    a, b = document["nodes"]
+    assert (a["dns"], a["paths"], a["followsFrom"]) == ("degraded", "ok", ["b"])
+    assert b["causes"] == [each["message"] for each in found[:3]] and document["paths"]["findings"] == found
 
 
 @seeded(100)
