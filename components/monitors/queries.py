@@ -51,6 +51,10 @@ def allocates_addresses(config: ClusterSettings) -> bool:
     return config.uses_cilium and not config.follows_another_cni
 
 
+def probes_paths(config: ClusterSettings) -> bool:
+    return config.monitors.dns.enable and config.monitors.dns.paths.enable
+
+
 def probes_pod_network(config: ClusterSettings) -> bool:
     """Whether each agent sends probes to a health endpoint on every other node."""
     keys = ("enable-health-checking", "enable-endpoint-health-checking")

@@ -2282,6 +2282,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
   enableDefaultDeny:
     egress: false
     ingress: false
@@ -2296,6 +2298,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease

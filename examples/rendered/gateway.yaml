@@ -2445,6 +2445,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
   enableDefaultDeny:
     egress: false
     ingress: false
@@ -2459,6 +2461,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
 ---
 apiVersion: v1
 kind: Endpoints

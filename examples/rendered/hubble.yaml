@@ -3160,6 +3160,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
   enableDefaultDeny:
     egress: false
     ingress: false
@@ -3174,6 +3176,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute

@@ -2012,6 +2012,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
   enableDefaultDeny:
     egress: false
     ingress: false
@@ -2026,6 +2028,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease

@@ -2327,6 +2327,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
   enableDefaultDeny:
     egress: false
     ingress: false
@@ -2341,6 +2343,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease

@@ -3168,6 +3168,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
   enableDefaultDeny:
     egress: false
     ingress: false
@@ -3182,6 +3184,8 @@ spec:
     - ports:
       - port: '8473'
         protocol: UDP
+      - port: '8473'
+        protocol: TCP
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease
@@ -3223,7 +3227,8 @@ metadata:
   namespace: kube-system
 spec:
   podMetricsEndpoints:
-  - interval: 15s
+  - honorLabels: true
+    interval: 15s
     port: metrics
   selector:
     matchLabels:
@@ -3305,7 +3310,8 @@ metadata:
   namespace: kube-system
 spec:
   podMetricsEndpoints:
-  - interval: 15s
+  - honorLabels: true
+    interval: 10s
     port: metrics
   selector:
     matchLabels:
@@ -3328,33 +3334,37 @@ spec:
     - alert: EyewallClusterDNSFailing
       annotations:
         summary: Service names resolve on no node.
-      expr: max without (container, endpoint, instance, pod) (eyewall_dns_cluster_ready) == 0
+      expr: max without (container, endpoint, instance, pod, node) (eyewall_dns_cluster_ready) == 0
       labels:
         severity: critical
     - alert: EyewallNodeDNSFailing
       annotations:
         summary: 'Service names do not resolve on {{ $labels.node }}. Cause: {{ $labels.cause }}.'
       expr: max without (container, endpoint, instance, pod) (eyewall_dns_fault == 1 and ignoring (cause) eyewall_dns_resolution_ready
-        == 0)
+        == 0 unless min_over_time(eyewall_dns_fault{cause="PodNetwork"}[45s]) == 0) unless (max without (container, endpoint,
+        instance, pod) (eyewall_dns_fault{cause="PodNetwork"}) and ignoring (cause, node, exported_node) max without (container,
+        endpoint, instance, pod, kind, family, node, peer, direction, exported_node) (max_over_time(eyewall_path_fault{kind="CutOff"}[2m])))
       labels:
         severity: critical
     - alert: EyewallNodeDNSDegraded
       annotations:
         summary: 'Some DNS queries fail on {{ $labels.node }}. Cause: {{ $labels.cause }}.'
       expr: max without (container, endpoint, instance, pod) (eyewall_dns_fault == 1 and ignoring (cause) eyewall_dns_resolution_ready
-        == 1)
+        == 1 unless min_over_time(eyewall_dns_fault{cause="PodNetwork"}[45s]) == 0) unless (max without (container, endpoint,
+        instance, pod) (eyewall_dns_fault{cause="PodNetwork"}) and ignoring (cause, node, exported_node) max without (container,
+        endpoint, instance, pod, kind, family, node, peer, direction, exported_node) (max_over_time(eyewall_path_fault{kind="CutOff"}[2m])))
       labels:
         severity: warning
     - alert: EyewallNodeDNSUnknown
       annotations:
         summary: '{{ $value }} Ready nodes have no current word from their DNS detector.'
-      expr: max without (container, endpoint, instance, pod) (eyewall_dns_cluster_nodes{state="unknown"}) > 0
+      expr: max without (container, endpoint, instance, pod, node) (eyewall_dns_cluster_nodes{state="unknown"}) > 0
       for: 5m
       labels:
         severity: warning
     - alert: EyewallDNSDetectorCannotReport
       annotations:
-        summary: The DNS detector on {{ $labels.node }} cannot write its node's condition.
+        summary: The DNS detector on {{ $labels.node }} cannot write its node's condition or its heartbeat.
       expr: max without (container, endpoint, instance, pod) (eyewall_dns_report_failed) == 1
       for: 2m
       labels:
@@ -3369,8 +3379,61 @@ spec:
     - alert: EyewallDNSPodsOnOneNode
       annotations:
         summary: Every ready CoreDNS pod runs on the same node.
-      expr: max without (container, endpoint, instance, pod) (eyewall_dns_pods_on_one_node) == 1
+      expr: max without (container, endpoint, instance, pod, node) (eyewall_dns_pods_on_one_node) == 1
       for: 15m
+      labels:
+        severity: warning
+  - interval: 5s
+    name: eyewall-paths
+    rules:
+    - alert: EyewallNodeCutOff
+      annotations:
+        summary: '{{ $labels.node }} is cut off from the pod network.'
+      expr: max without (container, endpoint, instance, pod, exported_node, kind, family) (label_replace(max_over_time(eyewall_path_fault{kind="CutOff"}[2m]),
+        "node", "$1", "exported_node", "(.+)"))
+      labels:
+        severity: critical
+    - alert: EyewallPodPathBroken
+      annotations:
+        summary: '{{ $labels.family }} packets {{ if eq $labels.direction "both-ways" }}pass neither way between {{ $labels.node
+          }} and {{ $labels.peer }}{{ else }}from {{ $labels.node }} do not reach {{ $labels.peer }}{{ end }}.'
+      expr: max without (container, endpoint, instance, pod, exported_node, kind) (label_replace(max_over_time(eyewall_path_fault{kind="Pair"}[2m]),
+        "node", "$1", "exported_node", "(.+)")) unless ignoring (peer, direction) max without (container, endpoint, instance,
+        pod, exported_node, kind) (label_replace(max_over_time(eyewall_path_fault{kind="CutOff"}[2m]), "node", "$1", "exported_node",
+        "(.+)")) unless ignoring (node, direction) label_replace(max without (container, endpoint, instance, pod, exported_node,
+        kind) (label_replace(max_over_time(eyewall_path_fault{kind="CutOff"}[2m]), "node", "$1", "exported_node", "(.+)")),
+        "peer", "$1", "node", "(.+)")
+      labels:
+        severity: critical
+    - alert: EyewallPodPathLosesLargePackets
+      annotations:
+        summary: 'MTU: {{ $labels.family }} packets over {{ $value }} bytes are lost {{ if $labels.peer }}between {{ $labels.node
+          }} and {{ $labels.peer }}{{ else }}on {{ $labels.node }}{{ end }}.'
+      expr: max without (container, endpoint, instance, pod, exported_node) (label_replace(last_over_time(eyewall_path_largest_packet_bytes[2m]),
+        "node", "$1", "exported_node", "(.+)"))
+      labels:
+        severity: critical
+    - alert: EyewallPodPathNeverInTouch
+      annotations:
+        summary: '{{ $labels.node }} has never been in touch with {{ if $labels.peer }}{{ $labels.peer }}{{ else }}any peer{{
+          end }} over {{ $labels.family }}.'
+      expr: max without (container, endpoint, instance, pod, exported_node, kind, direction) (label_replace(max_over_time(eyewall_path_fault{kind="NeverInTouch"}[2m]),
+        "node", "$1", "exported_node", "(.+)"))
+      labels:
+        severity: warning
+    - alert: EyewallPodPathFaultsUnlisted
+      annotations:
+        summary: '{{ $value }} more path faults have no alert of their own.'
+      expr: max without (container, endpoint, instance, pod, node) (max_over_time((sum without (kind, family, node, peer,
+        direction, exported_node) (eyewall_path_faults{kind!="NeverInTouch"}) - sum without (kind, family, node, peer, direction,
+        exported_node) (eyewall_path_fault{kind!="NeverInTouch"}))[2m:5s])) > 0
+      labels:
+        severity: warning
+    - alert: EyewallPathProbesBlind
+      annotations:
+        summary: The DNS detector on {{ $labels.node }} cannot probe paths, so faults there can go unseen.
+      expr: max without (container, endpoint, instance, pod) (eyewall_path_blind) == 1
+      for: 2m
       labels:
         severity: warning
   - name: eyewall-service-map
@@ -3390,7 +3453,7 @@ spec:
         severity: warning
     - alert: EyewallServiceMapBlind
       annotations:
-        summary: 'The service-map monitor cannot compare. Reason: {{ $labels.reason }}.'
+        summary: 'The service-map monitor cannot compare or report. Reason: {{ $labels.reason }}.'
       expr: max without (container, endpoint, instance, pod) (eyewall_service_map_blind) == 1
       for: 2m
       labels:
@@ -3405,8 +3468,8 @@ spec:
     - alert: EyewallServiceMapMonitorDown
       annotations:
         summary: The service-map monitor finishes no sweep, or Prometheus does not scrape it.
-      expr: absent(eyewall_service_map_last_sweep_timestamp_seconds) or time() - eyewall_service_map_last_sweep_timestamp_seconds
-        > 210
+      expr: absent(eyewall_service_map_last_sweep_timestamp_seconds) or eyewall_service_map_last_sweep_timestamp_seconds ==
+        eyewall_service_map_last_sweep_timestamp_seconds offset 210s
       for: 5m
       labels:
         severity: warning
@@ -3437,7 +3500,9 @@ spec:
     - alert: EyewallPodNetworkUnreachable
       annotations:
         summary: A Cilium agent cannot reach the pod network of {{ $value }} nodes.
-      expr: max without (container, endpoint, instance, pod, node) (cilium_unreachable_health_endpoints) > 0
+      expr: max without (container, endpoint, instance, pod, node) (cilium_unreachable_health_endpoints) > 0 unless ignoring
+        (job, service, k8s_app) max without (container, endpoint, instance, pod, kind, family, node, peer, direction, exported_node)
+        (max_over_time(eyewall_path_fault{kind="CutOff"}[2m]))
       for: 15m
       labels:
         severity: warning

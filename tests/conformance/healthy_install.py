@@ -37,7 +37,7 @@ class HealthyInstall(ServedMetrics):
         wait_for("Cilium to accept them", lambda: not invalid_resources(installed.api))
 
     def test_the_agent_accepts_the_path_probes_policy_with_its_default_deny_off(self, installed):
-        """Only the log shows it: with no datapath, an agent applies no policy after its first."""
+        """Only the log shows it: an agent here, with no datapath, lists no policy but its first."""
         api, name = installed.api, installed.config.names.dns_detector.name
         # The API server would drop the field if Cilium's CRD lacked it.
         stored = api.get(path("ciliumnetworkpolicies", name))["spec"]

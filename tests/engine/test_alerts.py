@@ -10,6 +10,7 @@ from eyewall.config import ClusterConfig, constants
 from sandbox import REPOSITORY
 from sandbox.processes import run
 from sandbox.toolchain import program
+from tests.engine import test_path_alerts as path_alerts
 
 CONFIG = ClusterConfig(
     apiserver={"host": "api.example.com"},
@@ -59,7 +60,9 @@ CURRENT, UPDATED, OF_ANOTHER = (
     f'kube_daemonset_status_{field}_number_scheduled{{namespace="kube-system",daemonset="{name}"}}'
     for field, name in (("current", "cilium"), ("updated", "cilium"), ("current", "logs"))
 )
+CANNOT_PROBE = 'eyewall_path_blind{node="a"}'
 HEALTHY = {
+    CANNOT_PROBE: OFF,
     **dict.fromkeys([FAULT, UNKNOWN, UNREPORTED, DRIFT, UNREAD, BLIND, UNUSED, CROWDED, KARMADA], OFF),
     **dict.fromkeys([ENVOY, STANDBY, CUT_OFF, CUT_OFF_TOO, OF_ANOTHER.replace("current", "updated")], OFF),
     **dict.fromkeys([READY, CLUSTER, AGENT, *MORE_AGENTS[:2], OPERATOR, FINISHED, OF_ANOTHER], ON),
@@ -80,12 +83,15 @@ FAULTS = [
     ({UNKNOWN: ABSENT}, "EyewallDNSDetectorDown", {}),
     ({CROWDED: ON}, "EyewallDNSPodsOnOneNode", {}),
     ({KARMADA: ON}, "EyewallKarmadaReportFailing", {}),
+    ({CANNOT_PROBE: ON}, "EyewallPathProbesBlind", {"node": "a"}),
     ({DRIFT: ON}, "EyewallServiceMapDrift", {"node": "a", "step": "agent-to-kernel"}),
     ({UNREAD: ON}, "EyewallServiceMapCheckFailed", {"node": "a"}),
     ({BLIND: ON}, "EyewallServiceMapBlind", {"reason": "no-agents"}),
     ({UNUSED: ON}, "EyewallServiceMapUnusedBackends", {"service": "shop/db"}),
     ({SWEPT: ABSENT}, "EyewallServiceMapMonitorDown", {}),
     ({SWEPT: OFF}, "EyewallServiceMapMonitorDown", {"pod": "p", "instance": "i"}),
+    # Its clock is ahead.
+    ({SWEPT: "7200x60"}, "EyewallServiceMapMonitorDown", {"pod": "p", "instance": "i"}),
     ({AGENT: OFF}, "EyewallCiliumAgentDown", AGENTS | {"node": "a"}),
     (dict.fromkeys([AGENT, *MORE_AGENTS], ABSENT), "EyewallCiliumUnscraped", AGENTS | {"endpoint": "metrics"}),
     ({PRESSURE: "0.91x60"}, "EyewallBPFMapNearlyFull", {"node": "a", "map_name": "lb4_services_v2"}),
@@ -136,9 +142,13 @@ def test_a_healthy_cluster_is_silent(promtool, tmp_path):
     firing(promtool, tmp_path, {}, [])
 
 
+def test_a_monitor_whose_clock_is_an_hour_behind_is_silent(promtool, tmp_path):
+    firing(promtool, tmp_path, {SWEPT: "-3600+60x60"}, [])
+
+
 def test_a_restart_or_a_new_leader_is_silent(promtool, tmp_path):
     briefly = "0x58 1 1"
-    changes = dict.fromkeys([UNREPORTED, UNREAD, CROWDED, KARMADA], briefly) | {UNKNOWN: "0x58 stale _"}
+    changes = dict.fromkeys([UNREPORTED, CANNOT_PROBE, UNREAD, CROWDED, KARMADA], briefly) | {UNKNOWN: "0x58 stale _"}
     changes |= dict.fromkeys([AGENT, OPERATOR], "1x55 0x4") | {CUT_OFF: briefly, PRESSURE: briefly}
     firing(promtool, tmp_path, changes, [])
 
@@ -157,5 +167,5 @@ def test_each_fault_fires_its_own_alert(promtool, tmp_path, changes, alert, wher
 
 
 def test_every_alert_is_tested_and_documented():
-    assert {alert for _, alert, _ in FAULTS} == set(RULES)
+    assert {alert for _, alert, _ in FAULTS} | {case.alert for case in path_alerts.FINDINGS.values()} == set(RULES)
     assert re.findall(r"^### (\w+)$", (REPOSITORY / "docs/alerts.md").read_text(), re.MULTILINE) == list(RULES)

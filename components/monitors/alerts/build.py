@@ -12,6 +12,8 @@ from eyewall.config import ClusterConfig, constants
 
 # Often enough that an alert follows a confirmed fault closely.
 _SCRAPE_INTERVAL = "15s"
+# A path fault takes most of a minute to confirm, and its alert is due within that minute.
+_DETECTOR_SCRAPE_INTERVAL = "10s"
 
 
 def build(config: ClusterConfig, inputs: Inputs) -> list[Declared]:
@@ -24,15 +26,18 @@ def custom_objects(config: ClusterConfig) -> Iterator[objects.CustomObject]:
         return objects.CustomObject(constants.PROMETHEUS_API_VERSION, kind, objects.metadata(name, labels), spec)
 
     if config.monitors.dns.enable:
-        yield custom("PodMonitor", config.names.dns_detector.name, _scrape(config.names.dns_detector.selector))
+        detector = config.names.dns_detector
+        yield custom("PodMonitor", detector.name, _scrape(detector.selector, _DETECTOR_SCRAPE_INTERVAL))
     if config.runs_service_map_monitor:
-        yield custom("PodMonitor", config.names.service_map.name, _scrape(config.names.service_map.selector))
+        monitor = config.names.service_map
+        yield custom("PodMonitor", monitor.name, _scrape(monitor.selector, _SCRAPE_INTERVAL))
     if groups := rules.rule_groups(config):
         yield custom("PrometheusRule", config.names.alert_rules, {"groups": groups})
 
 
-def _scrape(selector: Mapping[str, str]) -> dict[str, Any]:
+def _scrape(selector: Mapping[str, str], interval: str) -> dict[str, Any]:
     return {
         "selector": {"matchLabels": dict(selector)},
-        "podMetricsEndpoints": [{"port": pod.PORT_NAME, "interval": _SCRAPE_INTERVAL}],
+        # Both monitors report on other nodes than their own, so a series' `node` must win over its pod's.
+        "podMetricsEndpoints": [{"port": pod.PORT_NAME, "interval": interval, "honorLabels": True}],
     }

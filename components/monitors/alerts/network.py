@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from eyewall.components.monitors import queries
+from eyewall.components.monitors.alerts import paths
 from eyewall.components.monitors.alerts.alert import Alert, merged
 from eyewall.config import constants, scraping
 from eyewall.config.model import ClusterSettings
@@ -70,10 +71,14 @@ def _agents(config: ClusterSettings) -> Iterator[Alert]:
     )
     if queries.probes_pod_network(config):
         # Every agent sees a node that is cut off, so they share one alert.
+        unreachable = f"{merged('cilium_unreachable_health_endpoints', 'node')} > 0"
+        if queries.probes_paths(config):
+            # The detectors' alert names that node, which leaves this one nothing to add.
+            unreachable += f" unless ignoring (job, service, k8s_app) {paths.any_node_cut_off()}"
         yield Alert(
             "EyewallPodNetworkUnreachable",
             "warning",
-            f"{merged('cilium_unreachable_health_endpoints', 'node')} > 0",
+            unreachable,
             "A Cilium agent cannot reach the pod network of {{ $value }} nodes.",
             _WHEN_SETTLED,
         )

@@ -3,29 +3,42 @@
 from collections.abc import Iterator
 from typing import Any
 
-from eyewall.components.monitors.alerts import network
-from eyewall.components.monitors.alerts.alert import Alert, merged
+from eyewall.components.monitors import queries
+from eyewall.components.monitors.alerts import network, paths
+from eyewall.components.monitors.alerts.alert import RENAMED_NODE, Alert, merged, of_the_cluster
+from eyewall.config.checks.paths import PATH_ALERT_LABELS
 from eyewall.config.model import ClusterSettings
 
 # The monitors have confirmed a fault before they export it. These waits only cover restarts and changes of leader.
 _BRIEFLY = "2m"
 _AFTER_A_ROLLOUT = "5m"
 _WHEN_SETTLED = "15m"
+# A detector exports its own DNS fault at once, while a node that is cut off is named later, by the leader.
+_UNTIL_THE_LEADER_SPEAKS = "45s"
+
+_PATHS = "eyewall-paths"
+# Prometheus's own interval is up to a minute, which is all the time that a path fault's alert has.
+_PATHS_INTERVAL = "5s"
 
 
 def rule_groups(config: ClusterSettings) -> list[dict[str, Any]]:
     monitors = config.monitors
     groups = {
         "eyewall-dns": list(_dns_alerts(config)) if monitors.dns.enable else [],
+        _PATHS: list(paths.of_paths()) if queries.probes_paths(config) else [],
         "eyewall-service-map": list(_service_map_alerts(config)) if config.runs_service_map_monitor else [],
         "eyewall-network": list(network.of_the_network(config)),
         "eyewall-rollouts": list(network.of_rollouts(config)),
     }
-    return [
-        {"name": name, "rules": [_rule(alert, monitors.prometheus.alert_labels) for alert in alerts]}
-        for name, alerts in groups.items()
-        if alerts
-    ]
+    return [_group(name, alerts, monitors.prometheus.alert_labels) for name, alerts in groups.items() if alerts]
+
+
+def _group(name: str, alerts: list[Alert], labels: dict[str, str]) -> dict[str, Any]:
+    head = {"name": name}
+    if name == _PATHS:
+        head["interval"] = _PATHS_INTERVAL
+        labels = {key: value for key, value in labels.items() if key not in PATH_ALERT_LABELS}
+    return {**head, "rules": [_rule(alert, labels) for alert in alerts]}
 
 
 def _rule(alert: Alert, labels: dict[str, str]) -> dict[str, Any]:
@@ -38,30 +51,40 @@ def _rule(alert: Alert, labels: dict[str, str]) -> dict[str, Any]:
     }
 
 
+def _dns_fault(config: ClusterSettings, *, resolves: bool) -> str:
+    """By node and cause. A node that is cut off has one alert, so the queries that are lost with it raise none."""
+    fault = f"eyewall_dns_fault == 1 and ignoring (cause) eyewall_dns_resolution_ready == {int(resolves)}"
+    if not queries.probes_paths(config):
+        return merged(fault)
+    lost = 'eyewall_dns_fault{cause="PodNetwork"}'
+    is_new = f"min_over_time({lost}[{_UNTIL_THE_LEADER_SPEAKS}]) == 0"
+    is_explained = f"{merged(lost)} and ignoring (cause, node, {RENAMED_NODE}) {paths.any_node_cut_off()}"
+    return f"{merged(f'{fault} unless {is_new}')} unless ({is_explained})"
+
+
 def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
-    fault = "eyewall_dns_fault == 1 and ignoring (cause) eyewall_dns_resolution_ready"
     yield Alert(
         "EyewallClusterDNSFailing",
         "critical",
-        f"{merged('eyewall_dns_cluster_ready')} == 0",
+        f"{of_the_cluster('eyewall_dns_cluster_ready')} == 0",
         "Service names resolve on no node.",
     )
     yield Alert(
         "EyewallNodeDNSFailing",
         "critical",
-        merged(f"{fault} == 0"),
+        _dns_fault(config, resolves=False),
         "Service names do not resolve on {{ $labels.node }}. Cause: {{ $labels.cause }}.",
     )
     yield Alert(
         "EyewallNodeDNSDegraded",
         "warning",
-        merged(f"{fault} == 1"),
+        _dns_fault(config, resolves=True),
         "Some DNS queries fail on {{ $labels.node }}. Cause: {{ $labels.cause }}.",
     )
     yield Alert(
         "EyewallNodeDNSUnknown",
         "warning",
-        merged('eyewall_dns_cluster_nodes{state="unknown"}') + " > 0",
+        of_the_cluster('eyewall_dns_cluster_nodes{state="unknown"}') + " > 0",
         "{{ $value }} Ready nodes have no current word from their DNS detector.",
         _AFTER_A_ROLLOUT,
     )
@@ -69,7 +92,7 @@ def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
         "EyewallDNSDetectorCannotReport",
         "warning",
         f"{merged('eyewall_dns_report_failed')} == 1",
-        "The DNS detector on {{ $labels.node }} cannot write its node's condition.",
+        "The DNS detector on {{ $labels.node }} cannot write its node's condition or its heartbeat.",
         _BRIEFLY,
     )
     yield Alert(
@@ -82,7 +105,7 @@ def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
     yield Alert(
         "EyewallDNSPodsOnOneNode",
         "warning",
-        f"{merged('eyewall_dns_pods_on_one_node')} == 1",
+        f"{of_the_cluster('eyewall_dns_pods_on_one_node')} == 1",
         "Every ready CoreDNS pod runs on the same node.",
         _WHEN_SETTLED,
     )
@@ -90,7 +113,7 @@ def _dns_alerts(config: ClusterSettings) -> Iterator[Alert]:
         yield Alert(
             "EyewallKarmadaReportFailing",
             "warning",
-            f"{merged('eyewall_dns_karmada_report_failed')} == 1",
+            f"{of_the_cluster('eyewall_dns_karmada_report_failed')} == 1",
             "The cluster's DNS condition does not reach Karmada.",
             _AFTER_A_ROLLOUT,
         )
@@ -116,7 +139,7 @@ def _service_map_alerts(config: ClusterSettings) -> Iterator[Alert]:
         "EyewallServiceMapBlind",
         "warning",
         f"{merged('eyewall_service_map_blind')} == 1",
-        "The service-map monitor cannot compare. Reason: {{ $labels.reason }}.",
+        "The service-map monitor cannot compare or report. Reason: {{ $labels.reason }}.",
         _BRIEFLY,
     )
     yield Alert(
@@ -129,7 +152,8 @@ def _service_map_alerts(config: ClusterSettings) -> Iterator[Alert]:
     yield Alert(
         "EyewallServiceMapMonitorDown",
         "warning",
-        f"absent({last_sweep}) or time() - {last_sweep} > {longest_gap}",
+        # The stamp is of the monitor's clock, so it is compared with an earlier one, and not with Prometheus's time.
+        f"absent({last_sweep}) or {last_sweep} == {last_sweep} offset {longest_gap}s",
         "The service-map monitor finishes no sweep, or Prometheus does not scrape it.",
         _AFTER_A_ROLLOUT,
     )

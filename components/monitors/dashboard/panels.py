@@ -19,7 +19,7 @@ def rows(config: ClusterSettings) -> Rows:
     description = "Zero is well. A value is unknown where its source is not scraped, or its series have no `node`."
     return {
         "Health by node": [Table("Nodes", description, columns)] if columns else [],
-        "Faults": [*_dns_faults(config), *_traffic_faults(config)],
+        "Faults": [*(_paths() if queries.probes_paths(config) else ()), *_dns_faults(config), *_traffic_faults(config)],
         "Rollouts": list(_rollouts(config)),
         "Map pressure": list(_maps()) if config.uses_cilium else [],
     }
@@ -46,6 +46,9 @@ def _by_node(metric: str) -> str:
 def _health(config: ClusterSettings) -> Iterator[Column]:
     if config.monitors.dns.enable:
         yield Column("DNS failing", f"1 - {_by_node('eyewall_dns_resolution_ready')}", unit="bool_yes_no")
+    if queries.probes_paths(config):
+        yield Column("Path faults", _path_faults_by_node())
+        yield Column("Cannot probe", _by_node("eyewall_path_blind"), unit="bool_yes_no")
     if config.runs_service_map_monitor:
         yield Column("Drifting frontends", _by_node("eyewall_service_map_drift"))
         yield Column("Agent unreadable", _by_node("eyewall_service_map_check_failed"), unit="bool_yes_no")
@@ -60,6 +63,48 @@ def _health(config: ClusterSettings) -> Iterator[Column]:
     if config.kube_proxy.declared:
         lag = f"max by (node) (clamp_min({queries.kube_proxy_lag(IN_CLUSTER, ON_NODE)}, 0))"
         yield Column("kube-proxy's lag", lag, queries.LONGEST_LAG_SECONDS, "s")
+
+
+def _path_faults_by_node() -> str:
+    """Those that name the node at either end. A pair that was never in touch may be meant so."""
+    faults = _chosen("eyewall_path_fault", 'kind!="NeverInTouch"')
+    as_peer = queries.series("eyewall_path_fault", 'kind!="NeverInTouch"', IN_CLUSTER, 'peer=~"$node"', 'peer!=""')
+    ends = f'count by (node) ({faults}) or label_replace(count by (peer) ({as_peer}), "node", "$1", "peer", "(.+)")'
+    # Zero only while a leader judges the paths.
+    leader = f"max({queries.series('eyewall_path_nodes', IN_CLUSTER)})"
+    return f"sum by (node) ({ends}) or 0 * {_by_node('eyewall_path_blind')} and ignoring (node) {leader}"
+
+
+def _paths() -> Iterator[Graph]:
+    yield Graph(
+        "Path faults",
+        "All that the DNS detectors' leader counts in the cluster, by kind.",
+        f"max by (kind) ({queries.series('eyewall_path_faults', IN_CLUSTER)})",
+        "{{kind}}",
+    )
+    yield Graph(
+        "The worst path faults",
+        "Each one that the leader lists. A one-way fault loses packets from the first node to the second.",
+        f"max by (kind, family, node, peer, direction) ({_chosen('eyewall_path_fault')})",
+        "{{kind}} {{family}} {{node}} {{peer}} {{direction}}",
+    )
+    lost, sent = (
+        f"sum by (family, size) ({_rate('eyewall_path_probes_total', *only)})" for only in (['result="failure"'], [])
+    )
+    yield Graph(
+        "Lost path probes",
+        "Of those that the chosen nodes send. If only full-size ones are lost, an MTU is wrong.",
+        f"{lost} / {sent}",
+        "{{family}} {{size}}",
+        _SHARE,
+    )
+    yield Graph(
+        "Largest packet that passes",
+        "In bytes, on each path that loses large packets. It is empty while none does.",
+        f"min by (family, node, peer) ({_chosen('eyewall_path_largest_packet_bytes')})",
+        "{{family}} {{node}} {{peer}}",
+        "none",
+    )
 
 
 def _dns_faults(config: ClusterSettings) -> Iterator[Graph]:

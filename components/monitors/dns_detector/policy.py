@@ -8,7 +8,8 @@ def network_policy(config: ClusterConfig) -> objects.CustomObject:
     """It allows no DNS, so a policy that keeps pods from CoreDNS still shows. Answers pass as part of their flow."""
     names = config.names.dns_detector
     detectors = {"matchLabels": names.selector}
-    ports = [{"ports": [{"port": str(names.path_port), "protocol": "UDP"}]}]
+    # The probes are UDP. After a lost one, a refused TCP connection tells a hung detector from a broken path.
+    ports = [{"ports": [{"port": str(names.path_port), "protocol": each} for each in ("UDP", "TCP")]}]
     spec = {
         "endpointSelector": detectors,
         # Otherwise Cilium would deny the detectors all that this policy does not name.

@@ -132,9 +132,9 @@ def test_the_policy_is_left_out_where_kubernetes_has_none():
         (
             {},
             ["service-name-resolution-detector", "cilium-service-map-monitor"],
-            ["eyewall-dns", "eyewall-service-map"],
+            ["eyewall-dns", "eyewall-paths", "eyewall-service-map"],
         ),
-        ({"networking": "flannel"}, ["service-name-resolution-detector"], ["eyewall-dns"]),
+        ({"networking": "flannel"}, ["service-name-resolution-detector"], ["eyewall-dns", "eyewall-paths"]),
         ({"dns": {"enable": False}}, ["cilium-service-map-monitor"], ["eyewall-service-map"]),
     ],
 )

@@ -4,6 +4,8 @@ import promql_parser as promql
 
 # They take the labels of their input, whatever `by` says.
 _SELECTING = ("topk", "bottomk")
+# Prometheus adds it only where it does not honour a series' own labels.
+_OPTIONAL = {"exported_node"}
 
 
 def labels_of(query, metrics):
@@ -23,7 +25,7 @@ def _selector(node):
 
 
 def _labels(node, metrics):
-    """None for a plain number."""
+    """None for a plain number or text."""
     if selector := _selector(node):
         assert selector.name in metrics, f"no metric {selector.name}"
         _require({each.name for each in selector.matchers.matchers}, metrics[selector.name], node)
@@ -34,8 +36,11 @@ def _labels(node, metrics):
         return _joined(node, _labels(node.lhs, metrics), _labels(node.rhs, metrics))
     if isinstance(node, promql.Call):
         vectors = [labels for each in node.args if (labels := _labels(each, metrics)) is not None]
+        if node.func.name == "label_replace":
+            _require({node.args[3].val} - _OPTIONAL, vectors[0], node)
+            return vectors[0] | {node.args[1].val}
         return set() if node.func.name == "absent" else next(iter(vectors), None)
-    return None if isinstance(node, promql.NumberLiteral) else _labels(node.expr, metrics)
+    return None if isinstance(node, promql.NumberLiteral | promql.StringLiteral) else _labels(node.expr, metrics)
 
 
 def _aggregated(node, labels):
@@ -56,7 +61,7 @@ def _joined(node, left, right):
     matching = node.modifier and node.modifier.matching
     assert not matching or matching.type == promql.LabelModifierType.Exclude, "`on` would lose a `cluster` label"
     ignored = set(matching.labels) if matching else set()
-    _require(ignored, left | right, node)
+    _require(ignored - _OPTIONAL, left | right, node)
     assert left - ignored == right - ignored, f"{left ^ right} keeps the two sides of {node} from matching"
     return left if str(node.op) in ("and", "unless") else left - ignored
 

@@ -82,7 +82,7 @@ def test_the_alerts_alone_add_no_monitor_of_the_network_and_touch_no_pod():
     assert set(discovery.targets(list(after.values()))).isdisjoint(EXPECTED)
     assert [name for name in before if before[name] != after[name]] == ["ConfigMap/eyewall-rollout"]
     groups = after["PrometheusRule/eyewall-monitors"]["spec"]["groups"]
-    assert [group["name"] for group in groups] == ["eyewall-dns", "eyewall-service-map"]
+    assert [group["name"] for group in groups] == ["eyewall-dns", "eyewall-paths", "eyewall-service-map"]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,9 @@ from eyewall.config.checks.prometheus import OPTIONAL_METRICS
 from eyewall.monitors.dns import metrics as dns_metrics
 from eyewall.monitors.dns.health import Health, State, Tracker
 from eyewall.monitors.dns.verdict import Verdict
+from eyewall.monitors.paths.finding import Finding, Kind
+from eyewall.monitors.paths.losses import Result
+from eyewall.monitors.paths.metrics import PathMetrics, PathVerdict
 from eyewall.monitors.service_map import metrics as service_map_metrics
 from eyewall.monitors.service_map.alarms import AgentState, Alarms
 from eyewall.monitors.service_map.findings import UNUSED, Subject
@@ -37,7 +40,9 @@ def of_the_detector():
     registry, untroubled = CollectorRegistry(), SimpleNamespace(trouble=SimpleNamespace(error=""))
     verdict = Verdict(dict.fromkeys(State, 0) | {State.FAILING: 1})
     leader = SimpleNamespace(verdict=verdict, only_node="", karmada=untroubled)
-    dns_metrics.Metrics(registry, "node1", Tracker(1, 1, Health(State.FAILING)), untroubled, leader)
+    dns_metrics.Metrics(registry, "node1", Tracker(1, 1, Health(State.FAILING)), lambda: False, leader)
+    paths = PathVerdict(2, 1, {Kind.MTU: 1}, [Finding(Kind.MTU, "IPv4", "node1", "node2", size=1300)])
+    PathMetrics(registry, "node1", str, lambda: paths).count([Result(mock.Mock(), "IPv4")])
     return exported_metrics.labels_by_metric(registry.collect())
 
 
