@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime
 from sys import intern
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ TERMINATING = "terminating"
 # How long an agent may take to stop or start before its silence is an alarm.
 RESTART_GRACE_SECONDS = 120
 _NEWEST = (99, 0)
-_VERSION = re.compile(r"(?:^|:)v?1\.(1[6-9]|[2-9]\d)\.(\d+)")
+_VERSION = re.compile(r"(?:^|:)v?1\.(1[6-9]|[2-9]\d)\.(\d{1,4})")
 # No slice may list a loopback address: it is the agent's own L7 proxy.
 _NOT_FROM_A_SLICE = ("127.0.0.1", "::1", PLACEHOLDER_IP)
 
@@ -45,20 +44,22 @@ class Entry(NamedTuple):
         return {address for address, actual in self.backends.items() if actual == state}
 
 
-def agent_of(pod: Json, container: str, fallback_version: str, now: float) -> Agent:
-    metadata = pod["metadata"]
-    image = next((each["image"] for each in pod["spec"]["containers"] if each["name"] == container), "")
+def agent_of(pod: Json, container: str, fallback_version: str) -> Agent:
+    image = next((each.get("image", "") for each in pod["spec"]["containers"] if each["name"] == container), "")
     version = _VERSION.search(image) or _VERSION.search(fallback_version)
-    conditions = pod.get("status", {}).get("conditions") or ()
-    ready = any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
-    changed_at = metadata.get("deletionTimestamp") or (None if ready else metadata["creationTimestamp"])
-    restarting = bool(changed_at and now - datetime.fromisoformat(changed_at).timestamp() < RESTART_GRACE_SECONDS)
     return Agent(
-        pod=metadata["name"],
+        pod=pod["metadata"]["name"],
         node=pod["spec"]["nodeName"],
         version=(int(version[1]), int(version[2])) if version else _NEWEST,
-        restarting=restarting,
     )
+
+
+def restart_stamp(pod: Json) -> str:
+    """When a pod that is stopping was deleted, or one that is not ready was made. Empty for any other."""
+    metadata = pod["metadata"]
+    conditions = pod.get("status", {}).get("conditions") or ()
+    ready = any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
+    return str(metadata.get("deletionTimestamp") or ("" if ready else metadata["creationTimestamp"]))
 
 
 def parse_service_list(stream: JsonStream, wanted: Callable[[str, str], bool]) -> dict[Frontend, Entry]:

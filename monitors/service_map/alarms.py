@@ -1,11 +1,11 @@
 """What is wrong right now. Each change is told once, in the log and as an Event."""
 
-import re
 from dataclasses import dataclass, field
 
 from eyewall.monitors.runtime import events
 from eyewall.monitors.runtime.process import log
 from eyewall.monitors.service_map.agents import Agent
+from eyewall.monitors.service_map.failures import gist
 from eyewall.monitors.service_map.findings import STEPS, UNUSED, Finding, Findings, Subject, listing
 from eyewall.monitors.service_map.look import Look
 from eyewall.monitors.service_map.settings import Settings
@@ -17,8 +17,7 @@ RECOVERED = "CILIUM_SERVICE_MAP_RECOVERED"
 CHECK_FAILED = "CILIUM_SERVICE_MAP_CHECK_FAILED"
 UNUSED_BACKEND = "CILIUM_SERVICE_MAP_UNUSED_BACKEND"
 
-# Ports, times and container ids make one failure read differently every time.
-_VOLATILE = re.compile(r"[0-9a-f-]*\d[0-9a-f-]*")
+NO_REPORT = "report"
 
 
 @dataclass
@@ -49,6 +48,8 @@ class Alarms:
         self.agents: dict[str, AgentState] = {}
         self.blindness: Blindness = {}
         self.unused: Findings = {}
+        # Why the last report could not be written.
+        self.report_failure = ""
 
     def by_node(self) -> dict[str, list[AgentState]]:
         """A node has two agents while one replaces the other."""
@@ -74,16 +75,23 @@ class Alarms:
             self._update_findings(state, look)
         self._update_unused()
 
+    def update_report_failure(self, error: str) -> None:
+        text = error and f"cannot publish the verdict: {error}"
+        self._tell_of_the_monitor(NO_REPORT, self.report_failure, text)
+        self.report_failure = text
+
     def _update_blindness(self, blindness: Blindness) -> None:
-        for key, text in blindness.items():
-            if key not in self.blindness:
-                log(CHECK_FAILED, reason=key[0], error=text)
-                self._events.emit(self._own_pod, "ServiceMapCheckFailed", text)
-        for key, text in self.blindness.items():
-            if key not in blindness:
-                log(RECOVERED, reason=key[0], was=text)
-                self._events.emit(self._own_pod, "ServiceMapRecovered", f"no longer so: {text}", warning=False)
+        for key in blindness | self.blindness:
+            self._tell_of_the_monitor(key[0], self.blindness.get(key, ""), blindness.get(key, ""))
         self.blindness = blindness
+
+    def _tell_of_the_monitor(self, reason: str, before: str, now: str) -> None:
+        if now and gist(now) != gist(before):
+            log(CHECK_FAILED, reason=reason, error=now)
+            self._events.emit(self._own_pod, "ServiceMapCheckFailed", now)
+        elif before and not now:
+            log(RECOVERED, reason=reason, was=before)
+            self._events.emit(self._own_pod, "ServiceMapRecovered", f"no longer so: {before}", warning=False)
 
     def _update_failure(self, state: AgentState, look: Look, confirmed: bool) -> None:
         agent = look.agent
@@ -92,7 +100,7 @@ class Alarms:
             state.reported_failure = ""
             self._recovered(agent, "the agent answers again")
         elif confirmed and not agent.restarting:
-            if _VOLATILE.sub("", look.failure) != _VOLATILE.sub("", state.reported_failure):
+            if gist(look.failure) != gist(state.reported_failure):
                 log(CHECK_FAILED, pod=agent.pod, node=agent.node, error=look.failure)
                 self._events.emit(events.node(agent.node), "ServiceMapCheckFailed", f"{agent.pod}: {look.failure}")
             state.reported_failure = look.failure

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
+from eyewall.monitors.runtime.failures import WRONG_SHAPE
 from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.runtime.kube import Client
 from eyewall.monitors.service_map.agents import Agent, parse_service_list
 from eyewall.monitors.service_map.compare import compare_agent
+from eyewall.monitors.service_map.failures import Failure
 from eyewall.monitors.service_map.findings import AGENT_TO_KERNEL, API_TO_AGENT, UNUSED, Findings
 from eyewall.monitors.service_map.kernel import compare_kernel, parse_kernel_maps
 from eyewall.monitors.service_map.services import Service
@@ -18,6 +21,8 @@ from eyewall.monitors.service_map.sources import Chunks, SourceError, read_socke
 
 # Agents are read side by side only as far as their lists together stay within this many Services, to bound memory.
 _SERVICES_IN_FLIGHT = 10_000
+_ERROR_LENGTH = 500
+_UNREADABLE: tuple[type[Exception], ...] = (SourceError, *WRONG_SHAPE)
 
 
 @dataclass
@@ -50,6 +55,13 @@ class Inspector:
             looks = pool.map(lambda agent: self._look(agent, services, wanted), agents)
             return {look.agent.pod: look for look in looks}
 
+    def failures_in(self, looks: Iterable[Look]) -> list[Failure]:
+        """The requests that failed. None is made to an agent that restarts."""
+        failed = (look for look in looks if look.failure and not look.agent.restarting)
+        if self._settings.socket:
+            return [Failure("GET /v1/service", look.failure) for look in failed]
+        return [Failure(f"GET {self._path_of(look.agent)}/exec", look.failure) for look in failed]
+
     def _look(self, agent: Agent, services: dict[str, Service], wanted: Callable[[str, str], bool]) -> Look:
         settings = self._settings
         look = Look(agent)
@@ -71,8 +83,8 @@ class Inspector:
                 stream.finish()
         except TimeoutError:
             look.failure = f"cannot read {what}: no answer within {settings.timeout_seconds:g} s"
-        except (SourceError, ValueError) as error:
-            look.failure = f"cannot read {what}: {' '.join(str(error).split())}"
+        except _UNREADABLE as error:
+            look.failure = f"cannot read {what}: {' '.join(str(error).split())[:_ERROR_LENGTH]}"
         if not settings.all_services:
             # Rows of other Services were read only because they share an address with ours.
             look.findings = {key: found for key, found in look.findings.items() if key.service in settings.services}
@@ -83,5 +95,7 @@ class Inspector:
         settings = self._settings
         if settings.socket:
             return read_socket(settings.socket, deadline)
-        pod_path = f"/api/v1/namespaces/{settings.namespace}/pods/{agent.pod}"
-        return run_in_pod(self._client, pod_path, settings.agent_container, settings.command, deadline)
+        return run_in_pod(self._client, self._path_of(agent), settings.agent_container, settings.command, deadline)
+
+    def _path_of(self, agent: Agent) -> str:
+        return f"/api/v1/namespaces/{self._settings.namespace}/pods/{quote(agent.pod, safe='')}"

@@ -10,8 +10,10 @@ from eyewall.monitors.runtime.kube import Client
 from eyewall.monitors.runtime.process import every, log, run
 from eyewall.monitors.runtime.serving import Pulse, serve
 from eyewall.monitors.service_map.alarms import Alarms
+from eyewall.monitors.service_map.failures import Failure, PassingFailures
 from eyewall.monitors.service_map.metrics import Metrics
-from eyewall.monitors.service_map.report import Publisher, build_report
+from eyewall.monitors.service_map.publisher import publish
+from eyewall.monitors.service_map.report import build_report
 from eyewall.monitors.service_map.settings import Settings
 from eyewall.monitors.service_map.sweep import Sweeper
 
@@ -28,7 +30,7 @@ class Monitor:
         self._sweeper = Sweeper(client, settings, self.pulse.beat)
         self._events = Events(client, "service-map-monitor", settings.pod_name)
         self._alarms = Alarms(settings, self._events)
-        self._publisher = Publisher(client, settings)
+        self._passing_failures = PassingFailures()
 
     def run_once(self) -> None:
         started = time.monotonic()
@@ -39,8 +41,20 @@ class Monitor:
         self._alarms.update(sweep)
         self.metrics.update(self._alarms, seconds)
         self._events.flush()
-        self._publisher.publish(build_report(self._alarms, self._settings, seconds))
+        unwritten = publish(self._client, self._settings, build_report(self._alarms, self._settings, seconds))
+        # An outage has its alarm already.
+        if not unwritten or sweep.looks is not None:
+            unwritten = self._update_report_alarm(unwritten, seconds)
+        self._passing_failures.update([*sweep.passing_failures, *unwritten])
         self.pulse.beat()
+
+    def _update_report_alarm(self, unwritten: list[Failure], seconds: float) -> list[Failure]:
+        """Returns the failures that the alarm does not tell of."""
+        if unwritten or self._alarms.report_failure:
+            self._alarms.update_report_failure(unwritten[0].error if unwritten else "")
+            self.metrics.update(self._alarms, seconds)
+            self._events.flush()
+        return [failure for failure in unwritten if failure.key != unwritten[0].key]
 
 
 def _work() -> None:

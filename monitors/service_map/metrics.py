@@ -9,7 +9,7 @@ from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
 from eyewall.monitors.runtime.gauges import gauge
-from eyewall.monitors.service_map.alarms import Alarms
+from eyewall.monitors.service_map.alarms import NO_REPORT, Alarms
 from eyewall.monitors.service_map.findings import STEPS
 from eyewall.monitors.service_map.settings import Settings
 from eyewall.monitors.service_map.snapshot import BLIND_REASONS
@@ -31,7 +31,7 @@ class Metrics(Collector):
         steps = STEPS if self._kernel_checked else STEPS[:1]
         nodes = alarms.by_node()
         drift = Counter((each.agent.node, subject.step) for each in alarms.agents.values() for subject in each.findings)
-        blind = {reason for reason, _ in alarms.blindness}
+        blind = {reason for reason, _ in alarms.blindness} | ({NO_REPORT} if alarms.report_failure else set())
         self._families = [
             _gauge(
                 "drift",
@@ -47,9 +47,9 @@ class Metrics(Collector):
             ),
             _gauge(
                 "blind",
-                "1 while the monitor has nothing to compare, for this reason.",
+                "1 while the monitor has nothing to compare or cannot report, for this reason.",
                 ["reason"],
-                {(reason,): reason in blind for reason in BLIND_REASONS},
+                {(reason,): reason in blind for reason in (*BLIND_REASONS, NO_REPORT)},
             ),
             _gauge(
                 "unused_backends",

@@ -1,87 +1,115 @@
-"""The verdict that `eyewall status` reads: JSON in an annotation of a Lease that lives and dies with this pod."""
+"""The verdict that `eyewall status` reads. It stays under 128 KiB, half of what an object's annotations may hold."""
 
+import base64
+import hashlib
 import json
 import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from eyewall.monitors.runtime.kube import ApiError, Client, Json
-from eyewall.monitors.runtime.process import log, timestamp
-from eyewall.monitors.service_map.alarms import CHECK_FAILED, RECOVERED, AgentState, Alarms, describe_unused, summary
+from eyewall.monitors.runtime.kube import Json
+from eyewall.monitors.runtime.process import timestamp
+from eyewall.monitors.service_map.alarms import AgentState, Alarms, describe_unused, summary
 from eyewall.monitors.service_map.findings import STEPS
 from eyewall.monitors.service_map.settings import Settings
 from eyewall.monitors.service_map.sweep import FURTHER_LOOKS
 
-FORMAT = 1
-# An object's annotations may hold 256 KiB in all.
-_CAUSE_LENGTH = 300
-_CAUSES_AT_MOST = 200
-_WARNINGS_AT_MOST = 20
+FORMAT = 2
+_WORST_FIRST = ("drift", "unknown", "ok")
+_TEXT_BYTES = 300
+# Each of these: nodes by name, causes of the other nodes, problems and warnings.
+_LISTED_AT_MOST = 20
+# Twice the nodes that Kubernetes supports. Those beyond it read as unknown.
+_FINGERPRINTS_AT_MOST = 10_000
+
+
+class Verdict(NamedTuple):
+    state: str
+    steps: tuple[str, ...] = ()
+    cause: str = ""
+
+    def as_json(self) -> Json:
+        return {field: value for field, value in self._asdict().items() if value}
 
 
 def build_report(alarms: Alarms, settings: Settings, sweep_seconds: float) -> Json:
-    nodes = {node: _verdict(states) for node, states in alarms.by_node().items()}
-    for verdict in [each for each in nodes.values() if "cause" in each][_CAUSES_AT_MOST:]:
-        verdict["cause"] = "see the log"
-    # The next sweep may meet a hung agent at every look, and one report may be lost.
+    verdicts = {node: _verdict(states) for node, states in alarms.by_node().items()}
+    if settings.socket and not verdicts:
+        verdicts[settings.node_name] = Verdict("unknown", cause="the service-map monitor sees no agent's pod here")
+    problems = sorted(alarms.blindness.values())
+    warnings = [describe_unused(*each) for each in sorted(alarms.unused.items())]
+    states = Counter(verdict.state for verdict in verdicts.values())
+    ranked = _worst_first(verdicts)
+    named = [node for node in ranked[:_LISTED_AT_MOST] if _cut(node) == node]
+    others = {node: verdicts[node] for node in ranked if node not in named}
+    # A report holds until the next is due, and that sweep may meet a hung agent at every look.
     slowest = (FURTHER_LOOKS + 1) * settings.timeout_seconds + FURTHER_LOOKS * settings.confirm_seconds
     return {
         "format": FORMAT,
         "time": timestamp(),
-        "validSeconds": math.ceil(2 * settings.interval_seconds + slowest + 2 * sweep_seconds),
+        "validSeconds": math.ceil(settings.interval_seconds + slowest + 2 * sweep_seconds),
         "source": settings.source,
         "kernelChecked": settings.check_kernel,
-        "problems": sorted(alarms.blindness.values()),
-        "warnings": [
-            describe_unused(*each)[:_CAUSE_LENGTH] for each in sorted(alarms.unused.items())[:_WARNINGS_AT_MOST]
-        ],
-        "nodes": nodes,
+        "counts": {state: states[state] for state in _WORST_FIRST},
+        "problems": _listed(problems, "problems"),
+        "warnings": _listed(warnings, "unused backends"),
+        "nodes": {node: verdicts[node].as_json() for node in named},
+        "others": _grouped(others),
     }
 
 
-def _verdict(states: list[AgentState]) -> Json:
+def notice_of_refusal(report: Json, settings: Settings, error: str) -> Json:
+    """Takes the place of a report that could not be written, so that the one before does not stand."""
+    unknown = Verdict("unknown", cause="the service-map monitor could not write its report")
+    counts = report["counts"]
+    return report | {
+        "counts": {"drift": counts["drift"], "unknown": counts["unknown"] + counts["ok"], "ok": 0},
+        "problems": [_cut(f"the service-map monitor could not write its report: {error}")],
+        "warnings": [],
+        "nodes": {settings.node_name: unknown.as_json()} if settings.socket else {},
+        "others": [],
+    }
+
+
+def fingerprint(node: str) -> str:
+    """Eight characters for a name of any length. Without it, a healthy node would look like one that was never read."""
+    return base64.b64encode(hashlib.sha256(node.encode()).digest()[:6]).decode()
+
+
+def _verdict(states: list[AgentState]) -> Verdict:
     state = max(states, key=lambda each: (bool(each.drift), bool(each.failure)))
     if drift := state.drift:
-        steps = [step for step in STEPS if any(subject.step == step for subject in drift)]
-        cause = "; now ".join(filter(None, [summary(drift), state.failure]))
-        return {"state": "drift", "steps": steps, "cause": cause[:_CAUSE_LENGTH]}
-    if state.failure:
-        return {"state": "unknown", "cause": state.failure[:_CAUSE_LENGTH]}
-    return {"state": "ok"}
+        steps = tuple(step for step in STEPS if any(subject.step == step for subject in drift))
+        return Verdict("drift", steps, _cut("; now ".join(filter(None, [summary(drift), state.failure]))))
+    return Verdict("unknown", cause=_cut(state.failure)) if state.failure else Verdict("ok")
 
 
-class Publisher:
-    def __init__(self, client: Client, settings: Settings) -> None:
-        self._client = client
-        self._settings = settings
-        self._refused = False
+def _worst_first(verdicts: dict[str, Verdict]) -> list[str]:
+    """Within a state the rarest cause comes first, since nodes that share one can be told as a group."""
+    sharing = Counter(verdicts.values())
+    return sorted(verdicts, key=lambda node: (_WORST_FIRST.index(verdicts[node].state), sharing[verdicts[node]], node))
 
-    def publish(self, report: Json) -> None:
-        settings = self._settings
-        lease = {
-            "apiVersion": "coordination.k8s.io/v1",
-            "kind": "Lease",
-            "metadata": {
-                "name": settings.pod_name,
-                "labels": settings.report_labels,
-                "annotations": {settings.report_annotation: json.dumps(report, separators=(",", ":"))},
-                "ownerReferences": [
-                    {"apiVersion": "v1", "kind": "Pod", "name": settings.pod_name, "uid": settings.pod_uid}
-                ],
-            },
-            "spec": {
-                "holderIdentity": settings.pod_name,
-                "renewTime": timestamp(micro=True),
-                "leaseDurationSeconds": report["validSeconds"],
-            },
-        }
-        path = f"/apis/coordination.k8s.io/v1/namespaces/{settings.namespace}/leases/{settings.pod_name}"
-        try:
-            self._client.patch(path, lease, "apply", fieldManager="service-map-monitor", force="true")
-        except ApiError as error:
-            # An outage is the sweep's to report.
-            if 400 <= error.status < 500 and not self._refused:
-                self._refused = True
-                log(CHECK_FAILED, reason="report", error=f"cannot publish the verdict: {error}")
-        else:
-            if self._refused:
-                self._refused = False
-                log(RECOVERED, reason="report")
+
+def _grouped(verdicts: dict[str, Verdict]) -> list[Json]:
+    """The nodes of each verdict, by fingerprint. Only the commonest causes are kept."""
+    kept = list(verdicts.items())[:_FINGERPRINTS_AT_MOST]
+    common = dict(Counter(verdict for _, verdict in kept if verdict.cause).most_common(_LISTED_AT_MOST))
+    groups: dict[Verdict, list[str]] = {}
+    for node, verdict in kept:
+        groups.setdefault(verdict if verdict in common else verdict._replace(cause=""), []).append(fingerprint(node))
+    return [verdict.as_json() | {"fingerprints": "".join(members)} for verdict, members in groups.items()]
+
+
+def _listed(texts: Sequence[str], what: str) -> list[str]:
+    left_out = len(texts) - _LISTED_AT_MOST
+    rest = [f"the service-map monitor's log has {left_out} more {what}"] if left_out > 0 else []
+    return [*map(_cut, texts[:_LISTED_AT_MOST]), *rest]
+
+
+def _cut(text: str) -> str:
+    """Measures the text as JSON, where one character can take twelve bytes."""
+    text = text[:_TEXT_BYTES]
+    while (excess := len(json.dumps(text)) - _TEXT_BYTES) > 0:
+        text = text[: -math.ceil(excess / 12)]
+    return text

@@ -17,7 +17,7 @@ from eyewall.monitors.service_map.addresses import (
 from eyewall.monitors.service_map.settings import AgentOptions
 
 SERVICE_NAME_LABEL = "kubernetes.io/service-name"
-_HEADLESS_LABEL = "service.kubernetes.io/headless"
+HEADLESS_LABEL = "service.kubernetes.io/headless"
 _PROXY_NAME_LABEL = "service.kubernetes.io/service-proxy-name"
 _ONLY_SOME_NODES = ("service.cilium.io/node", "service.cilium.io/node-selector")
 _ONLY_ONE_KIND = "service.cilium.io/type"
@@ -111,7 +111,7 @@ def _service(raw: Json, options: AgentOptions) -> Service:
         revisions=[metadata.get("resourceVersion", "")],
     )
     ours = labels.get(_PROXY_NAME_LABEL) == (options.service_proxy_name or None)
-    if ours and _HEADLESS_LABEL not in labels and spec.get("clusterIP") not in (None, "", "None"):
+    if ours and HEADLESS_LABEL not in labels and spec.get("clusterIP") not in (None, "", "None"):
         service.exposures = tuple(_exposures(raw, service, options))
     return service
 

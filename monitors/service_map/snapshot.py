@@ -1,13 +1,16 @@
 """What the API server says, read afresh for every look: a watch could go stale just as an agent's does."""
 
+import contextlib
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
-from eyewall.monitors.runtime.kube import Client, Json
-from eyewall.monitors.service_map.agents import Agent, agent_of
-from eyewall.monitors.service_map.services import SERVICE_NAME_LABEL, Service, catalog
+from eyewall.monitors.runtime.kube import Client, unlogged
+from eyewall.monitors.service_map.agents import RESTART_GRACE_SECONDS, Agent, agent_of, restart_stamp
+from eyewall.monitors.service_map.lists import Lists
+from eyewall.monitors.service_map.services import Service, catalog
 from eyewall.monitors.service_map.settings import Settings
+from eyewall.monitors.service_map.sources import is_listening
 
 NO_API_SERVER = "api-server"
 NO_AGENTS = "no-agents"
@@ -28,58 +31,69 @@ class Snapshot:
     blindness: Blindness
 
 
-def read_snapshot(client: Client, settings: Settings) -> Snapshot:
-    agents = _read_agents(client, settings)
-    services = read_services(client, settings)
-    if settings.agent_options.topology and any(e.for_zones for each in services.values() for e in each.endpoints):
-        here = {"fieldSelector": f"metadata.name={settings.node_name}"} if settings.socket else {}
-        nodes = (node["metadata"] for node in client.items("/api/v1/nodes", limit="100", **here))
-        zones = {node["name"]: node.get("labels", {}).get(_ZONE_LABEL, "") for node in nodes}
-        agents = {pod: agent._replace(zone=zones.get(agent.node, "")) for pod, agent in agents.items()}
+class Reader:
+    """Raises ListError, which is the caller's to log."""
 
-    blindness: Blindness = {}
-    if not agents:
-        where = f"on node {settings.node_name}" if settings.socket else f"in {settings.namespace}"
-        blindness[NO_AGENTS, ""] = f"no Cilium agent: no pod {where} matches {settings.agent_selector}"
-    for name in settings.services:
-        if name not in services:
-            blindness[NO_SERVICE, name] = f"the Service {name} does not exist"
-        elif not services[name].exposures:
-            blindness[NO_SERVICE, name] = f"the Service {name} has no address that Cilium serves"
-    return Snapshot(agents, services, blindness)
+    def __init__(self, client: Client, settings: Settings) -> None:
+        self._client = client
+        self._settings = settings
+        self._lists = Lists(client, settings)
+        # When each restart began, on our monotonic clock, by pod and stamp.
+        self._restarts: dict[tuple[str, str], float] = {}
+        self._last_saw_an_agent = time.monotonic()
+
+    def snapshot(self, *, exact_agents: bool = True, exact_services: bool = True) -> Snapshot:
+        settings = self._settings
+        with unlogged():
+            agents = self._agents(exact_agents)
+            # With exec there is one reader for the whole cluster, which can afford the exact state every time.
+            services = self.services(exact_services or not settings.socket)
+            if settings.agent_options.topology and any(map(_has_zone_hints, services.values())):
+                nodes = (node["metadata"] for node in self._lists.nodes(exact_services))
+                zones = {node["name"]: node.get("labels", {}).get(_ZONE_LABEL, "") for node in nodes}
+                agents = {pod: agent._replace(zone=zones.get(agent.node, "")) for pod, agent in agents.items()}
+
+        blindness: Blindness = {}
+        if agents:
+            self._last_saw_an_agent = time.monotonic()
+        elif not self._cache_may_lack_the_agent():
+            where = f"on node {settings.node_name}" if settings.socket else f"in {settings.namespace}"
+            blindness[NO_AGENTS, ""] = f"no Cilium agent: no pod {where} matches {settings.agent_selector}"
+        for name in settings.services:
+            if name not in services:
+                blindness[NO_SERVICE, name] = f"the Service {name} does not exist"
+            elif not services[name].exposures:
+                blindness[NO_SERVICE, name] = f"the Service {name} has no address that Cilium serves"
+        return Snapshot(agents, services, blindness)
+
+    def services(self, exact: bool = True) -> dict[str, Service]:
+        with unlogged():
+            return catalog(self._lists.services(exact), self._lists.slices(exact), self._settings.agent_options)
+
+    def _agents(self, exact: bool) -> dict[str, Agent]:
+        agents, restarts = {}, {}
+        for pod in self._lists.agent_pods(exact):
+            agent = agent_of(pod, self._settings.agent_container, self._settings.cilium_version)
+            if stamp := restart_stamp(pod):
+                key = agent.pod, stamp
+                restarts[key] = self._restarts.get(key, time.monotonic() - self._age_of(stamp))
+                agent = agent._replace(restarting=time.monotonic() - restarts[key] < RESTART_GRACE_SECONDS)
+            agents[agent.pod] = agent
+        self._restarts = restarts
+        return agents
+
+    def _age_of(self, stamp: str) -> float:
+        """The API server wrote the stamp, so only its clock can tell. Where that fails, the age counts from now."""
+        if now := self._client.server_time():
+            with contextlib.suppress(ValueError, OverflowError):
+                return max(0, now - datetime.fromisoformat(stamp).timestamp())
+        return 0
+
+    def _cache_may_lack_the_agent(self) -> bool:
+        """A node has no cheap way to an exact list of its pods, but an agent that listens shows that one runs."""
+        is_recent = time.monotonic() - self._last_saw_an_agent < RESTART_GRACE_SECONDS
+        return bool(self._settings.socket) and is_recent and is_listening(self._settings.socket)
 
 
-def read_services(client: Client, settings: Settings) -> dict[str, Service]:
-    if settings.all_services:
-        scope, selector = "", SERVICE_NAME_LABEL
-        services = client.items("/api/v1/services")
-    else:
-        namespaces, names = (
-            sorted(set(parts)) for parts in zip(*(s.split("/") for s in settings.services), strict=True)
-        )
-        scope = f"/namespaces/{namespaces[0]}" if len(namespaces) == 1 else ""
-        selector = f"{SERVICE_NAME_LABEL} in ({','.join(names)})"
-        services = _named_services(client, settings, scope)
-    slices = client.items(f"/apis/discovery.k8s.io/v1{scope}/endpointslices", labelSelector=selector)
-    return catalog(services, slices, settings.agent_options)
-
-
-def _named_services(client: Client, settings: Settings, scope: str) -> Iterator[Json]:
-    # One list costs the fewest requests, but must not be made by every node of a large cluster.
-    if len(settings.services) > 1 and not settings.socket:
-        for service in client.items(f"/api/v1{scope}/services"):
-            if "{namespace}/{name}".format_map(service["metadata"]) in settings.services:
-                yield service
-        return
-    for namespace, name in (each.split("/") for each in settings.services):
-        yield from client.items(f"/api/v1/namespaces/{namespace}/services", fieldSelector=f"metadata.name={name}")
-
-
-def _read_agents(client: Client, settings: Settings) -> dict[str, Agent]:
-    pods = client.items(
-        f"/api/v1/namespaces/{settings.namespace}/pods",
-        labelSelector=settings.agent_selector,
-        fieldSelector=f"spec.nodeName={settings.node_name}" if settings.socket else "spec.nodeName!=",
-    )
-    agents = [agent_of(pod, settings.agent_container, settings.cilium_version, time.time()) for pod in pods]
-    return {agent.pod: agent for agent in agents}
+def _has_zone_hints(service: Service) -> bool:
+    return any(endpoint.for_zones for endpoint in service.endpoints)

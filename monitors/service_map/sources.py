@@ -1,5 +1,6 @@
 """The two ways to an agent's listings. Both stream their bytes and give up at a deadline."""
 
+import contextlib
 import http.client
 import json
 import socket
@@ -8,6 +9,7 @@ from urllib.parse import urlencode
 
 import websocket
 
+from eyewall.monitors.runtime.failures import WRONG_SHAPE
 from eyewall.monitors.runtime.kube import ApiError, Client
 from eyewall.monitors.runtime.transport import seconds_until
 
@@ -56,9 +58,26 @@ def run_in_pod(client: Client, pod_path: str, container: str, command: list[str]
         raise SourceError(ApiError.from_response(error.status_code, error.resp_body or b"")) from error
     except (OSError, websocket.WebSocketException) as error:
         raise SourceError(f"exec failed: {error}") from error
-    outcome = json.loads(status)
-    if outcome.get("status") != "Success":
-        raise SourceError(errors.decode(errors="replace").strip() or outcome.get("message", "the command failed"))
+    except WRONG_SHAPE as error:
+        raise SourceError(f"exec failed: the API server's answer makes no sense: {error!r}") from error
+    if problem := _problem_in(status):
+        raise SourceError(errors.decode(errors="replace").strip() or problem)
+
+
+def _problem_in(status: bytes) -> str:
+    try:
+        outcome = json.loads(status)
+        return "" if outcome["status"] == "Success" else str(outcome.get("message") or "the command failed")
+    except WRONG_SHAPE:
+        return f"the command's status makes no sense: {status[:80]!r}"
+
+
+def is_listening(path: str) -> bool:
+    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as stream:
+        stream.settimeout(1)
+        stream.connect(path)
+        return True
+    return False
 
 
 def read_socket(path: str, deadline: float) -> Chunks:

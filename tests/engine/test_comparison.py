@@ -24,6 +24,7 @@ from sandbox.api import ApiError, path
 from sandbox.certificates import Authority
 from sandbox.control_plane import ControlPlane
 from sandbox.waiting import wait_for
+from tests.engine.service_map_requests import ServiceMapRequests
 from tests.unit.support import objects
 
 LARGE = {"cilium": {"agent": {"resources": {"requests": {"memory": "1Gi", "cpu": "0.5"}}}}}
@@ -158,3 +159,7 @@ def test_a_mutating_webhook_is_no_edit(api, client, tmp_path):
             assert differences(api, client, manifest) == ["spec.template.spec.dnsPolicy"]
         finally:
             server.shutdown()
+
+
+class TestServiceMapMonitor(ServiceMapRequests):
+    """It needs only an API server, and shares this one."""

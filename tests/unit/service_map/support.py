@@ -1,8 +1,11 @@
 """Builders for what the API server, an agent and the kernel print, and a cluster made of them."""
 
+import copy
 import dataclasses
+import itertools
 import json
 import re
+import time
 
 from eyewall.monitors.runtime.json_stream import JsonStream
 from eyewall.monitors.runtime.kube import ApiError
@@ -99,7 +102,8 @@ def settings(**changes):
         check_kernel=True,
         node_name="node1",
         pod_name="monitor-1",
-        pod_uid="uid-1",
+        # With this UID the first sweep is no audit.
+        pod_uid="uid-2",
     )
     return dataclasses.replace(defaults, **changes)
 
@@ -110,6 +114,19 @@ def agent_pod(node, created="2020-01-01T00:00:00Z", ready=True, image="quay.io/c
         "spec": {"nodeName": node, "containers": [{"name": "cilium-agent", "image": image}]},
         "status": {"conditions": [{"type": "Ready", "status": str(ready)}]},
     }
+
+
+def markers(lines):
+    return [(marker, fields.get("node") or fields.get("reason")) for marker, fields in lines]
+
+
+def alarms(lines):
+    return [each for each in markers(lines) if each[0] != "API_REQUEST_FAILED"]
+
+
+def in_turn(*outputs):
+    """Prints each output once, and the last from then on."""
+    return itertools.chain(outputs, itertools.repeat(outputs[-1])).__next__
 
 
 class FakeCluster:
@@ -128,8 +145,13 @@ class FakeCluster:
             for node in ("node1", "node2")
             for command, printed in (("list", [row(A, B)]), ("kernel", kernel_rows(A, B)))
         }
+        # What the API server's cache holds, once it is stuck.
+        self.stale = None
+        self.clock_ahead = 0
         self.down = False
         self.requests = []
+        # Each list, as its kind, whether it was exact, and its query.
+        self.lists = []
         self.events = []
         self.lease = None
 
@@ -147,9 +169,29 @@ class FakeCluster:
     def learn_addresses(self):
         pass
 
+    def set_nodes(self, nodes):
+        self.objects["pods"] = [agent_pod(node) for node in nodes]
+        self.output = {}
+        for node in nodes:
+            self.set_agent(node, A, B)
+
+    def stick_the_cache(self):
+        self.stale = copy.deepcopy(self.objects)
+
+    def server_time(self):
+        return time.time() + self.clock_ahead
+
     def items(self, path, **query):
+        return self._list(self.objects, path, True, query)
+
+    def cached(self, path, **query):
+        return self._list(self.stale or self.objects, path, False, query)
+
+    def _list(self, objects, path, exact, query):
         self._count(path)
-        found = self.objects[path.rpartition("/")[2]]
+        kind = path.rpartition("/")[2]
+        self.lists.append((kind, exact, query))
+        found = objects[kind]
         if wanted := re.fullmatch(r"(metadata|spec)\.(\w+)=(.+)", query.get("fieldSelector", "")):
             found = [each for each in found if each[wanted[1]][wanted[2]] == wanted[3]]
         return iter(found)
@@ -172,6 +214,12 @@ class FakeCluster:
             if isinstance(printed, Exception):
                 raise printed
             yield from [printed] if isinstance(printed, bytes) else as_chunks(printed)
+
+    def read_socket(self, path, deadline):
+        printed = self.output["node1", "list"]
+        if isinstance(printed, Exception):
+            raise printed
+        yield from as_chunks(printed)
 
     def _count(self, path):
         self.requests.append(path)

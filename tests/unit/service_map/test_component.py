@@ -199,6 +199,7 @@ def test_the_bundle_runs_with_no_package_installed_and_outlives_an_absent_api_se
     ) as pod:
         try:
             assert "starting cilium service-map monitor interval=30s" in pod.stdout.readline()
+            assert "API_REQUEST_FAILED" in pod.stdout.readline(), "it asks for the API servers' addresses first"
             assert "CILIUM_SERVICE_MAP_CHECK_FAILED reason=api-server" in pod.stdout.readline()
         finally:
             pod.send_signal(signal.SIGTERM)

@@ -1,65 +1,34 @@
 """Whole sweeps: second looks, and what reaches the log, the Events, the metrics and the report."""
 
 import itertools
-import json
-import shlex
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from eyewall.monitors.runtime.kube import ApiError
 from eyewall.monitors.runtime.process import timestamp
-from eyewall.monitors.service_map import look
-from eyewall.monitors.service_map.main import Monitor
+from eyewall.monitors.service_map import snapshot
 from eyewall.monitors.service_map.settings import AgentOptions
 from eyewall.monitors.service_map.sources import SourceError
-from tests.unit.service_map import support
-from tests.unit.service_map.support import IP, A, B, C, agent_pod, endpoint, kernel_rows, row, service, slice_of
+from tests.unit.service_map.support import (
+    IP,
+    A,
+    B,
+    C,
+    agent_pod,
+    alarms,
+    endpoint,
+    in_turn,
+    kernel_rows,
+    markers,
+    row,
+    service,
+    slice_of,
+)
 
 OK = {"state": "ok"}
-
-
-@pytest.fixture
-def cluster(monkeypatch):
-    fake = support.FakeCluster()
-    monkeypatch.setattr(look, "run_in_pod", fake.run_in_pod)
-    return fake
-
-
-@pytest.fixture
-def start(cluster, capsys):
-    """Returns a function that sweeps once and gives the new log lines, each as its marker and fields."""
-
-    def start(**changes):
-        monitor = Monitor(cluster, support.settings(**changes))
-
-        def sweep():
-            monitor.run_once()
-            lines = [shlex.split(line)[1:] for line in capsys.readouterr().out.splitlines()]
-            return [
-                (marker.removeprefix("CILIUM_SERVICE_MAP_"), dict(w.split("=", 1) for w in words))
-                for marker, *words in lines
-            ]
-
-        def metric(name, **labels):
-            samples = (sample for family in monitor.metrics.collect() for sample in family.samples)
-            return next(
-                (s.value for s in samples if (s.name, s.labels) == (f"eyewall_service_map_{name}", labels)), None
-            )
-
-        sweep.metric = metric
-        return sweep
-
-    return start
-
-
-def markers(lines):
-    return [(marker, fields.get("node") or fields.get("reason")) for marker, fields in lines]
-
-
-def in_turn(*outputs):
-    """Prints each output once, and the last from then on."""
-    return itertools.chain(outputs, itertools.repeat(outputs[-1])).__next__
 
 
 def test_a_healthy_sweep_is_silent_and_cheap(cluster, start):
@@ -68,9 +37,9 @@ def test_a_healthy_sweep_is_silent_and_cheap(cluster, start):
     assert len(cluster.requests) == 2 + 4
     assert cluster.events == []
     report = cluster.report
-    assert (report["format"], report["kernelChecked"], report["nodes"]) == (1, True, {"node1": OK, "node2": OK})
+    assert (report["format"], report["kernelChecked"], report["nodes"]) == (2, True, {"node1": OK, "node2": OK})
     assert report["validSeconds"] > 2 * 30
-    assert cluster.lease["metadata"]["ownerReferences"][0]["uid"] == "uid-1"
+    assert cluster.lease["metadata"]["ownerReferences"][0]["uid"] == "uid-2"
     assert sweep.metric("drift", node="node1", step="agent-to-kernel") == 0
 
 
@@ -131,9 +100,10 @@ def test_a_wrong_kernel_map_names_the_second_step_everywhere(cluster, start):
 
 
 @pytest.mark.parametrize("first", [[row(A)], TimeoutError(), SourceError("gone")])
-def test_what_the_second_look_does_not_find_is_not_told(cluster, start, first):
+def test_what_the_second_look_does_not_find_raises_no_alarm(cluster, start, first):
     cluster.output["node1", "list"] = in_turn(first, [row(A, B)])
-    assert start()() == []
+    assert [marker for marker, _ in start()()] == ["API_REQUEST_FAILED"] * isinstance(first, Exception)
+    assert cluster.events == []
     assert cluster.report["nodes"]["node1"] == OK
 
 
@@ -215,20 +185,32 @@ def test_unreadable_kernel_maps_do_not_hide_the_first_step(cluster, start):
     assert lines[0][1]["error"] == "cannot read the kernel's maps: permission denied"
 
 
+@pytest.mark.parametrize("clock_ahead", [0, 3600, -3600])
 @pytest.mark.parametrize(
     ("pod", "alarm"),
     [
-        (lambda: agent_pod("node1", created=timestamp(), ready=False), False),
-        (lambda: agent_pod("node1", deletionTimestamp=timestamp()), False),
-        (lambda: agent_pod("node1", ready=False), True),
-        (lambda: agent_pod("node1", deletionTimestamp="2020-01-02T00:00:00Z"), True),
+        (lambda now: agent_pod("node1", created=timestamp(now), ready=False), False),
+        (lambda now: agent_pod("node1", deletionTimestamp=timestamp(now + 30)), False),
+        (lambda now: agent_pod("node1", created=timestamp(now - 130), ready=False), True),
+        (lambda now: agent_pod("node1", deletionTimestamp=timestamp(now - 130)), True),
     ],
 )
-def test_an_agent_may_take_a_while_to_restart(cluster, start, pod, alarm):
-    cluster.objects["pods"][0] = pod()
+def test_an_agent_may_take_a_while_to_restart_whatever_our_own_clock_says(cluster, start, pod, alarm, clock_ahead):
+    cluster.clock_ahead = clock_ahead
+    cluster.objects["pods"][0] = pod(cluster.server_time())
     cluster.output["node1", "list"] = SourceError("not running")
     assert bool(start()()) == alarm
     assert cluster.report["nodes"]["node1"]["state"] == "unknown"
+
+
+@pytest.mark.parametrize("created", ["2999-01-01T00:00:00Z", "yesterday"])
+def test_a_stamp_that_cannot_be_right_excuses_an_agent_only_for_a_while(cluster, start, monkeypatch, created):
+    cluster.objects["pods"][0] = agent_pod("node1", created=created, ready=False)
+    cluster.output["node1", "list"] = SourceError("not running")
+    sweep = start()
+    assert sweep() == []
+    monkeypatch.setattr(snapshot, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 121))
+    assert markers(sweep()) == [("CHECK_FAILED", "node1")]
 
 
 def test_two_agents_on_one_node_are_both_read_and_the_worse_counts(cluster, start):
@@ -270,7 +252,7 @@ def test_an_outage_is_one_alarm_whose_event_arrives_afterwards(cluster, start):
     sweep = start()
     sweep()
     cluster.down = True
-    assert markers(sweep()) == [("CHECK_FAILED", "api-server")]
+    assert alarms(sweep()) == [("CHECK_FAILED", "api-server")]
     assert sweep() == []
     assert sweep.metric("blind", reason="api-server") == 1
     cluster.down = False
@@ -280,28 +262,30 @@ def test_an_outage_is_one_alarm_whose_event_arrives_afterwards(cluster, start):
 
 def test_an_outage_that_starts_in_mid_sweep_blames_no_agent(cluster, start):
     cluster.output["node1", "list"] = lambda: setattr(cluster, "down", True) or SourceError("reset")
-    assert markers(start()()) == [("CHECK_FAILED", "api-server")]
+    assert alarms(start()()) == [("CHECK_FAILED", "api-server")]
+    assert cluster.lease is None
 
 
-def test_one_failed_request_is_no_outage(cluster, start, monkeypatch):
+def test_one_failed_request_is_logged_and_is_no_outage(cluster, start, monkeypatch):
     items, failures = cluster.items, [ApiError(503, "restarting")]
 
     def blip(path, **query):
-        if failures:
+        if failures and path.endswith("services"):
             raise failures.pop()
         return items(path, **query)
 
     monkeypatch.setattr(cluster, "items", blip)
-    assert start()() == []
+    failed = {"request": "GET /api/v1/namespaces/ns/services", "error": "cannot list services: restarting"}
+    assert start()() == [("API_REQUEST_FAILED", failed)]
+    assert cluster.events == []
 
 
-def test_a_refused_report_is_logged_once(cluster, start, monkeypatch):
-    def refuse(*_, **__):
-        raise ApiError(403, "forbidden")
-
-    monkeypatch.setattr(cluster, "patch", refuse)
+def test_an_exec_that_fails_at_every_first_look_is_logged_once(cluster, start):
+    cluster.output["node1", "list"] = itertools.cycle([SourceError("HTTP 429: later"), [row(A, B)]]).__next__
     sweep = start()
-    assert markers(sweep() + sweep()) == [("CHECK_FAILED", "report")]
+    ((_, fields),) = sweep() + sweep() + sweep()
+    assert fields["request"] == "GET /api/v1/namespaces/kube-system/pods/cilium-node1/exec"
+    assert fields["error"].endswith("HTTP 429: later")
 
 
 def test_an_unused_backend_is_told_once_for_all_nodes(cluster, start):
@@ -339,11 +323,8 @@ def test_each_node_is_judged_in_its_own_zone(cluster, start):
     assert markers(start(agent_options=AgentOptions(topology=True))()) == [("DRIFT", "node2")]
 
 
-def test_the_report_of_a_large_broken_cluster_fits_in_an_annotation(cluster, start):
-    nodes = [f"ip-10-0-{index}.eu-central-1.compute.internal" for index in range(1500)]
-    cluster.objects["pods"] = [agent_pod(node) for node in nodes]
-    cluster.output = {(node, "list"): SourceError("x" * 400) for node in nodes}
-    start()()
-    assert len(cluster.report["nodes"]) == 1500
-    assert len(json.dumps(cluster.report)) < 256 * 1024
-    assert len(cluster.events) <= 20
+def test_a_fault_on_many_nodes_is_no_flood_of_events(cluster, start):
+    cluster.set_nodes([f"n{index}" for index in range(100)])
+    cluster.set_slice(A)
+    assert len(start()()) == 100
+    assert len(cluster.events) == 20

@@ -113,4 +113,4 @@ def test_only_the_wanted_entries_are_kept():
     ],
 )
 def test_the_version_comes_from_the_pods_image_where_that_tells(image, fallback, version):
-    assert agent_of(agent_pod("node1", image=image), "cilium-agent", fallback, 0).version == version
+    assert agent_of(agent_pod("node1", image=image), "cilium-agent", fallback).version == version
