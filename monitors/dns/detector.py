@@ -46,7 +46,7 @@ class Detector:
         self._memory = addresses.AddressMemory(client, pod.memory_dir)
         self._memory.learn()
         self._events = Events(client, COMPONENT, pod.node)
-        self._election = Election(client, pod.namespace, settings.lease, pod.node)
+        self._election = Election(client, pod.namespace, settings.lease, pod.node, time.monotonic)
         store = leases.Leases(client, settings, pod.namespace, lambda: self._election.uid)
         heard_at, contacts = self._recall(store, pod.node)
         self._reporter = NodeReporter(settings, client, self._events, pod.node)

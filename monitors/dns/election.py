@@ -30,14 +30,7 @@ _STANDBYS_ANNOTATION = "eyewall.io/dns-standbys"
 
 
 class Election:
-    def __init__(
-        self,
-        client: Client,
-        namespace: str,
-        name: str,
-        identity: str,
-        clock: Callable[[], float] = time.monotonic,
-    ) -> None:
+    def __init__(self, client: Client, namespace: str, name: str, identity: str, clock: Callable[[], float]) -> None:
         self.lease: Json = {}
         self.uid = ""
         # Those whom the leader has named. They watch the Lease, and so does every follower while some are missing.

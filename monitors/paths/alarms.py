@@ -80,6 +80,10 @@ class PathAlarms:
             elif confirmed and not any(_explains(other, finding) for other in on_nodes):
                 self._unlisted[finding.kind] += 1
                 yield finding
+            elif not confirmed and not finding.peer:
+                # A pair has not recovered only because the suspicion has moved to one of its nodes.
+                for alarm in (each for each in self._alarms.values() if _explains(finding, each.finding)):
+                    alarm.seen_at = now
 
     def _see_again(self, alarm: _Alarm, finding: Finding, confirmed: bool, now: float) -> None:
         alarm.seen_at = now

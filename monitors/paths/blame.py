@@ -113,15 +113,18 @@ class _Case:
         return bool(witness and not witness.is_silent and witness.report.has(self._family) and not witness.report.error)
 
     def _on_node(self, node: str, *, partly: bool = False) -> Blamed:
-        inbound = filter(None, (self._loss(other, node) for other in self._lost_by.get(node, ())))
-        losses = [*self._losses.get(node, ()), *inbound]
-        losses = [loss for loss in losses if loss.in_touch] or losses
+        paths = [(loss.peer, loss) for loss in self._losses.get(node, ())]
+        paths += [(other, loss) for other in self._lost_by.get(node, ()) if (loss := self._loss(other, node))]
+        paths = [(other, loss) for other, loss in paths if loss.in_touch] or paths
+        losses = [loss for _, loss in paths]
         if self._size is Size.FULL:
             finding = Finding(Kind.MTU, self._family, node)._replace(**_sizes(losses))
         else:
             kind = Kind.CUT_OFF if losses[0].in_touch else Kind.NEVER_IN_TOUCH
             finding = Finding(kind, self._family, node, partly=partly)
-        return Blamed(finding, any(loss.confirmed for loss in losses))
+        # One broken pair that has lasted must not make an alarm of a moment's trouble with the others.
+        lasting = {other for other, loss in paths if loss.confirmed}
+        return Blamed(finding, len(lasting) >= min(2, len({other for other, _ in paths})))
 
     def _on_pair(self, node: str, loss: Loss) -> Blamed | None:
         back = self._loss(loss.peer, node)

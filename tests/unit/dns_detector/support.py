@@ -1,6 +1,5 @@
-"""Stand-ins for the detector's surroundings: a DNS server on loopback and an API server in memory."""
+"""Stand-ins for the detector's surroundings: its settings and a DNS server on loopback."""
 
-import copy
 import dataclasses
 import socket
 import threading
@@ -14,8 +13,6 @@ import dns.rrset
 
 from eyewall.monitors.dns.diagnosis import Reply
 from eyewall.monitors.dns.settings import Settings
-from eyewall.monitors.runtime.kube import ApiError
-from eyewall.monitors.runtime.process import timestamp
 
 TYPE = "ServiceDomainNameResolutionReady"
 FQDN = "kubernetes.default.svc.cluster.local"
@@ -38,19 +35,16 @@ _DEFAULTS = Settings(
     lease="lock",
     verdict_annotation="verdict",
     karmada_cluster=None,
+    path_port=8473,
+    heartbeat_prefix="node-",
+    roster_prefix="peers-",
+    lease_label="kind",
+    heartbeat_annotation="heartbeat",
 )
 
 
 def settings(**changes):
     return dataclasses.replace(_DEFAULTS, **changes)
-
-
-def node(name, status="True", *, ready="True", heartbeat=None, reason="", message=""):
-    conditions = [{"type": "Ready", "status": ready}]
-    if status:
-        ours = {"type": TYPE, "status": status, "reason": reason, "message": message}
-        conditions.append(ours | {"lastHeartbeatTime": timestamp(heartbeat), "lastTransitionTime": timestamp(0)})
-    return {"metadata": {"name": name}, "status": {"conditions": conditions}}
 
 
 class DnsServer:
@@ -117,49 +111,6 @@ class DnsServer:
         elif all(name != known for known, _ in self.records):
             response.set_rcode(dns.rcode.NXDOMAIN)
         return response
-
-
-class FakeApi:
-    """Objects by path, with the API server's optimistic locking. `down` makes every call fail."""
-
-    def __init__(self, objects=None):
-        self.objects, self.writes, self.lists, self.down = dict(objects or {}), [], [], False
-
-    def get(self, path):
-        self._check()
-        if path not in self.objects:
-            raise ApiError(404, "not found")
-        return copy.deepcopy(self.objects[path])
-
-    def items(self, path, **query):
-        self.lists.append(path)
-        return iter(self.get(path))
-
-    def replace(self, path, body):
-        self._check()
-        version = self.objects.get(path, {}).get("metadata", {}).get("resourceVersion")
-        if version != body["metadata"].get("resourceVersion"):
-            raise ApiError(409, "conflict")
-        self.writes.append((path, body))
-        self.objects[path] = copy.deepcopy(body)
-        self.objects[path]["metadata"]["resourceVersion"] = str(len(self.writes))
-        return self.get(path)
-
-    def patch(self, path, body, kind):
-        self._check()
-        self.writes.append((path, body))
-
-    def _check(self):
-        if self.down:
-            raise ApiError(0, "no answer")
-
-
-class FakeEvents:
-    def __init__(self):
-        self.reasons = []
-
-    def emit(self, subject, reason, message, warning=True):
-        self.reasons.append(reason)
 
 
 def lost(server):

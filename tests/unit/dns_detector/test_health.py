@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from eyewall.monitors.dns import verdict
 from eyewall.monitors.dns.diagnosis import Cause, DnsService, Fault, Server
 from eyewall.monitors.dns.health import REASON_DEGRADED, Health, State, Tracker
-from tests.unit.dns_detector.support import TYPE, node
 from tests.unit.support import seeded
 
 ROUTING, COREDNS, UPSTREAM = (Fault(c, "detail") for c in (Cause.SERVICE_ROUTING, Cause.COREDNS, Cause.UPSTREAM))
@@ -78,27 +77,20 @@ def test_the_condition_follows_karmadas_rule_whatever_else_is_wrong(runs):
         assert Health.from_condition(health.condition()) == health
 
 
-def judge(*nodes):
-    return verdict.judge(nodes, TYPE, 60, now=1000)
-
-
-@pytest.mark.parametrize("statuses", list(itertools.product(["True", "False", "Unknown", None], repeat=2)))
-def test_the_cluster_fails_only_when_every_ready_node_is_known_to(statuses):
-    found = judge(*(node("n", status, heartbeat=990) for status in statuses), node("down", None, ready="Unknown"))
-    if {"Unknown", None} & set(statuses):
-        assert found.status == "Unknown"
+@pytest.mark.parametrize("states", list(itertools.product(State, repeat=2)))
+def test_the_cluster_fails_only_when_every_ready_node_is_known_to(states):
+    if State.UNKNOWN in states:
+        assert verdict.judge(states).status == "Unknown"
     else:
-        assert found.status == ("True" if "True" in statuses else "False")
+        assert verdict.judge(states).status == ("False" if set(states) == {State.FAILING} else "True")
 
 
 def test_no_ready_node_gives_no_judgement():
-    assert judge(node("down", "False", ready="False", heartbeat=1000)).status == "Unknown"
+    assert verdict.judge([]).status == "Unknown"
 
 
 def test_the_message_counts_what_the_status_hides():
-    nodes = [node("a", heartbeat=940), node("b", "False", heartbeat=999), node("c", heartbeat=939)]
-    found = judge(*nodes, node("d", reason=REASON_DEGRADED, heartbeat=999))
-    assert found.condition()["message"] == "Ready nodes: 4, failing: 1, degraded: 1, unknown: 1"
+    assert verdict.judge(State).condition()["message"] == "Ready nodes: 4, failing: 1, degraded: 1, unknown: 1"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from eyewall.monitors.dns.diagnosis import Cause, DnsService, Server
 from eyewall.monitors.dns.directory import Directory
 from eyewall.monitors.dns.prober import PODS_PER_HEALTHY_ROUND, Prober
 from eyewall.monitors.runtime.kube import Address
-from tests.unit.dns_detector.support import FQDN, FakeApi, settings
+from tests.unit.dns_detector.memory_api import SERVICES, MemoryApi
+from tests.unit.dns_detector.support import FQDN, settings
 
 # Long where an answer is expected, for a busy machine; short where none is.
 PATIENT, BRIEF = 10, 0.6
@@ -96,7 +97,7 @@ class KnownDirectory:
         self.service, *self._later = services
 
     def refresh_if_old(self):
-        pass
+        return False
 
     def refresh(self):
         changed = bool(self._later)
@@ -151,16 +152,16 @@ def test_many_pods_are_asked_in_turns_until_one_fails(dns_server, resolver_of):
 
 
 def test_the_directory_takes_the_first_service_that_exists_and_keeps_it_through_an_outage():
-    api = FakeApi({"/apis/discovery.k8s.io/v1/namespaces/kube-system/endpointslices": []})
-    directory = Directory(api, "kube-system", ["coredns", "kube-dns"], max_age=30)
+    api = MemoryApi()
+    directory = Directory(api.client("a"), "kube-system", ["coredns", "kube-dns"], max_age=30)
     directory.refresh()
     assert directory.service == DnsService("coredns or kube-dns")
     service = {"metadata": {"name": "kube-dns"}, "spec": {"clusterIPs": ["10.3.0.10"]}}
-    api.objects["/api/v1/namespaces/kube-system/services/kube-dns"] = service
+    uid = api.store(SERVICES, service)["metadata"]["uid"]
     assert directory.refresh()
-    api.down = True
+    api.down = {"a"}
     assert not directory.refresh()
-    assert directory.service == DnsService("kube-dns", (Server("10.3.0.10"),))
+    assert directory.service == DnsService("kube-dns", (Server("10.3.0.10"),), uid=uid)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "::1", "localhost", "proxy.example"])

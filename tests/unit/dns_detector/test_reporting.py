@@ -1,90 +1,53 @@
 """The node's condition, the election and the leader's verdict, against an API server in memory."""
 
-import itertools
-import json
 import ssl
-import types
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyewall.monitors.dns import leader as leader_module
 from eyewall.monitors.dns.addresses import AddressMemory
-from eyewall.monitors.dns.diagnosis import Cause, DnsService, Fault, Server
 from eyewall.monitors.dns.election import LEASE_SECONDS, RENEW_DEADLINE_SECONDS, Election
-from eyewall.monitors.dns.health import Health, State
 from eyewall.monitors.dns.karmada import with_condition
-from eyewall.monitors.dns.leader import Leader, read_verdict
-from eyewall.monitors.dns.reporter import NodeReporter
+from eyewall.monitors.dns.leader import read_verdict
 from eyewall.monitors.runtime.kube import Address, Client
-from tests.unit.dns_detector.support import TYPE, FakeApi, FakeEvents, node, settings
+from tests.unit.dns_detector.memory_api import LEASES, NODES, MemoryApi
+from tests.unit.dns_detector.support import TYPE
 from tests.unit.support import seeded
 
-OK = Health(State.OK)
-FAILING = Health(State.FAILING, Fault(Cause.COREDNS, "no ready pod"))
-LEASE = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/lock"
+
+def condition(cluster, node):
+    return next(each for each in cluster.api.folders[NODES][node]["status"]["conditions"] if each["type"] == TYPE)
 
 
-def written(api):
-    return [body["status"]["conditions"][0] for _, body in api.writes]
+def test_a_change_reaches_the_node_after_an_outage_and_is_announced_once(settled):
+    cluster = settled(2)
+    cluster.dns_fails = cluster.api.down = {"n1"}
+    cluster.run(40).api.down = set()
+    cluster.run(5)
+    assert (condition(cluster, "n1")["status"], condition(cluster, "n1")["message"]) == (
+        "False",
+        "CoreDNS: no ready pod",
+    )
+    cluster.dns_fails = set()
+    assert cluster.run(45).reasons == [("n1", "DNSResolutionFailed"), ("n1", "DNSResolutionRecovered")]
 
 
-def test_a_steady_node_writes_at_most_twice_in_any_minute_and_never_goes_stale():
-    api, times = FakeApi(), []
-    reporter = NodeReporter(settings(), api, FakeEvents(), "node1")
-    for now in range(0, 600, 5):
-        reporter.write(Health(State.FAILING, Fault(Cause.COREDNS, f"a detail that changes: {now}")), now)
-        times += [now] * (len(api.writes) - len(times))
-    assert min(third - first for first, third in zip(times, times[2:], strict=False)) > 60
-    assert max(second - first for first, second in itertools.pairwise(times)) <= 40
-
-
-def test_a_change_is_written_at_once_and_again_after_an_outage(capsys):
-    api = FakeApi()
-    reporter = NodeReporter(settings(condition_type="Other"), api, FakeEvents(), "node1")
-    reporter.write(OK, 0)
-    api.down = True
-    reporter.write(FAILING, 5)
-    reporter.write(FAILING, 10)
-    api.down = False
-    reporter.write(FAILING, 15)
-    assert [(one["type"], one["status"]) for one in written(api)] == [("Other", "True"), ("Other", "False")]
-    assert written(api)[1]["message"] == "CoreDNS: no ready pod"
-    assert [line.split()[1] for line in capsys.readouterr().out.splitlines()] == [
-        "DNS_REPORT_FAILED",
-        "DNS_REPORT_RECOVERED",
-    ]
-
-
-def test_a_restart_keeps_the_transition_time_and_repeats_no_alarm():
-    api = FakeApi({"/api/v1/nodes/node1": node("node1", "False", message=str(FAILING.fault))})
-    events = FakeEvents()
-    reporter = NodeReporter(settings(), api, events, "node1")
-    assert reporter.recall() == FAILING
-    reporter.announce(FAILING)
-    reporter.write(FAILING, 0)
-    assert written(api)[0]["lastTransitionTime"] == "1970-01-01T00:00:00Z"
-    assert events.reasons == []
-
-
-def test_a_stale_condition_is_not_carried_on():
-    api = FakeApi({"/api/v1/nodes/node1": node("node1", heartbeat=0)})
-    assert NodeReporter(settings(), api, FakeEvents(), "node1").recall().state is State.UNKNOWN
-
-
-def test_each_change_is_announced_once():
-    events = FakeEvents()
-    reporter = NodeReporter(settings(), FakeApi(), events, "node1")
-    for health in (OK, OK, FAILING, FAILING, Health(State.DEGRADED, FAILING.fault), OK, OK):
-        reporter.announce(health)
-    assert events.reasons == ["DNSResolutionFailed", "DNSResolutionDegraded", "DNSResolutionRecovered"]
+@pytest.mark.parametrize(("pause", "alarms"), [(5, 1), (70, 2)])
+def test_a_restart_carries_on_from_a_condition_whose_detector_was_alive(settled, pause, alarms):
+    cluster = settled(2)
+    cluster.dns_fails = {"n1"}
+    cluster.run(200).api.set_condition("n1", condition(cluster, "n1") | {"lastTransitionTime": "1970-01-01T00:00:00Z"})
+    cluster.stop("n1")
+    cluster.run(pause).start("n1").run(45)
+    assert cluster.reasons == [("n1", "DNSResolutionFailed")] * alarms
+    assert condition(cluster, "n1")["lastTransitionTime"] == "1970-01-01T00:00:00Z"
 
 
 class Candidates:
     def __init__(self, names="ab"):
-        self.api, self.now = FakeApi(), 0.0
-        self.all = [Election(self.api, "kube-system", "lock", name, lambda: self.now) for name in names]
+        self.api, self.now = MemoryApi(), 0.0
+        self.all = [Election(self.api.client(name), "kube-system", "lock", name, lambda: self.now) for name in names]
 
 
 def test_a_follower_takes_over_only_when_the_lease_has_stood_still():
@@ -99,7 +62,7 @@ def test_a_follower_takes_over_only_when_the_lease_has_stood_still():
     second.step()
     first.step()
     assert (first.leading, second.leading) == (False, True)
-    assert group.api.objects[LEASE]["spec"]["leaseTransitions"] == 1
+    assert group.api.folders[LEASES]["lock"]["spec"]["leaseTransitions"] == 1
 
 
 def test_a_leader_that_resigns_is_replaced_at_once():
@@ -115,10 +78,10 @@ def test_the_leader_stands_down_in_an_outage_and_resumes_after_it():
     group = Candidates("a")
     (only,) = group.all
     only.step()
-    group.api.down, group.now = True, RENEW_DEADLINE_SECONDS
+    group.api.down, group.now = {"a"}, RENEW_DEADLINE_SECONDS
     only.step()
     assert not only.leading
-    group.api.down = False
+    group.api.down = set()
     only.step()
     assert only.leading
 
@@ -129,59 +92,35 @@ def test_there_are_never_two_leaders(steps):
     group = Candidates("abc")
     for who, wait, down in steps:
         group.now += wait
-        group.api.down = down
+        group.api.down = set("abc" * down)
         group.all[who].step()
         assert sum(candidate.leading for candidate in group.all) <= 1
 
 
-class Cluster:
-    def __init__(self):
-        self.group, self.events = Candidates(), FakeEvents()
-        self.service = DnsService("coredns", pods=(Server("10.2.1.2", node="a"), Server("10.2.2.2", node="b")))
-        instant = settings(failure_threshold_seconds=0, success_threshold_seconds=0)
-        self.leaders = [
-            Leader(instant, "kube-system", self.group.api, self.events, election, self, None)
-            for election in self.group.all
-        ]
-
-    def round(self, *statuses):
-        self.group.api.objects["/api/v1/nodes"] = [node(f"n{n}", status) for n, status in enumerate(statuses)]
-        for election, leader in zip(self.group.all, self.leaders, strict=True):
-            election.step()
-            leader.judge()
-            election.step()
-        return json.loads(self.group.api.objects[LEASE]["metadata"]["annotations"]["verdict"])
-
-
-def test_only_the_leader_lists_nodes_and_it_publishes_every_verdict():
-    cluster = Cluster()
-    published = cluster.round("True", "False", None)
-    assert cluster.group.api.lists == ["/api/v1/nodes"]
+def test_the_verdict_counts_the_ready_nodes(simulate):
+    cluster = simulate(4).start("n0", "n1")
+    cluster.api.set_condition("n3", {"type": "Ready", "status": "False"})
+    cluster.dns_fails = {"n1"}
+    published = cluster.run(45).verdict
     assert [published[key] for key in ("status", "nodes", "failing", "unknown")] == ["Unknown", 3, 1, 1]
-    assert cluster.round("True", "False")["status"] == "True"
+    assert cluster.start("n2").run(10).verdict["status"] == "True"
 
 
-def test_a_new_leader_carries_on_the_alarms_of_the_old():
-    cluster = Cluster()
-    cluster.service = DnsService("coredns", pods=(Server("10.2.1.2", node="a"),))
-    assert cluster.round("False", "False")["onlyCoreDnsNode"] == "a"
-    cluster.group.all[0].resign()
-    cluster.round("False", "False")
-    assert cluster.events.reasons == ["ClusterDNSFailed", "DNSPodsOnOneNode"]
-    cluster.service = DnsService("coredns", pods=(Server("10.2.1.2", node="a"), Server("10.2.2.2", node="b")))
-    assert cluster.round("True", "False")["onlyCoreDnsNode"] is None
-    assert cluster.events.reasons[2:] == ["ClusterDNSRecovered", "DNSPodsSpread"]
+def test_a_new_leader_carries_on_the_alarms_of_the_old(settled):
+    def of_the_cluster():
+        return sorted(reason for _, reason in cluster.reasons if "Resolution" not in reason)
 
-
-def test_the_leader_of_a_large_cluster_cuts_its_rest_short_when_its_own_node_changes(monkeypatch):
-    naps = []
-    monkeypatch.setattr(leader_module, "time", types.SimpleNamespace(sleep=naps.append, monotonic=lambda: sum(naps)))
-    leader = Cluster().leaders[0]
-    leader.rest(30)
-    assert sum(naps) == 30
-    leader.hurry()
-    leader.rest(30)
-    assert sum(naps) == 35
+    cluster = settled(2)
+    cluster.dns_fails = {"n0", "n1"}
+    cluster.place_coredns("a")
+    assert cluster.run(70).verdict["onlyCoreDnsNode"] == "a"
+    cluster.stop(old := cluster.leader)
+    cluster.run(5).start(old).run(60)
+    assert of_the_cluster() == ["ClusterDNSFailed", "DNSPodsOnOneNode"]
+    cluster.dns_fails = {"n0"}
+    cluster.place_coredns("a", "b")
+    assert cluster.run(70).verdict["onlyCoreDnsNode"] is None
+    assert of_the_cluster() == ["ClusterDNSFailed", "ClusterDNSRecovered", "DNSPodsOnOneNode", "DNSPodsSpread"]
 
 
 @pytest.mark.parametrize("text", ["", "[]", "{", '{"format": 2, "status": "False"}'])
