@@ -147,7 +147,7 @@ class Election:
             self._watch.start()
         if self._watch and (lease := self._watch.digests.get(self._name)) and lease is not self._watched:
             self._watched = lease
-            with self._lock, contextlib.suppress(ApiError), self._client.reading("the election's Lease"):
+            with self._lock, contextlib.suppress(ApiError), self._client.reading("the watched Lease"):
                 # The cache may lag, so whoever acts on this reads the Lease first.
                 self._must_read = True
                 self._see(lease)

@@ -98,6 +98,8 @@ class MemoryApi:
         folder, _, name = path.removesuffix("/status").rpartition("/")
         old = self.folders.get(folder, {}).get(name)
         if method == "PUT":
+            if type(body["spec"].get("leaseTransitions", 0)) is not int:
+                return 400, {"message": "not a Lease"}
             if body["metadata"].get("resourceVersion") != (old or {"metadata": {}})["metadata"].get("resourceVersion"):
                 return 409, {"message": "conflict"}
             return 200, self.store(folder, body | {"metadata": body["metadata"] | {"name": name}}, MANAGER)
