@@ -3639,6 +3639,11 @@ spec:
       || (request.operation == ''DELETE'' ? oldObject : object).metadata.name.startsWith(''dns-detector-node-'')'
     message: A DNS detector may delete no Lease but heartbeats and rosters.
     reason: Forbidden
+  - expression: request.operation == 'DELETE' || (object.metadata.?finalizers.orValue([]).all(each, (oldObject != null &&
+      each in oldObject.metadata.?finalizers.orValue([]))) && object.metadata.?labels.orValue({}).all(each, each == 'eyewall.io/dns-detector'
+      || (oldObject != null && each in oldObject.metadata.?labels.orValue({}))))
+    message: A DNS detector may give a Lease no finalizer, and no label but its own.
+    reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -156,7 +156,7 @@ class Leader:
         blamed = {each.node for each in findings if not each.peer and each.kind is not Kind.NEVER_IN_TOUCH}
         others = [node for node in term.standbys if node not in blamed]
         is_rested = time.monotonic() - self._handed_over_at >= _SECONDS_BETWEEN_HANDOVERS
-        if self._node in blamed and others and len(findings) < MOST_LISTED and is_rested:
+        if self._node in blamed and others and len(blamed) < MOST_LISTED and is_rested:
             self._handed_over_at = time.monotonic()
             self._election.hand_over(others[0])
 

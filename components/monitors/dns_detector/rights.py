@@ -7,7 +7,7 @@ from pulumi_kubernetes.rbac import v1 as rbac
 
 from eyewall.components import objects
 from eyewall.components.monitors import admission
-from eyewall.config import ClusterConfig
+from eyewall.config import ClusterConfig, constants
 
 _NODE_OF_TOKEN = "authentication.kubernetes.io/node-name"
 
@@ -51,12 +51,20 @@ def _lease_policy(config: ClusterConfig) -> admissionregistration.ValidatingAdmi
     own_nodes = f"request.userInfo.?extra[?'{_NODE_OF_TOKEN}'].orValue([])"
     is_own_heartbeat = f"{own_nodes}.exists(node, {name} == '{names.heartbeat_prefix}' + node)"
     is_roster = f"{name}.matches('^{names.roster_prefix}[0-9]+$')"
+    was_there = "(oldObject != null && each in oldObject.metadata.?{}.orValue({}))"
+    adds_no_finalizer = f"object.metadata.?finalizers.orValue([]).all(each, {was_there.format('finalizers', '[]')})"
+    is_own_label = f"each == '{constants.DNS_LEASE_LABEL}' || {was_there.format('labels', '{}')}"
+    adds_no_label = f"object.metadata.?labels.orValue({{}}).all(each, {is_own_label})"
     rules = {
         "A DNS detector may write no Lease but its own heartbeat, the rosters and the one of the election.": (
             f"request.operation == 'DELETE' || {name} == '{names.lease}' || {is_roster} || {is_own_heartbeat}"
         ),
         "A DNS detector may delete no Lease but heartbeats and rosters.": (
             f"request.operation != 'DELETE' || {is_roster} || {name}.startsWith('{names.heartbeat_prefix}')"
+        ),
+        # A finalizer would hold up a deletion, and a label could pass the Lease off as another monitor's report.
+        "A DNS detector may give a Lease no finalizer, and no label but its own.": (
+            f"request.operation == 'DELETE' || ({adds_no_finalizer} && {adds_no_label})"
         ),
     }
     matched = admission.rule("coordination.k8s.io", "leases", "CREATE", "UPDATE", "DELETE")
