@@ -1,27 +1,32 @@
 """The real flanneld on real nodes, where it carries pod traffic over VXLAN. Its CNI plugin is a stand-in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sandbox import REPOSITORY, go, provider
+from sandbox.api import path
 from sandbox.nodes.archive import Image
 from sandbox.nodes.cluster import RealCluster
 from sandbox.nodes.images import IPTABLES_LINKS, iptables_files
 from sandbox.nodes.node import POD_RANGE
 
 MODULE = REPOSITORY / "sandbox" / "modules" / "flannel"
+_IPV6_POD_RANGE = "fd00:20::/56"
+_SERVICE_RANGES = ("10.3.0.0/16", "fd00:3::/112")
 
-# Like flannel's own plugin, it hands the node's block and the tunnel's MTU to the bridge plugin.
+# Like flannel's own plugin, it hands the node's blocks and the tunnel's MTU to the bridge plugin.
 _PLUGIN = """\
 #!/bin/sh -e
 [ "$CNI_COMMAND" != VERSION ] || exec /opt/cni/bin/bridge
 . /run/flannel/subnet.env
+ranges='[{"subnet": "'${FLANNEL_SUBNET%.*}'.0/24"}]'
+[ -z "$FLANNEL_IPV6_SUBNET" ] || ranges=$ranges', [{"subnet": "'${FLANNEL_IPV6_SUBNET%::*}'::/64"}]'
 exec /opt/cni/bin/bridge <<END
 {"cniVersion": "0.3.1", "name": "cbr0", "type": "bridge", "isDefaultGateway": true, "hairpinMode": true,
- "mtu": $FLANNEL_MTU, "ipam": {"type": "host-local", "subnet": "${FLANNEL_SUBNET%.*}.0/24"}}
+ "mtu": $FLANNEL_MTU, "ipam": {"type": "host-local", "ranges": [$ranges]}}
 END
 """
 # Every release first takes away what a bad one left on the node, as a real one sets up its own datapath.
@@ -82,12 +87,17 @@ def cni_installer() -> Image:
 
 
 @contextmanager
-def cluster(directory: Path, nodes: int = 3) -> Iterator[RealCluster]:
-    """Nodes that wait for a pod network, and have flannel's images."""
+def cluster(
+    directory: Path, nodes: int = 3, *, dual_stack: bool = False, controller_flags: Sequence[str] = (), **options: Any
+) -> Iterator[RealCluster]:
+    """Nodes that wait for a pod network, and have flannel's images. Further options go to the `RealCluster`."""
     images = [release(), cni_installer()]
     provider.built()
-    blocks = ["--allocate-node-cidrs=true", f"--cluster-cidr={POD_RANGE}"]
-    with RealCluster(directory, nodes=nodes, bridge_cni=False, controller_flags=blocks) as running:
+    pod_ranges = f"{POD_RANGE},{_IPV6_POD_RANGE}" if dual_stack else POD_RANGE
+    flags = ["--allocate-node-cidrs=true", f"--cluster-cidr={pod_ranges}", *controller_flags]
+    if dual_stack:
+        options["service_cidrs"] = _SERVICE_RANGES
+    with RealCluster(directory, nodes=nodes, bridge_cni=False, controller_flags=flags, **options) as running:
         for image in images:
             running.load(image)
         yield running
@@ -96,8 +106,17 @@ def cluster(directory: Path, nodes: int = 3) -> Iterator[RealCluster]:
 def settings(running: RealCluster, image: str | None = None, **overrides: Any) -> dict[str, Any]:
     """Eyewall settings for such a cluster, with `image` for flanneld."""
     base = running.settings(networking="flannel")
+    if len(running.plane.service_cidrs) > 1:
+        base |= {"podCidr": [POD_RANGE, _IPV6_POD_RANGE], "serviceCidr": list(running.plane.service_cidrs)}
     ours = {"flannel": image or release().reference, "flannelCni": cni_installer().reference}
     return base | {"images": base["images"] | ours} | overrides
+
+
+def route_from_hub(running: RealCluster) -> None:
+    """Let the hub reach pods over IPv4, as a Prometheus must. It goes straight to their node, outside the tunnel."""
+    for node in running.nodes:
+        block = running.api.get(path("nodes", node.name))["spec"]["podCIDR"]
+        running.hub.run("ip", "route", "add", block, "via", node.address)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ import pytest
 from sandbox import provider
 from sandbox.nodes.cluster import RealCluster
 
+pytest.register_assert_rewrite("tests.nodes.detector")
+
 
 @pytest.fixture(scope="module")
 def cluster_options():
