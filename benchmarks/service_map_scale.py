@@ -19,16 +19,15 @@ from sandbox.api import Json
 FEW, MANY = 1_000, 10_000
 _RUNS = 3
 _AGENT = {
-    "metadata": {"name": "cilium-bench", "creationTimestamp": "2026-01-01T00:00:00Z"},
+    "metadata": {"name": "cilium-bench"},
     "spec": {"nodeName": "node1", "containers": []},
+    "status": {"conditions": [{"type": "Ready", "status": "True"}]},
 }
 
 
 def _write_pages(folder: Path, plural: str, items: Sequence[Json]) -> None:
     for start in range(0, len(items), PAGE_SIZE):
-        end = start + PAGE_SIZE
-        page = {"metadata": {"continue": str(end) if end < len(items) else ""}, "items": items[start:end]}
-        (folder / f"{plural}-{start}.json").write_text(json.dumps(page))
+        (folder / f"{plural}-{start}.json").write_text(json.dumps(items[start : start + PAGE_SIZE]))
 
 
 def _sweep(services: Sequence[SampleService], on_node: Sequence[SampleService], runs: int) -> tuple[float, float]:

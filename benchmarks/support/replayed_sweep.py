@@ -7,7 +7,7 @@ import re
 import ssl
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +29,13 @@ class ReplayedClient(Client):
     def learn_addresses(self) -> None:
         pass
 
-    def get(self, path: str, **query: str) -> Json:
-        page = self._folder / f"{path.rpartition('/')[2]}-{query.get('continue', 0)}.json"
-        return dict(json.loads(page.read_bytes()))
+    def items(self, path: str, **_: str) -> Iterator[Json]:
+        for page in sorted(self._folder.glob(f"{path.rpartition('/')[2]}-*.json")):
+            yield from json.loads(page.read_bytes())
+
+    def cached(self, path: str, **_: str) -> Generator[Json, None, str]:
+        yield from self.items(path)
+        return ""
 
     def create(self, path: str, body: Json) -> Json:
         return body
