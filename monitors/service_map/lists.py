@@ -3,7 +3,7 @@
 An exact list is what etcd holds now. Any other comes from the API server's cache, which costs far less and may lag.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from eyewall.monitors.runtime.failures import WRONG_SHAPE
 from eyewall.monitors.runtime.kube import ApiError, Client, Json
@@ -32,8 +32,9 @@ class ListError(Exception):
 class Lists:
     """Yields only objects whose fields have the right types. Raises ListError."""
 
-    def __init__(self, client: Client, settings: Settings) -> None:
+    def __init__(self, client: Client, settings: Settings, on_progress: Callable[[], None] = lambda: None) -> None:
         self._client = client
+        self._on_progress = on_progress
         self._settings = settings
         self._pods_path = f"/api/v1/namespaces/{settings.namespace}/pods"
         self._pods_here: list[str] = []
@@ -97,6 +98,8 @@ class Lists:
 
     def _list(self, path: str, exact: bool, **query: str) -> Iterator[Json]:
         plural = path.rpartition("/")[2]
+        # One slow list can take minutes, and several in a row must not pass for a loop that is stuck.
+        self._on_progress()
         try:
             for item in (self._client.items if exact else self._client.cached)(path, **query):
                 shapes.check(item, _SHAPES[plural], "item")

@@ -20,11 +20,12 @@ def check(value: Any, shape: Any, where: str) -> None:
     A shape is a type, a list of one shape, or a dict of shapes by field. The field `str` stands for every field.
     """
     kind = shape if isinstance(shape, type) else type(shape)
+    found = type(value)
     if kind is Name:
         if not (isinstance(value, str) and value and value.isprintable()):
             raise TypeError(f"{where} is not a name")
-    elif type(value) is not kind:
-        raise TypeError(f"{where} is {type(value).__name__}, not {kind.__name__}")
+    elif found is not kind:
+        raise TypeError(f"{where} is {found.__name__}, not {kind.__name__}")
     elif kind is list:
         for item in value:
             check(item, shape[0], where)

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -34,10 +35,10 @@ class Snapshot:
 class Reader:
     """Raises ListError, which is the caller's to log."""
 
-    def __init__(self, client: Client, settings: Settings) -> None:
+    def __init__(self, client: Client, settings: Settings, on_progress: Callable[[], None]) -> None:
         self._client = client
         self._settings = settings
-        self._lists = Lists(client, settings)
+        self._lists = Lists(client, settings, on_progress)
         # When each restart began, on our monotonic clock, by pod and stamp.
         self._restarts: dict[tuple[str, str], float] = {}
         self._last_saw_an_agent = time.monotonic()

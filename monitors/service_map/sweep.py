@@ -43,7 +43,7 @@ class Sweeper:
 
     def __init__(self, client: Client, settings: Settings, on_progress: Callable[[], None]) -> None:
         self._settings = settings
-        self._reader = Reader(client, settings)
+        self._reader = Reader(client, settings, on_progress)
         self._inspector = Inspector(client, settings, on_progress)
         self._known: dict[str, Signs] = {}
         self._known_blindness: set[tuple[str, str]] = set()

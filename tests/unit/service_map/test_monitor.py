@@ -7,9 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from eyewall.monitors.runtime import serving
 from eyewall.monitors.runtime.kube import ApiError
 from eyewall.monitors.runtime.process import timestamp
 from eyewall.monitors.service_map import snapshot
+from eyewall.monitors.service_map.main import Monitor
 from eyewall.monitors.service_map.settings import AgentOptions
 from eyewall.monitors.service_map.sources import SourceError
 from tests.unit.service_map.support import (
@@ -25,6 +27,7 @@ from tests.unit.service_map.support import (
     markers,
     row,
     service,
+    settings,
     slice_of,
 )
 
@@ -278,6 +281,21 @@ def test_one_failed_request_is_logged_and_is_no_outage(cluster, start, monkeypat
     failed = {"request": "GET /api/v1/namespaces/ns/services", "error": "cannot list services: restarting"}
     assert start()() == [("API_REQUEST_FAILED", failed)]
     assert cluster.events == []
+
+
+def test_slow_lists_do_not_make_the_kubelet_restart_it(cluster, monkeypatch):
+    elapsed, alive, listed = [0], [], cluster._list
+    monkeypatch.setattr(serving, "time", SimpleNamespace(monotonic=lambda: elapsed[0]))
+    monitor = Monitor(cluster, settings())
+
+    def slow(*arguments):
+        elapsed[0] += 200
+        alive.append(monitor.pulse.alive())
+        return listed(*arguments)
+
+    monkeypatch.setattr(cluster, "_list", slow)
+    monitor.run_once()
+    assert alive == [True] * 3
 
 
 def test_an_exec_that_fails_at_every_first_look_is_logged_once(cluster, start):
