@@ -10,6 +10,9 @@ from eyewall.monitors.dns.settings import Settings
 from eyewall.monitors.runtime.kube import MANAGER, Client, Json
 from eyewall.monitors.runtime.mirror import Mirror, written_at
 
+# In an outage of thousands of nodes, further reports are cut short, so that the leader's memory stays bounded.
+_DETAILS_KEPT = 4000
+
 
 class NodeFacts(NamedTuple):
     ready: bool
@@ -41,8 +44,15 @@ class Census:
     def __init__(self, settings: Settings, client: Client, store: leases.Leases) -> None:
         self._settings = settings
         self._client = client
+        self._details = 0
         self.nodes = Mirror(client, "/api/v1/nodes", self._node, labelSelector=settings.node_selector)
-        self.heartbeats = Mirror(client, store.path, self._heartbeat, labelSelector=store.selector(leases.HEARTBEAT))
+        self.heartbeats = Mirror(
+            client,
+            store.path,
+            self._heartbeat,
+            settings.heartbeat_prefix,
+            labelSelector=store.selector(leases.HEARTBEAT),
+        )
         self.rosters = Mirror(client, store.path, _roster, labelSelector=store.selector(leases.ROSTER))
         self._mirrors = (self.nodes, self.heartbeats, self.rosters)
 
@@ -64,11 +74,13 @@ class Census:
 
     def members(self, now: float) -> list[Member]:
         oldest = now - self._settings.silent_after_seconds
+        # Counted afresh, since heartbeats may have been deleted.
+        self._details = sum(map(_details_in, list(self.heartbeats.digests.values())))
         nodes = self.nodes.digests.copy()
         return [self._member(name, facts, oldest) for name, facts in nodes.items() if facts.ready]
 
     def _member(self, name: str, facts: NodeFacts, oldest: float) -> Member:
-        heard = self.heartbeats.digests.get(self._settings.heartbeat_prefix + name)
+        heard = self.heartbeats.digests.get(name)
         is_silent = not heard or heard.heard_at < oldest
         state = heard.heartbeat.dns if heard and not is_silent else State.UNKNOWN
         # A detector that has just started, or one that writes no heartbeat, speaks through the condition.
@@ -91,7 +103,11 @@ class Census:
     def _heartbeat(self, lease: Json, before: Heard | None, is_news: bool) -> Heard:
         heartbeat = Heartbeat.parse(leases.annotation(lease, self._settings.heartbeat_annotation))
         mark = hash(str((lease.get("spec") or {}).get("renewTime")))
-        return Heard(heartbeat, self._heard_at(lease, before, mark, is_news, None), mark)
+        if heartbeat.paths and self._details - _details_in(before) >= _DETAILS_KEPT:
+            heartbeat = heartbeat._replace(paths=heartbeat.paths.cut_short())
+        heard = Heard(heartbeat, self._heard_at(lease, before, mark, is_news, None), mark)
+        self._details += _details_in(heard) - _details_in(before)
+        return heard
 
     def _heard_at(
         self, found: Json, before: NodeFacts | Heard | None, mark: int, is_news: bool, manager: str | None
@@ -100,6 +116,11 @@ class Census:
         if before and before.mark == mark:
             return before.heard_at
         return time.monotonic() if is_news else written_at(found, self._client, manager)
+
+
+def _details_in(heard: Heard | None) -> int:
+    report = heard.heartbeat.paths if heard else None
+    return len(report.losses) + len(report.hears) if report else 0
 
 
 def _roster(lease: Json, _before: int | None, _is_news: bool) -> int:

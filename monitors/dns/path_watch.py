@@ -9,6 +9,7 @@ from eyewall.monitors.paths.alarms import MOST_LISTED, PathAlarms
 from eyewall.monitors.paths.blame import Witness, blame
 from eyewall.monitors.paths.finding import Finding
 from eyewall.monitors.paths.metrics import PathVerdict
+from eyewall.monitors.paths.report import PathReport
 from eyewall.monitors.paths.timing import Timing
 from eyewall.monitors.runtime import events
 from eyewall.monitors.runtime.failures import WRONG_SHAPE
@@ -25,17 +26,17 @@ class PathWatch:
             inherited = [Finding.parse(each) for each in last["paths"]["findings"][:MOST_LISTED]]
             self._count = max(1, int(last["paths"]["groups"]))
         self._alarms = PathAlarms(timing, sink, inherited, now)
-        self._plan: tuple[Mapping[str, groups.Peer], list[groups.Group]] = ({}, [])
+        self._plan: tuple[Mapping[str, PathReport], list[groups.Group]] = ({}, [])
 
     def judge(self, members: Sequence[Member], error: str, now: float) -> PathVerdict:
-        peers: dict[str, groups.Peer] = {}
+        peers: dict[str, PathReport] = {}
         witnesses: dict[str, Witness] = {}
         restarting: set[str] = set()
         for name, _, cordoned, heard, is_silent in members:
             if not heard or not (report := heard.heartbeat.paths):
                 continue
             if not heard.heartbeat.stopping:
-                peers[name] = report.as_peer(name)
+                peers[name] = report
             # A cordoned node stays on the rosters, so that it is watched again as soon as it is back.
             if cordoned:
                 continue
@@ -58,4 +59,5 @@ class PathWatch:
 
     def rosters(self) -> Iterator[groups.Roster]:
         peers, divided = self._plan
-        return (groups.Roster(len(divided), tuple(peers[node] for node in group.probed)) for group in divided)
+        for group in divided:
+            yield groups.Roster(len(divided), tuple(peers[node].as_peer(node) for node in group.probed))

@@ -42,10 +42,9 @@ class Upkeep:
     def _orphans(self, census: Census) -> Iterator[str]:
         oldest = time.monotonic() - self._settings.stale_threshold_seconds
         nodes = census.nodes.digests
-        for name, heard in census.heartbeats.digests.copy().items():
-            node = name.removeprefix(self._settings.heartbeat_prefix)
+        for node, heard in census.heartbeats.digests.copy().items():
             if heard.heard_at < oldest and node not in nodes:
-                yield name
+                yield self._settings.heartbeat_prefix + node
 
 
 def _for_one_turn(writes: Iterable[_Write]) -> Iterator[_Write]:

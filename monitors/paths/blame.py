@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from eyewall.monitors.paths.finding import Finding, Kind
-from eyewall.monitors.paths.groups import Group
+from eyewall.monitors.paths.groups import Group, watchers_of
 from eyewall.monitors.paths.report import FAMILIES, Loss, PathReport, Size
 
 
@@ -50,18 +50,14 @@ class _Case:
                 self._lost_by[loss.peer].append(node)
 
     def findings(self, groups: Sequence[Group]) -> Iterator[Blamed]:
-        watched_by: dict[str, list[Group]] = collections.defaultdict(list)
-        for group in groups:
-            for node in self._lost_by.keys() & group.probed:
-                watched_by[node].append(group)
         # First the nodes that have lost everyone, all at once, since each of them would excuse the others.
         whole = [*filter(self._reaches_nobody, self._losses)]
         self._blamed.update(whole)
-        unreached = [node for node in self._lost_by if node not in self._blamed and self._share(node, watched_by) >= 1]
+        unreached = [node for node in self._lost_by if node not in self._blamed and self._share(node, groups) >= 1]
         self._blamed.update(unreached)
         yield from map(self._on_node, [*whole, *unreached])
         for node in sorted(self._lost_by, key=lambda node: (-len(self._lost_by[node]), node)):
-            if node not in self._blamed and self._share(node, watched_by) > 1 / 2:
+            if node not in self._blamed and self._share(node, groups) > 1 / 2:
                 self._blamed.add(node)
                 yield self._on_node(node, partly=True)
         for node, losses in self._losses.items():
@@ -98,14 +94,13 @@ class _Case:
         # With one peer, either end could be at fault.
         return len([peer for peer in peers if self._are_in_touch(node, peer)] or peers) > 1
 
-    def _share(self, node: str, watched_by: Mapping[str, list[Group]]) -> float:
+    def _share(self, node: str, groups: Sequence[Group]) -> float:
         """How many of the nodes that should reach this one do not. A single one is no evidence against a live node."""
         lost_by = set(self._lost_by[node]) - self._blamed
         accusers = {other for other in lost_by if self._are_in_touch(other, node)}
         if len(accusers) < (1 if self._witnesses[node].is_silent else 2):
             return 0
-        watchers = {member for group in watched_by.get(node, ()) for member in group.members} - {node}
-        content = [other for other in watchers - lost_by - self._blamed if self._is_watching(other)]
+        content = [other for other in watchers_of(node, groups) - lost_by - self._blamed if self._is_watching(other)]
         return len(accusers) / (len(accusers) + len(content))
 
     def _is_watching(self, node: str) -> bool:

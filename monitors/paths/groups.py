@@ -2,9 +2,10 @@
 
 import bisect
 import hashlib
+import itertools
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from eyewall.monitors.runtime import fields
@@ -76,3 +77,11 @@ def divide(nodes: Iterable[str], groups: int) -> list[Group]:
         following = [ring[(end + step) % len(ring)] for step in range(min(WATCHERS_AT_LEAST, len(ring) - end + start))]
         divided.append(Group(ring[start:end], ring[start:end] + following))
     return divided
+
+
+def watchers_of(node: str, divided: Sequence[Group]) -> set[str]:
+    """Its own group, and those before it on the ring whose rosters reach as far."""
+    own = group_of(node, len(divided))
+    backwards = (divided[own - step] for step in range(len(divided)))
+    watching = itertools.takewhile(lambda group: node in group.probed, backwards)
+    return set().union(*(group.members for group in watching)) - {node}

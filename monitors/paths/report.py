@@ -63,6 +63,11 @@ class PathReport(NamedTuple):
         losses = [loss._replace(refused_for=bool(loss.refused_for)) for loss in self.losses]
         return self._replace(seconds=0, error=self.error.partition(":")[0], losses=tuple(losses))
 
+    def cut_short(self) -> Self:
+        """Two losses are enough to blame a node. Faults come before warnings."""
+        losses = sorted(self.losses, key=lambda loss: (not loss.in_touch, not loss.confirmed, loss.family))[:2]
+        return self._replace(losses=tuple(losses), hears=() if self.nowhere else self.hears[:2])
+
     def as_peer(self, node: str) -> Peer:
         return Peer(node, self.token, self.addresses)
 

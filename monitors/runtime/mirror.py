@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from eyewall.monitors.runtime import fields
 from eyewall.monitors.runtime.kube import ApiError, Client, Json, unlogged
 
 # Each new watch is a request, and a dead one is noticed by its silence.
@@ -37,10 +38,18 @@ def written_at(found: Json, client: Client, manager: str | None = None) -> float
 
 
 class Mirror(Generic[Digest]):
-    """`digest` gets an object, its last digest, and whether the change has just happened or was found in a list."""
+    """`digest` gets an object, its last digest, and whether the change has just happened or was found in a list.
+
+    Digests go by the object's name, less `prefix`.
+    """
 
     def __init__(
-        self, client: Client, path: str, digest: Callable[[Json, Digest | None, bool], Digest], **selectors: str
+        self,
+        client: Client,
+        path: str,
+        digest: Callable[[Json, Digest | None, bool], Digest],
+        prefix: str = "",
+        **selectors: str,
     ) -> None:
         self.digests: dict[str, Digest] = {}
         # Why the digests may be out of date. They are of no use before the first list has ended.
@@ -48,6 +57,7 @@ class Mirror(Generic[Digest]):
         self.listed = threading.Event()
         self._client = client
         self._path = path
+        self._prefix = prefix
         self._selectors = selectors
         self._digest = digest
         self._version = ""
@@ -108,7 +118,7 @@ class Mirror(Generic[Digest]):
                 # If the event makes no sense, only a list can make up for it.
                 self._version = ""
                 if kind == "DELETED":
-                    self.digests.pop(found["metadata"]["name"], None)
+                    self.digests.pop(self._name_of(found), None)
                 elif kind != "BOOKMARK":
                     self._take(found, is_news=True)
                 self._version = str(found["metadata"]["resourceVersion"])
@@ -117,8 +127,9 @@ class Mirror(Generic[Digest]):
         self.error = ""
 
     def _take(self, found: Json, *, is_news: bool) -> str:
-        name = found["metadata"]["name"]
-        if not isinstance(name, str):
-            raise TypeError("a name is not text")
+        name = self._name_of(found)
         self.digests[name] = self._digest(found, self.digests.get(name), is_news)
         return name
+
+    def _name_of(self, found: Json) -> str:
+        return fields.name(found["metadata"]["name"].removeprefix(self._prefix))

@@ -47,3 +47,4 @@ def test_every_node_has_several_watchers_and_few_peers(nodes, count_before, pref
         assert {groups.group_of(node, len(divided)) for node in members} <= {number}
         watchers.update({node: len(members) - (node in members) for node in probed})
     assert min(watchers[node] for node in names) >= min(groups.WATCHERS_AT_LEAST, nodes - 1)
+    assert [len(groups.watchers_of(node, divided)) for node in names[:50]] == [watchers[node] for node in names[:50]]

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from eyewall.monitors.dns import census
 from eyewall.monitors.paths.alarms import MOST_LISTED
 from tests.unit.dns_detector.memory_api import LEASES, NODES
 from tests.unit.dns_detector.simulation import MTU
@@ -197,3 +198,12 @@ def test_with_the_paths_off_nothing_is_probed(settled):
     cluster = settled(3, path_port=None)
     assert (cluster.probes, cluster.verdict["paths"], cluster.verdict["status"]) == ([], None, "True")
     assert "peers-0" not in cluster.api.folders[LEASES]
+
+
+def test_reports_that_the_leader_cuts_short_still_blame_the_right_nodes(settled, monkeypatch):
+    monkeypatch.setattr(census, "_DETAILS_KEPT", 0)
+    cluster = settled(10, families=("IPv4", "IPv6"))
+    cluster.limit = cutting("n7")
+    assert [each[:2] for each in cluster.run(50).findings] == [("CutOff", "n7")] * 2
+    heard = cluster.running[cluster.leader][0]._leader._term.census.heartbeats.digests
+    assert len(heard["n7"].heartbeat.paths.losses) == 2
