@@ -63,7 +63,8 @@ class Session:
 
     def _chunks(self, response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
         try:
-            yield from response.stream(_CHUNK_BYTES)
+            # The API server compresses a large list, and urllib3 undoes that for chunks only when told to.
+            yield from response.stream(_CHUNK_BYTES, decode_content=True)
         except _FAILURES as error:
             raise self._unreachable(error) from None
 

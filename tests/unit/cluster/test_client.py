@@ -4,6 +4,7 @@ import base64
 import collections
 import concurrent.futures
 import datetime
+import gzip
 import http.server
 import json
 import socket
@@ -76,6 +77,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.send_response(status)
         if status == 429:
             self.send_header("Retry-After", "3600")
+        if url.path == "/list" and self.headers["Accept-Encoding"] == "gzip":
+            # As the API server sends a large list.
+            packed = gzip.compress(json.dumps(body).encode())
+            self.send_header("Content-Encoding", "gzip")
+            self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+            self.wfile.write(b"%x\r\n%b\r\n0\r\n\r\n" % (len(packed), packed))
+            return
         self.end_headers()
         self.wfile.write(b"<html>" if url.path == "/html" else json.dumps(body).encode())
 
