@@ -9,9 +9,12 @@ from sandbox.api import ApiError, KubeApi, path
 from sandbox.control_plane import ControlPlane
 from sandbox.detectors import add_node, install_detector, node_condition, pod_token
 from sandbox.waiting import wait_for
+from tests.engine.detector_leases import ELECTION, NAMES, write_heartbeat_and_roster
 
 TYPE = "ServiceDomainNameResolutionReady"
 OWN, OTHER = path("nodes", "node1/status"), path("nodes", "node2/status")
+NOT_ITS_LEASE = "may write no Lease but its own"
+TAKEN = {"spec": {"holderIdentity": "node1"}}
 
 
 def conditions(*entries):
@@ -36,17 +39,28 @@ def refusal(call, *arguments):
     return ""
 
 
+def lease(name, namespace="kube-system"):
+    return {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name, "namespace": namespace}}
+
+
 @pytest.fixture(scope="module")
-def detector(plane, api):
+def token(api):
     install_detector(api, ClusterConfig(apiserver={"host": "api.example.com"}))
     for name in ("node1", "node2"):
         add_node(api, name, capacity={"cpu": "2"}, addresses=[{"type": "InternalIP", "address": "192.0.2.11"}])
+    return pod_token(api, "node1")
+
+
+@pytest.fixture(scope="module")
+def detector(plane, token):
     content = yaml.safe_load(plane.kubeconfig.read_text())
-    content["users"][0]["user"] = {"token": pod_token(api, "node1")}
+    content["users"][0]["user"] = {"token": token}
     file = plane.directory / "detector"
     file.write_text(yaml.safe_dump(content))
     detector = KubeApi(file)
     wait_for("the policy", lambda: "DNS detector" in refusal(detector.patch, f"{OTHER}?dryRun=All", OURS, "strategic"))
+    trial = f"{path('leases')}?dryRun=All"
+    wait_for("the policy on Leases", lambda: "DNS detector" in refusal(detector.create, trial, lease("other")))
     return detector
 
 
@@ -66,6 +80,7 @@ def test_a_token_without_a_pod_has_no_node(detector, plane):
         plane.token_kubeconfig(plane.directory / "unbound", constants.NAMESPACE, TYPHOON.dns_detector.name)
     )
     assert "only to the node that it runs on" in refusal(unbound.patch, OWN, OURS, "strategic")
+    assert NOT_ITS_LEASE in refusal(unbound.create, path("leases"), lease(f"{NAMES.heartbeat_prefix}node1"))
 
 
 @pytest.mark.parametrize(
@@ -95,18 +110,83 @@ def test_it_cannot_change_its_nodes_spec(detector, api):
     assert "unschedulable" not in api.get(path("nodes", "node1"))["spec"]
 
 
-def test_it_can_write_one_lease_and_create_it_again(detector, api):
-    def put(name, namespace="kube-system"):
-        return refusal(detector.request, "PUT", path("leases", name, namespace), {"metadata": {"name": name}})
+def test_it_can_write_the_elections_lease_and_create_it_again_but_not_delete_it(detector, api):
+    api.delete(ELECTION)
+    created = detector.request("PUT", ELECTION, lease(NAMES.lease))
+    detector.request("PUT", ELECTION, created | TAKEN)
+    assert "may delete no Lease but" in refusal(detector.delete, ELECTION)
+    assert api.get(ELECTION)["spec"]["holderIdentity"] == "node1"
 
-    api.delete(path("leases", TYPHOON.dns_detector.lease))
-    assert not put(TYPHOON.dns_detector.lease)
-    assert put("kube-scheduler")
-    assert put("node2", "kube-node-lease")
-    assert refusal(detector.create, path("leases"), {"metadata": {"name": "kube-scheduler"}})
+
+def test_it_can_create_change_and_delete_its_heartbeat_and_a_roster(detector, plane, token, api):
+    for url in write_heartbeat_and_roster(plane, token, "node1"):
+        detector.patch(url, {"spec": {"leaseDurationSeconds": 7}})
+        assert api.get(url)["spec"] == {"holderIdentity": "node1", "leaseDurationSeconds": 7}
+        detector.delete(url)
+        assert api.find(url) is None
+
+
+@pytest.mark.parametrize("metadata", [{"finalizers": ["example.com/hold"]}, {"labels": {"team": "net"}}])
+def test_it_cannot_add_a_finalizer_or_a_label_and_can_write_beside_those_of_others(
+    detector, plane, token, api, metadata
+):
+    words, roster = "no finalizer, and no label but its own", lease(f"{NAMES.roster_prefix}9")
+    assert words in refusal(detector.create, path("leases"), roster | {"metadata": roster["metadata"] | metadata})
+    urls = [ELECTION, *write_heartbeat_and_roster(plane, token, "node1")]
+    for url in urls:
+        assert words in refusal(detector.patch, url, {"metadata": metadata})
+        api.patch(url, {"metadata": metadata})
+    write_heartbeat_and_roster(plane, token, "node1")
+    detector.request("PUT", ELECTION, api.get(ELECTION) | TAKEN)
+    for url in urls:
+        api.patch(url, {"metadata": dict.fromkeys(metadata)})
+
+
+def assert_cannot_be_created_or_changed(detector, api, name):
+    url, applied = path("leases", name), lease(name) | TAKEN
+    assert NOT_ITS_LEASE in refusal(detector.create, path("leases"), lease(name))
+    assert NOT_ITS_LEASE in refusal(detector.apply, applied)
+    assert refusal(detector.request, "PUT", url, lease(name))
+    before = api.create(path("leases"), lease(name))
+    assert NOT_ITS_LEASE in refusal(detector.patch, url, TAKEN)
+    assert NOT_ITS_LEASE in refusal(detector.apply, applied)
+    assert refusal(detector.request, "PUT", url, before | TAKEN)
+    assert api.get(url) == before
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "kube-scheduler",
+        "kube-controller-manager",
+        "cilium-operator-resource-lock",
+        f"{NAMES.lease}-2",
+        f"{NAMES.roster_prefix}0a",
+        f"a-{NAMES.roster_prefix}0",
+        f"a-{NAMES.heartbeat_prefix}node1",
+    ],
+)
+def test_it_cannot_create_change_or_delete_another_lease(detector, api, name):
+    assert_cannot_be_created_or_changed(detector, api, name)
+    assert "may delete no Lease but" in refusal(detector.delete, path("leases", name))
+
+
+@pytest.mark.parametrize("node", ["node2", "node10"])
+def test_it_cannot_write_another_nodes_heartbeat_and_can_delete_it_as_a_leader_must(detector, api, node):
+    name = NAMES.heartbeat_prefix + node
+    assert_cannot_be_created_or_changed(detector, api, name)
+    detector.delete(path("leases", name))
+    assert api.find(path("leases", name)) is None
+
+
+def test_it_cannot_delete_all_leases_at_once_or_reach_another_namespace_or_a_secret(detector):
+    assert refusal(detector.delete, path("leases"))
+    for name in ("node2", f"{NAMES.heartbeat_prefix}node1"):
+        assert refusal(detector.create, path("leases", namespace="kube-node-lease"), lease(name, "kube-node-lease"))
     assert refusal(detector.get, path("secrets"))
 
 
 def test_the_policy_binds_nobody_else(detector, api):
     api.patch(OTHER, conditions({"type": "Ready", "status": "False"}), "strategic")
     assert node_condition(api, "node2", "Ready")["status"] == "False"
+    api.delete(api.path_of(api.create(path("leases"), lease("of-an-admin"))))

@@ -9,7 +9,10 @@ import yaml
 from eyewall.config.names import TYPHOON
 from sandbox.api import path
 from sandbox.crds import register_prometheus_crds
+from sandbox.detectors import pod_token
+from sandbox.waiting import wait_for
 from tests.engine.changes import refusal
+from tests.engine.detector_leases import write_heartbeat_and_roster
 
 TOKEN = "a-secret-token"
 SECRET = path("secrets", TYPHOON.dns_detector.karmada_secret)
@@ -76,6 +79,12 @@ def test_new_credentials_replace_the_old_and_restart_nothing(stack, api, set_kub
     assert content not in state
 
 
+def test_the_policy_on_leases_passes_kubernetes_type_check(api):
+    url = path("validatingadmissionpolicies", f"{TYPHOON.dns_detector.name}-lease")
+    wait_for("the check", lambda: api.get(url)["status"].get("observedGeneration"))
+    assert api.get(url)["status"]["typeChecking"] == {}
+
+
 def test_a_lease_that_our_own_detectors_made_again_is_no_obstacle(stack, api):
     api.delete(LEASE)
     api.create(path("leases"), {"metadata": {"name": TYPHOON.dns_detector.lease}})
@@ -88,6 +97,8 @@ def test_an_object_that_moves_to_another_namespace_leaves_no_copy(stack, api):
     assert (api.find(DASHBOARD), api.get(MOVED_DASHBOARD)["kind"]) == (None, "ConfigMap")
 
 
-def test_destroy_leaves_no_verdict_and_no_credentials(stack, api):
+def test_destroy_leaves_no_verdict_no_heartbeat_and_no_credentials(stack, api, plane):
+    leases = write_heartbeat_and_roster(plane, pod_token(api, "node1"), "node1")
     stack.destroy()
+    wait_for("Kubernetes to delete the detectors' Leases", lambda: not any(map(api.find, leases)))
     assert [api.find(url) for url in (SECRET, DETECTOR, RULES, MOVED_DASHBOARD, LEASE)] == [None] * 5

@@ -12,9 +12,11 @@ from eyewall.cli.main import main
 from eyewall.config.names import TYPHOON
 from sandbox import SandboxError
 from sandbox.api import path
+from sandbox.detectors import pod_name, pod_token
 from sandbox.stack import NAME
 from sandbox.waiting import wait_for
 from tests.engine.changes import AGENTS, OPERATOR
+from tests.engine.detector_leases import write_heartbeat_and_roster
 from tests.installs import typhoon
 from tests.installs.checks import differing_fields, objects_in_state, provider_upserts
 from tests.support import QUIET, load_balancer
@@ -106,17 +108,21 @@ def test_a_killed_update_that_is_then_taken_back(api, nodes, stack, settings, in
     assert not provider_upserts(stack)
 
 
-def test_a_killed_toggle_that_is_then_taken_back(api, nodes, stack, settings, installed):
+def test_a_killed_toggle_that_is_then_taken_back(plane, api, nodes, stack, settings, installed):
     detector = path("daemonsets", TYPHOON.dns_detector.name)
     stack.configure(settings | {"monitors": QUIET | {"dns": {"enable": True}}})
     nodes.hold(TYPHOON.dns_detector.name)
     kill_when(stack, "the detector's DaemonSet", lambda: api.find(detector))
     nodes.release()
     assert detector not in map(api.path_of, objects_in_state(stack))
+    leases = write_heartbeat_and_roster(plane, pod_token(api, "node1"), "node1")
+    api.delete(path("pods", pod_name("node1")))
 
     stack.configure(settings)
     assert f"deletes DaemonSet kube-system/{TYPHOON.dns_detector.name}" in recover_from_a_kill(stack).output
     assert not api.find(detector) and not api.find(path("serviceaccounts", TYPHOON.dns_detector.name))
+    assert not api.find(path("ciliumnetworkpolicies", TYPHOON.dns_detector.name))
+    wait_for("Kubernetes to delete the detectors' Leases", lambda: not any(map(api.find, leases)))
 
 
 @contextlib.contextmanager

@@ -26,6 +26,12 @@ EVERYTHING = {
     "bootstrap": {"enable": True, "etcdServers": ["etcd.example.com"]},
 }
 FLANNEL = {"networking": "flannel"}
+DETECTOR = TYPHOON.dns_detector.name
+NEW_OBJECTS = {
+    ("CiliumNetworkPolicy", f"network-{DETECTOR}"),
+    ("ValidatingAdmissionPolicy", f"network-{DETECTOR}-lease"),
+    ("ValidatingAdmissionPolicyBinding", f"network-{DETECTOR}-lease"),
+}
 
 
 def checkout_of(commit, tmp_path_factory):
@@ -67,7 +73,8 @@ def switch(stack, tree, python):
 
 
 def assert_only_workloads_and_our_own_records_change(result):
-    assert set(result.changes) <= {"update"}
+    assert set(result.changes) <= {"update", "create"}
+    assert {(step.type.rpartition(":")[2], step.name) for step in result.steps if step.op == "create"} <= NEW_OBJECTS
     monitors = (TYPHOON.dns_detector.name, TYPHOON.service_map.name)
     may_change = {"network", "network-eyewall-rollout", *(f"network-{name}" for name in monitors)}
     updated = (step for step in result.steps if step.op == "update" and not step.type.startswith("kubernetes:apps/"))
@@ -75,6 +82,15 @@ def assert_only_workloads_and_our_own_records_change(result):
     others = (step for step in updated if not step.type.endswith((":ClusterRole", ":Service")))
     assert {step.name for step in others} <= may_change
     assert any(step.op == "same" for step in result.steps)
+
+
+def assert_the_detectors_rights_grew_after_the_policy_that_narrows_them(api):
+    """With one etcd, versions give the order of writes across kinds."""
+    binding, role = (
+        int(api.get(url)["metadata"]["resourceVersion"])
+        for url in (path("validatingadmissionpolicybindings", f"{DETECTOR}-lease"), path("roles", DETECTOR))
+    )
+    assert binding < role
 
 
 def destroy(api, stack):
@@ -111,6 +127,7 @@ def test_the_working_tree_updates_an_earlier_install_in_place(earlier, api, stac
         # A release without staged rollouts needs one restart, which lets a container keep its settings.
         assert stops == [(name, node) for name in ("kube-proxy", "cilium") for node in ("node1", "node2")]
         assert "cilium: wave 2 of 2 (node2) passed" in updated.output
+    assert_the_detectors_rights_grew_after_the_policy_that_narrows_them(api)
     assert {url: api.get(url)["metadata"]["uid"] for url in uids} == uids
     assert {name: api.get(path("secrets", name))["data"] for name in secrets} == secrets
     assert differing_fields(api, stack) == {}
