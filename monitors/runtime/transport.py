@@ -1,5 +1,6 @@
 """TLS connections on which a whole exchange has one deadline."""
 
+import contextlib
 import ipaddress
 import socket
 import ssl
@@ -8,6 +9,8 @@ from typing import Any, NamedTuple, cast
 
 # An address that drops packets must leave time to try the next one.
 SILENCE_SECONDS = 3
+# Well under any usual MTU, so that a node which loses large packets can still report it.
+_SEGMENT_BYTES = 1000
 
 
 class Address(NamedTuple):
@@ -59,8 +62,7 @@ class TimedSocket(ssl.SSLSocket):
 
 def connect(address: Address, tls: ssl.SSLContext, deadline: float) -> TimedSocket:
     tls.sslsocket_class = TimedSocket
-    timeout = min(SILENCE_SECONDS, seconds_until(deadline))
-    with socket.create_connection((address.host, address.port), timeout) as plain:
+    with _dial(address, deadline) as plain:
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if hasattr(socket, "TCP_USER_TIMEOUT"):
             # Tells a dead route from a slow answer: only the first leaves our request unacknowledged.
@@ -69,3 +71,21 @@ def connect(address: Address, tls: ssl.SSLContext, deadline: float) -> TimedSock
         secured = cast(TimedSocket, tls.wrap_socket(plain, server_hostname=address.tls_name or address.host))
     secured.deadline = deadline
     return secured
+
+
+def _dial(address: Address, deadline: float) -> socket.socket:
+    """Like `socket.create_connection`, which cannot set the segment size in time for the other end to learn it."""
+    failure = OSError("the name has no address")
+    for family, kind, protocol, _, target in socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM):
+        with contextlib.ExitStack() as unless_connected:
+            try:
+                plain = unless_connected.enter_context(socket.socket(family, kind, protocol))
+                plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, _SEGMENT_BYTES)
+                plain.settimeout(min(SILENCE_SECONDS, seconds_until(deadline)))
+                plain.connect(target)
+            except OSError as error:
+                failure = error
+            else:
+                unless_connected.pop_all()
+                return plain
+    raise failure

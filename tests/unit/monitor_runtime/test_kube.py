@@ -1,6 +1,7 @@
 """The monitors' Kubernetes client and their Events."""
 
 import contextlib
+import socket
 import time
 
 import pytest
@@ -193,3 +194,11 @@ def test_no_senseless_address_is_learnt(start_server, client_of, capsys, endpoin
     client.learn_addresses()
     assert client.addresses == [server.address]
     assert "makes no sense" in capsys.readouterr().out
+
+
+def test_the_api_server_is_told_to_send_small_segments(start_server, client_of):
+    server = start_server()
+    client = client_of(server)
+    client.get("/a")
+    (connection,) = server.connections
+    assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG) <= 1000
