@@ -4,12 +4,14 @@ import textwrap
 
 import pytest
 
+from eyewall.config.names import TYPHOON
 from sandbox.api import path
 from sandbox.crds import register_cilium_crds
 from sandbox.stack import Stack
 from tests.engine.changes import AGENTS, refusal
 from tests.support import NO_MONITORS
 
+DETECTOR = TYPHOON.dns_detector.name
 POLICY = path("ciliumnetworkpolicies")
 
 
@@ -82,17 +84,19 @@ def test_existing_config_maps_restart_their_readers(api, stack, configure):
     for name, content in data.items():
         api.create(path("configmaps"), {"metadata": {"name": name}, "data": content})
     settings = {"apiserver": {"configMaps": "existing"}, "kubernetesVersion": "1.35.0"}
-    settings["monitors"] = {"dns": {"enable": False}}
+    settings["monitors"] = {}
     configure(**settings)
     first = stack.up()
     assert "gives kube-proxy 1.35.0" in first.output and "is tested with Kubernetes 1.30 to 1.33" in first.output
     assert "has yet to register its CRDs" in first.output
+    assert f"CiliumNetworkPolicy kube-system/{DETECTOR} is left out" in first.output
 
     register_cilium_crds(api)
     api.patch(path("configmaps", "in-cluster"), {"data": {"apiserver-host": "b.test"}})
     steps = [step for step in stack.up().steps if step.op != "same"]
-    assert {step.name for step in steps if step.op == "update"} == {"network-cilium", "network-cilium-operator"}
-    assert len(api.items(POLICY)) == 1
+    readers = {"network-cilium", "network-cilium-operator", f"network-{DETECTOR}"}
+    assert {step.name for step in steps if step.op == "update"} == readers
+    assert len(api.items(POLICY)) == 2
     assert stack.outputs()["apiserverEndpoint"] == "https://b.test:6443"
 
 
