@@ -200,7 +200,7 @@ def _dns_fault(clusters: Clusters) -> Iterator[Figure]:
 
 
 def _worst_case(clusters: Clusters) -> Iterator[Figure]:
-    """DNS fails on every node, and every path is lost. Then a new leader has to take all that in at once."""
+    """DNS fails everywhere. Each node loses all its paths, and then some. A new leader takes that in at once."""
 
     def all_reported(cluster: LargeCluster) -> bool:
         verdict = cluster.verdict()
@@ -210,6 +210,12 @@ def _worst_case(clusters: Clusters) -> Iterator[Figure]:
         cluster.report_the_worst()
     _seconds_until("every node to fail", clusters, all_reported)
     yield from _status_rows("worst case", {cluster: cluster.status(healthy=False) for cluster in clusters})
+    since = time.monotonic()
+    for cluster in clusters:
+        cluster.simulation.report_a_split()
+    for cluster in clusters:
+        cluster.simulation.await_all_heartbeats(since)
+    _seconds_until("broken pairs", clusters, lambda each: each.verdict()["paths"]["counts"]["Pair"] > 0)
     yield from _rows("DNS verdict, worst case", {c: _verdict_kibibytes(c) for c in clusters}, "KiB", at_most=KIBIBYTES)
     yield from _memory("worst case", clusters)
 

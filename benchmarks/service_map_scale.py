@@ -19,7 +19,7 @@ from sandbox.api import Json
 FEW, MANY = 1_000, 10_000
 _RUNS = 3
 _AGENT = {
-    "metadata": {"name": "cilium-bench"},
+    "metadata": {"name": "cilium-bench", "creationTimestamp": "2026-01-01T00:00:00Z"},
     "spec": {"nodeName": "node1", "containers": []},
     "status": {"conditions": [{"type": "Ready", "status": "True"}]},
 }

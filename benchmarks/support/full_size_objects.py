@@ -7,7 +7,7 @@ from eyewall.monitors.runtime.process import timestamp
 from sandbox.api import Json
 
 _FIRST_HOST = ipaddress.ip_address("10.64.0.1")
-_KUBERNETES = "v1.34.3"
+KUBERNETES = "1.34.3"
 # The kubelet reports up to fifty images, which make up most of a Node.
 _IMAGES = [
     {
@@ -46,7 +46,7 @@ def node(name: str, number: int) -> Json:
         "architecture": "amd64",
         "containerRuntimeVersion": "containerd://2.1.4",
         "kernelVersion": "6.12.48",
-        "kubeletVersion": _KUBERNETES,
+        "kubeletVersion": f"v{KUBERNETES}",
         "operatingSystem": "linux",
         "osImage": "Debian GNU/Linux 13 (trixie)",
     }

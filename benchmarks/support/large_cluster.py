@@ -29,7 +29,6 @@ from sandbox.crds import register_cilium_crds
 from sandbox.detectors import DetectorRig, published_verdict
 from sandbox.nodes.node import ENVIRONMENT
 from sandbox.processes import clean_environment, run
-from sandbox.waiting import wait_for
 
 _EYEWALL = Path(sys.executable).with_name("eyewall")
 _STATUS_ACCOUNT = "status"
@@ -53,7 +52,7 @@ class LargeCluster:
         self.size = size
         self.rig = DetectorRig(directory)
         self.real, self._simulated = node_names(size, name_length)
-        self._config = self.rig.config.derive(networking="cilium")
+        self._config = self.rig.config.derive(networking="cilium", kubernetesVersion=full_size_objects.KUBERNETES)
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as cleanup:
@@ -73,7 +72,7 @@ class LargeCluster:
 
     def start_detectors(self) -> None:
         """The real ones come last, so that the leader meets a full cluster."""
-        wait_for("a heartbeat of each simulated node", lambda: self.simulation.have_all_written)
+        self.simulation.await_all_heartbeats()
         for node in self.real:
             self.rig.add_detector(node)
 

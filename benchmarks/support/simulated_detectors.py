@@ -22,17 +22,19 @@ from eyewall.monitors.dns.leases import Leases
 from eyewall.monitors.dns.settings import Settings
 from eyewall.monitors.paths import groups
 from eyewall.monitors.paths.contacts import Contacts
-from eyewall.monitors.paths.report import MOST_LOSSES, Loss, PathReport, Size
+from eyewall.monitors.paths.report import FAMILIES, MOST_LOSSES, Loss, PathReport, Size
 from eyewall.monitors.runtime.kube import Client
 from eyewall.monitors.runtime.process import timestamp
 from sandbox.api import Json, path
 from sandbox.detectors import DetectorRig
+from sandbox.waiting import wait_for
 
 # The usual size of a group of peers.
 REAL_DETECTORS = 12
 FEWEST_NODES = 4 * REAL_DETECTORS
 _ADDRESSES = ipaddress.ip_network("10.21.0.0/16")
-_FAMILY = "IPv4"
+# These only make the reports as large as a dual-stack cluster's. Nothing probes them.
+_SECOND_ADDRESSES = ipaddress.ip_network("fd00:20:0:1::/64")
 # A kubelet writes its unchanged Node this often, and a detector does at most.
 _NODE_WRITE_SECONDS = 300
 _HEARTBEAT_THREADS = 16
@@ -59,11 +61,14 @@ class SimulatedDetectors:
         self._settings = Settings(**workload.settings(rig.config))
         owner = rig.api.get(path("leases", TYPHOON.dns_detector.lease))["metadata"]["uid"]
         self._leases = Leases(client, self._settings, constants.NAMESPACE, lambda: owner)
-        self._reports = {node: PathReport(f"{n:016x}", (str(_ADDRESSES[n + 1]),)) for n, node in enumerate(nodes)}
+        self._reports = {
+            node: PathReport(f"{number:016x}", (str(_ADDRESSES[number]), str(_SECOND_ADDRESSES[number])))
+            for number, node in enumerate(nodes, 1)
+        }
         # As many as a detector remembers after some hours.
         contacts = Contacts()
         for node in nodes:
-            contacts.add(node, _FAMILY)
+            contacts.add(node, FAMILIES[0])
         self._contacts = contacts.as_text()
         self._state = State.OK
         self._condition: Json = Health(State.OK).condition()
@@ -74,10 +79,6 @@ class SimulatedDetectors:
         self._started = time.monotonic()
         self._stopped = threading.Event()
         self._threads: list[threading.Thread] = []
-
-    @property
-    def have_all_written(self) -> bool:
-        return len(self._written_at) == len(self._nodes)
 
     def give_way(self) -> None:
         """Wait while the heartbeats are late, so that other writes do not make a node look silent."""
@@ -116,12 +117,24 @@ class SimulatedDetectors:
         """From its next writes on, each node has the condition `failing`, and as many lost paths as a report holds."""
         self._state, self._condition = State.FAILING, failing
         for number, node in enumerate(self._nodes):
-            peers = [self._nodes[number - step] for step in range(1, MOST_LOSSES + 1)]
+            paths = [(self._nodes[number - 1 - step], FAMILIES[step % 2]) for step in range(MOST_LOSSES)]
+            losses = (Loss(peer, self._reports[peer].token, family, Size.SMALL, True, True) for peer, family in paths)
+            nowhere = tuple((family, Size.SMALL) for family in FAMILIES)
             self._reports[node] = self._reports[node]._replace(
-                losses=tuple(Loss(peer, self._reports[peer].token, _FAMILY, Size.SMALL, True, True) for peer in peers),
-                nowhere=((_FAMILY, Size.SMALL),),
-                hears=tuple((peer, _FAMILY) for peer in peers),
+                losses=tuple(losses), nowhere=nowhere, hears=tuple(paths)
             )
+
+    def report_a_split(self) -> None:
+        """The same paths stay lost, but each node reaches some peer, so the leader has to keep track of pairs."""
+        self._reports = {node: report._replace(nowhere=()) for node, report in self._reports.items()}
+
+    def await_all_heartbeats(self, since: float = -math.inf) -> None:
+
+        def all_written() -> bool:
+            written_at = self._written_at.copy()
+            return len(written_at) == len(self._nodes) and min(written_at.values()) > since
+
+        wait_for("a heartbeat of each simulated node", all_written, timeout=600)
 
     def write_condition(self, node: str) -> None:
         times = {"lastHeartbeatTime": timestamp(), "lastTransitionTime": timestamp()}
