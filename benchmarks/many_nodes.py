@@ -36,6 +36,8 @@ SCREEN_LINES = 50
 KIBIBYTES = 128
 # With a longer one the machine has not kept up, and simulated nodes may have looked silent.
 LONGEST_GAP_SECONDS = 50
+# A group reads its roster again while its members start, which is not yet rest.
+_START_SECONDS = 15
 _STATUS_RUNS = 3
 _PATIENCE_SECONDS = 600
 
@@ -48,6 +50,7 @@ def figures(folder: Path, sizes: Sequence[int], name_length: int, rest_seconds: 
         for cluster in clusters:
             cluster.start_detectors()
         _seconds_until("every detector to probe its peers", clusters, _has_settled)
+        time.sleep(_START_SECONDS)
         rests = {cluster: Rest(cluster) for cluster in clusters}
         # None of this concerns the real followers, so it fits into their rest.
         yield from _silent_detector(clusters)
