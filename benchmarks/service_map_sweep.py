@@ -79,7 +79,7 @@ def _start_agents(cluster: RealCluster, count: int) -> None:
             "automountServiceAccountToken": False,
             "containers": [{"name": TYPHOON.cilium.agent_container, "image": image.reference}],
         }
-        metadata = {"generateName": f"{TYPHOON.cilium.daemon_set}-", "labels": TYPHOON.cilium.agent_selector}
+        metadata = {"generateName": f"{TYPHOON.cilium.daemon_set}-", "labels": dict(TYPHOON.cilium.agent_selector)}
         cluster.api.create(path("pods"), {"metadata": metadata, "spec": spec})
 
     def all_ready() -> bool:

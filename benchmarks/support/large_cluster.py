@@ -144,7 +144,7 @@ class LargeCluster:
         earlier = len(self.requests_of(_STATUS_ACCOUNT))
         started = time.monotonic()
         with self.rig.entered():
-            command = [_EYEWALL, "status", f"--kubeconfig={kubeconfig}"]
+            command = [str(_EYEWALL), "status", f"--kubeconfig={kubeconfig}"]
             done = subprocess.run(command, env=clean_environment(folder), capture_output=True, text=True)
         seconds = time.monotonic() - started
         with (folder / "status.log").open("a") as log:
