@@ -12,13 +12,16 @@ import yaml
 from eyewall.changes.adoption import corefile
 from eyewall.cli.main import main
 from eyewall.config import ClusterConfig
+from eyewall.config.names import TYPHOON
 from sandbox.api import path
 from sandbox.control_plane import CONTEXT
+from sandbox.detectors import published_verdict
 from sandbox.nodes import images
 from sandbox.nodes.hub import OUTSIDE_ADDRESS, OUTSIDE_NAME
 from sandbox.nodes.node import POD_RANGE
 from sandbox.waiting import wait_for
 from tests.installs import checks, kubeadm
+from tests.nodes.detector.installed import samples
 from tests.rollouts import command, failure_of, held, kill_when, leftovers, pods_by_node, restarted
 from tests.support import NO_SOAK, is_ready
 
@@ -31,6 +34,7 @@ OWN_ZONE = "lab.example:53 {\n    hosts {\n        192.0.2.77 printer.lab.exampl
 RECORDS = {"web.default.svc.cluster.local": WEB, OUTSIDE_NAME: OUTSIDE_ADDRESS, "printer.lab.example": "192.0.2.77"}
 # One of our own nodes, where nothing listens on port 53.
 DEAD_RESOLVER = "10.99.0.12"
+NO_PATH_PROBES = {"monitors": {"dns": {"paths": {"enable": False}}}}
 
 
 @pytest.fixture(scope="module")
@@ -161,7 +165,7 @@ def test_convert_carries_the_corefile_and_the_proxys_file(cluster, stack, eyewal
         "convert", "--from", "cluster", "--kubeconfig", cluster.plane.kubeconfig, "--context", CONTEXT
     )
     assert status == 0 and "SET THIS" not in text, text + problems
-    stack.configure(yaml.safe_load(text)["config"] | NO_SOAK)
+    stack.configure(yaml.safe_load(text)["config"] | NO_SOAK | NO_PATH_PROBES)
 
     settings = settings_in(stack)
     assert (settings["eyewall:naming"], settings["eyewall:distribution"]) == ("upstream", "kubeadm")
@@ -252,6 +256,18 @@ def test_check_and_status_work(cluster, stack, capsys):
     wait_for("a healthy status", lambda: command(capsys, cluster.plane, "status", str(stack.file))[0] == 0)
     _, report = command(capsys, cluster.plane, "status", str(stack.file))
     assert {node["name"]: node["dns"] for node in report["nodes"]} == {"node1": "ok", "node2": "ok"}
+
+
+def test_with_path_probes_off_the_detectors_neither_send_nor_answer_any(api):
+    assert published_verdict(api)["paths"] is None
+    pods = api.items(path("pods"), f"app={TYPHOON.dns_detector.name}")
+    assert len(pods) == 2
+    for pod in pods:
+        name = pod["metadata"]["name"]
+        sockets = api.kubectl("exec", "-n", "kube-system", name, "--", "sh", "-c", "cat /proc/net/udp*")
+        assert "local_address" in sockets and f":{TYPHOON.dns_detector.path_port:04X} " not in sockets
+        assert samples(pod["status"]["podIP"], "eyewall_dns_lookups_total")
+        assert not any(count for _, count in samples(pod["status"]["podIP"], "eyewall_path_probes_total"))
 
 
 def test_kubeadm_join_still_reads_the_proxys_file(cluster):

@@ -98,10 +98,10 @@ class Installed:
     def scale_coredns(self, replicas):
         self.api.patch(path("deployments", TYPHOON.coredns.name), {"spec": {"replicas": replicas}})
 
-    def kill_detector(self, node):
-        """End the container's process as a crash would."""
+    def kill_detector(self, node, signal="SIGKILL"):
+        """End the container's process as a crash would, or hang it with SIGSTOP."""
         container = self.pods()[node]["status"]["containerStatuses"][0]["containerID"].rpartition("/")[2]
-        self.nodes[node].run("ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=SIGKILL", container)
+        self.nodes[node].run("ctr", "--namespace=k8s.io", "tasks", "kill", f"--signal={signal}", container)
 
     def replace_detectors(self, *nodes):
         """All at once: on the given nodes, or on every node."""

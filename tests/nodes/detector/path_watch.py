@@ -1,6 +1,5 @@
 """Follows what the detector says about paths during one test, and holds every channel to the same story."""
 
-import collections
 import json
 from typing import NamedTuple
 
@@ -56,10 +55,9 @@ class PathWatch:
         self._expected |= set(findings)
         wait_for(f"the findings {findings}", lambda: self.findings().keys() == set(findings))
         published = self.findings()
-        counts = collections.Counter(finding.kind for finding in findings)
-        assert self._installed.verdict()["paths"]["counts"] == {kind: counts[kind] for kind in REASONS}
+        assert self._installed.verdict()["paths"]["counts"] == _counts(findings)
         self._await_events(self._raised())
-        self._check_metrics(findings, counts)
+        self._await_metrics(findings)
         return [published[finding] for finding in findings]
 
     def blamed(self):
@@ -74,7 +72,7 @@ class PathWatch:
         self._installed.await_health()
         events = self._raised() + [(finding.node, RECOVERED) for finding in self._expected]
         self._await_events(events)
-        self._check_metrics((), collections.Counter())
+        self._await_metrics(())
         self._installed.await_status(0)
         assert sorted(self.events()) == sorted(events)
 
@@ -90,19 +88,25 @@ class PathWatch:
         wait_for(f"the Events {wanted}", lambda: len(self.events()) >= len(wanted))
         assert sorted(self.events()) == sorted(wanted)
 
-    def _check_metrics(self, findings, counts):
-        def exported(name):
-            return samples(
-                self._installed.address(wait_for("a leader", self._installed.leader)), f"eyewall_path_{name}"
-            )
+    def _await_metrics(self, findings):
+        """A leader that is blamed hands over, so they may be missing for a moment."""
+        too_large = (each for each in findings if each.kind == "MTU")
+        wanted = {
+            "faults": [({"kind": kind}, count) for kind, count in _counts(findings).items()],
+            "fault": [(each.labels(), 1) for each in findings],
+            "largest_packet_bytes": [({"family": f.family, "node": f.node, "peer": f.peer}, f.size) for f in too_large],
+        }
 
-        def by_kind():
-            return {labels["kind"]: value for labels, value in exported("faults")}
+        def exported():
+            address = self._installed.address(wait_for("a leader", self._installed.leader))
+            return {name: _unordered(samples(address, f"eyewall_path_{name}")) for name in wanted}
 
-        wait_for(f"the metric of {counts}", lambda: by_kind() == {kind: counts[kind] for kind in REASONS})
-        assert _unordered(exported("fault")) == _unordered((finding.labels(), 1) for finding in findings)
-        sizes = [({"family": f.family, "node": f.node, "peer": f.peer}, f.size) for f in findings if f.kind == "MTU"]
-        assert _unordered(exported("largest_packet_bytes")) == _unordered(sizes)
+        unordered = {name: _unordered(series) for name, series in wanted.items()}
+        wait_for(f"the metrics {wanted}", lambda: exported() == unordered)
+
+
+def _counts(findings):
+    return {kind: sum(finding.kind == kind for finding in findings) for kind in REASONS}
 
 
 def _unordered(series):

@@ -73,14 +73,16 @@ class TestPaths:
         watch.expect_recovery()
 
     def test_a_wrong_mtu_on_a_link_is_found_with_the_largest_size_that_passes(self, installed):
+        """On the leader's node, which also loses large answers of the API server."""
+        node = installed.leader()
         watch = PathWatch(installed)
-        with faults.wrong_mtu(installed.nodes["node2"], 1380):
-            found = (Finding("MTU", family, "node2", size=1380 - added) for family, added in OVERHEAD.items())
+        with faults.wrong_mtu(installed.nodes[node], 1380):
+            found = (Finding("MTU", family, node, size=1380 - added) for family, added in OVERHEAD.items())
             message, _ = watch.expect(*found)
             assert message == "MTU: IPv4 packets over 1334 bytes are lost, and its pods send up to 1450"
-            assert watch.blamed() == {"node2": "mtu"}
+            assert watch.blamed() == {node: "mtu"}
             assert message in installed.status()[1]
-            assert all(installed.condition(node)["reason"] == TYPE for node in installed.nodes)
+            assert all(installed.condition(each)["reason"] == TYPE for each in installed.nodes)
             assert_karmada_is_told_that_dns_works(installed)
         # The kernel remembers a path's MTU for ten minutes, far longer than this waits.
         watch.expect_recovery()

@@ -23,17 +23,20 @@ class TestRoutine:
         assert installed.events()[since:] == []
         await_nodes_that_take_part(installed, 3)
 
-    def test_a_killed_leader_is_replaced_and_its_node_is_unknown_but_not_cut_off(self, installed):
+    def test_a_leader_that_hangs_and_is_then_killed_leaves_its_node_unknown_but_not_cut_off(self, installed):
         old, watch = installed.nodes[wait_for("a leader", installed.leader)], PathWatch(installed)
         # Otherwise the kubelet would bring the same leader straight back.
         old.stop("kubelet")
         try:
-            installed.kill_detector(old.name)
+            installed.kill_detector(old.name, "SIGSTOP")
             wait_for("another leader", lambda: installed.leader() not in (old.name, None))
             installed.await_verdict(status="Unknown", unknown=1)
             assert installed.in_karmada()["status"] == "True"
             assert watch.blamed().keys() == {old.name}
             assert "the DNS detector last reported" in installed.status()[1]
+            # Its peers have had no answer for longer than the threshold. From now on its node refuses their probes.
+            assert watch.findings() == {}
+            installed.kill_detector(old.name)
             watch.expect_nothing(installed.leader())
         finally:
             installed.cluster.start_kubelet(old)
