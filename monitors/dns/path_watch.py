@@ -1,6 +1,7 @@
 """The leader's part in the paths: who probes whom, and who is to blame."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from eyewall.monitors.dns.census import Member
@@ -15,6 +16,9 @@ from eyewall.monitors.runtime import events
 from eyewall.monitors.runtime.failures import WRONG_SHAPE
 from eyewall.monitors.runtime.kube import Json
 
+# By then each detector has tried its failing paths again, and said so.
+_ROUNDS_TO_RETRY = 4
+
 
 class PathWatch:
     def __init__(self, timing: Timing, sink: events.Events, last: Json, now: float) -> None:
@@ -22,6 +26,9 @@ class PathWatch:
         inherited: list[Finding] = []
         self._count = 1
         self._notice_seconds = 2 * timing.round
+        self._newcomer_seconds = max(timing.failure_threshold, _ROUNDS_TO_RETRY * timing.round)
+        # Those that took part last time, each with the time from which its losses count. Unknown at first.
+        self._counts_from: dict[str, float] | None = None
         with contextlib.suppress(*WRONG_SHAPE):
             inherited = [Finding.parse(each) for each in last["paths"]["findings"][:MOST_LISTED]]
             self._count = max(1, int(last["paths"]["groups"]))
@@ -32,6 +39,8 @@ class PathWatch:
         peers: dict[str, PathReport] = {}
         witnesses: dict[str, Witness] = {}
         restarting: set[str] = set()
+        counts_from: dict[str, float] = {}
+        if_new = -math.inf if self._counts_from is None else now + self._newcomer_seconds
         for name, _, cordoned, heard, is_silent in members:
             if not heard or not (report := heard.heartbeat.paths):
                 continue
@@ -41,11 +50,12 @@ class PathWatch:
             if cordoned:
                 continue
             if not heard.heartbeat.stopping:
-                witnesses[name] = Witness(
-                    report, heard.heard_at, is_silent, now - heard.heard_at < self._notice_seconds
-                )
+                counts_from[name] = (self._counts_from or {}).get(name, if_new)
+                has_just_spoken = now - heard.heard_at < self._notice_seconds
+                witnesses[name] = Witness(report, heard.heard_at, is_silent, has_just_spoken, now < counts_from[name])
             elif not is_silent:
                 restarting.add(name)
+        self._counts_from = counts_from
         before, divided = self._plan
         self._count = groups.count_groups(len(members), self._count)
         if peers.keys() != before.keys() or len(divided) != self._count:

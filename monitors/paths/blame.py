@@ -17,6 +17,8 @@ class Witness(NamedTuple):
     is_silent: bool = False
     # Its peers have not yet had the time to notice, should it have just woken from a freeze.
     has_just_spoken: bool = False
+    # It took no part until a moment ago, so its losses may date from then, and be over.
+    is_newcomer: bool = False
 
 
 class Blamed(NamedTuple):
@@ -68,10 +70,14 @@ class _Case:
         if witness.is_silent:
             return []
         return [
-            loss._replace(confirmed=False) if loss.refused_for and self._witnesses[loss.peer].has_just_spoken else loss
+            loss._replace(confirmed=False) if self._may_be_outdated(witness, loss) else loss
             for loss in witness.report.losses
             if self._is_credible(witness, loss)
         ]
+
+    def _may_be_outdated(self, witness: Witness, loss: Loss) -> bool:
+        peer = self._witnesses[loss.peer]
+        return witness.is_newcomer or peer.is_newcomer or bool(loss.refused_for and peer.has_just_spoken)
 
     def _is_credible(self, witness: Witness, loss: Loss) -> bool:
         peer = self._witnesses.get(loss.peer)

@@ -131,6 +131,26 @@ def test_a_node_that_is_drained_or_deleted_and_then_switched_off_raises_nothing(
     assert ("node-n3" in cluster.api.folders[LEASES]) != is_deleted
 
 
+def take_out(cluster, node, how, *, is_out):
+    if how == "cordoned":
+        cluster.api.edit(NODES, node, lambda found: found.update(spec={"unschedulable": is_out}))
+    else:
+        cluster.api.set_condition(node, {"type": "Ready", "status": str(not is_out)})
+
+
+@pytest.mark.parametrize("how", ["cordoned", "not Ready"])
+@pytest.mark.parametrize("is_mended", [True, False])
+@pytest.mark.parametrize("size", [0, 1304])
+def test_a_node_that_comes_back_is_judged_only_by_what_follows(settled, how, is_mended, size):
+    cluster = settled(4)
+    cluster.limit = cutting("n3", to=size)
+    take_out(cluster.run(20), "n3", how, is_out=True)
+    take_out(cluster.run(90), "n3", how, is_out=False)
+    if is_mended:
+        cluster.limit = cutting()
+    assert [node for node, _ in cluster.run(50).reasons] == ([] if is_mended else ["n3"])
+
+
 def test_a_fault_outlasts_new_detectors_and_a_new_leader(settled):
     cluster = settled(3)
     cluster.limit = dropping(("n1", "n2"))
