@@ -1,13 +1,12 @@
 """The leader's part in the paths: who probes whom, and who is to blame."""
 
 import contextlib
-import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from eyewall.monitors.dns.census import Member
 from eyewall.monitors.paths import groups
 from eyewall.monitors.paths.alarms import MOST_LISTED, PathAlarms
-from eyewall.monitors.paths.blame import Witness, blame
+from eyewall.monitors.paths.blame import Blamed, Witness, blame
 from eyewall.monitors.paths.finding import Finding
 from eyewall.monitors.paths.metrics import PathVerdict
 from eyewall.monitors.paths.report import PathReport
@@ -26,9 +25,10 @@ class PathWatch:
         inherited: list[Finding] = []
         self._count = 1
         self._notice_seconds = 2 * timing.round
-        self._newcomer_seconds = max(timing.failure_threshold, _ROUNDS_TO_RETRY * timing.round)
-        # Those that took part last time, each with the time from which its losses count. Unknown at first.
-        self._counts_from: dict[str, float] | None = None
+        self._retry_seconds = _ROUNDS_TO_RETRY * timing.round
+        # The nodes that took part last time.
+        self._counts_from: dict[str, float] = {}
+        self._first_judged_at: float | None = None
         with contextlib.suppress(*WRONG_SHAPE):
             inherited = [Finding.parse(each) for each in last["paths"]["findings"][:MOST_LISTED]]
             self._count = max(1, int(last["paths"]["groups"]))
@@ -40,7 +40,10 @@ class PathWatch:
         witnesses: dict[str, Witness] = {}
         restarting: set[str] = set()
         counts_from: dict[str, float] = {}
-        if_new = -math.inf if self._counts_from is None else now + self._newcomer_seconds
+        # A new leader cannot tell who has just come back. So it raises nothing from an old report, or at once.
+        if_new = now + self._retry_seconds
+        if self._first_judged_at is None:
+            self._first_judged_at, if_new = now, now - self._notice_seconds
         for name, _, cordoned, heard, is_silent in members:
             if not heard or not (report := heard.heartbeat.paths):
                 continue
@@ -50,9 +53,9 @@ class PathWatch:
             if cordoned:
                 continue
             if not heard.heartbeat.stopping:
-                counts_from[name] = (self._counts_from or {}).get(name, if_new)
+                counts_from[name] = self._counts_from.get(name, if_new)
                 has_just_spoken = now - heard.heard_at < self._notice_seconds
-                witnesses[name] = Witness(report, heard.heard_at, is_silent, has_just_spoken, now < counts_from[name])
+                witnesses[name] = Witness(report, heard.heard_at, is_silent, has_just_spoken, counts_from[name])
             elif not is_silent:
                 restarting.add(name)
         self._counts_from = counts_from
@@ -61,7 +64,9 @@ class PathWatch:
         if peers.keys() != before.keys() or len(divided) != self._count:
             divided = groups.divide(peers, self._count)
         self._plan = peers, divided
-        self._alarms.update(blame(witnesses, divided), witnesses, restarting, now)
+        may_raise = now - self._first_judged_at >= self._retry_seconds
+        found = (Blamed(finding, confirmed and may_raise) for finding, confirmed in blame(witnesses, divided))
+        self._alarms.update(found, witnesses, restarting, now)
         return self.as_last_seen(error)._replace(nodes=len(witnesses))
 
     def as_last_seen(self, error: str) -> PathVerdict:

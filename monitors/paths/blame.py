@@ -1,6 +1,7 @@
 """From every node's losses to the fewest faults that explain them. No I/O."""
 
 import collections
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,8 +18,8 @@ class Witness(NamedTuple):
     is_silent: bool = False
     # Its peers have not yet had the time to notice, should it have just woken from a freeze.
     has_just_spoken: bool = False
-    # It took no part until a moment ago, so its losses may date from then, and be over.
-    is_newcomer: bool = False
+    # An earlier report of its paths may hold losses from a time when it took no part, which may be over.
+    counts_from: float = -math.inf
 
 
 class Blamed(NamedTuple):
@@ -77,7 +78,8 @@ class _Case:
 
     def _may_be_outdated(self, witness: Witness, loss: Loss) -> bool:
         peer = self._witnesses[loss.peer]
-        return witness.is_newcomer or peer.is_newcomer or bool(loss.refused_for and peer.has_just_spoken)
+        is_early = witness.heard_at < max(witness.counts_from, peer.counts_from)
+        return is_early or bool(loss.refused_for and peer.has_just_spoken)
 
     def _is_credible(self, witness: Witness, loss: Loss) -> bool:
         peer = self._witnesses.get(loss.peer)

@@ -78,7 +78,7 @@ class Losses:
             self.streaks.pop(key, None)
             return None
         streak = self.streaks.get(key)
-        if not streak or (streak.last.peer, streak.last.lost) != (result.peer, result.lost):
+        if not streak or not _is_same_failure(streak.last, result):
             streak = self.streaks[key] = Streak(result, now)
         # A node limits its refusals, so some probes of a stopped detector meet silence.
         streak.last = result._replace(refused=result.refused or streak.last.refused)
@@ -98,3 +98,8 @@ class Losses:
         refused_for = max(1, int(now - streak.since)) if refused else 0
         in_touch = self.is_in_touch(streak)
         return Loss(peer.node, peer.token, family, lost, in_touch, streak.confirmed, refused_for, mtu, largest)
+
+
+def _is_same_failure(last: Result, result: Result) -> bool:
+    """A first refusal shows that packets pass again, so the silence before it is over."""
+    return (last.peer, last.lost) == (result.peer, result.lost) and (last.refused or not result.refused)

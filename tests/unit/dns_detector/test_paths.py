@@ -148,7 +148,28 @@ def test_a_node_that_comes_back_is_judged_only_by_what_follows(settled, how, is_
     take_out(cluster.run(90), "n3", how, is_out=False)
     if is_mended:
         cluster.limit = cutting()
-    assert [node for node, _ in cluster.run(50).reasons] == ([] if is_mended else ["n3"])
+    assert [node for node, _ in cluster.run(55).reasons] == ([] if is_mended else ["n3"])
+
+
+@pytest.mark.parametrize("seconds_without_leader", [0, 14])
+def test_a_new_leader_raises_nothing_of_a_node_that_came_back_just_before(settled, seconds_without_leader):
+    cluster = settled(4)
+    take_out(cluster, "n3", "cordoned", is_out=True)
+    cluster.limit = cutting("n3")
+    cluster.run(90).kill(cluster.leader)
+    cluster.run(seconds_without_leader).limit = cutting()
+    take_out(cluster, "n3", "cordoned", is_out=False)
+    assert cluster.run(90).reasons == []
+
+
+def test_a_node_that_answers_again_before_its_detector_is_back_raises_nothing(settled):
+    cluster = settled(4)
+    take_out(cluster, "n3", "cordoned", is_out=True)
+    cluster.limit = cutting("n3")
+    cluster.run(40).kill("n3")
+    cluster.run(60).limit = cutting()
+    take_out(cluster, "n3", "cordoned", is_out=False)
+    assert cluster.run(90).reasons == []
 
 
 def test_a_fault_outlasts_new_detectors_and_a_new_leader(settled):
@@ -171,6 +192,14 @@ def test_a_leader_that_is_cut_off_leaves_the_metrics_to_another(settled):
         old
     ]
     assert cluster.run(60).reasons == [(old, "NodeCutOff")]
+
+
+@pytest.mark.parametrize("seconds", range(0, 40, 5))
+def test_a_fault_is_found_although_the_leader_is_replaced_meanwhile(settled, seconds):
+    cluster = settled(4)
+    cluster.limit = cutting("n3")
+    cluster.run(seconds).stop(old := cluster.leader)
+    assert cluster.run(2).start(old).run(58 - seconds).reasons == [("n3", "NodeCutOff")]
 
 
 def test_a_pair_that_has_never_been_in_touch_only_warns(simulate):
