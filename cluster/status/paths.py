@@ -21,6 +21,8 @@ class Paths:
     def __init__(self, verdict: reports.DnsVerdict | None, *, are_probed: bool) -> None:
         self._are_probed = are_probed
         self._report = verdict.paths if verdict else None
+        # While a rollout brings the probes, the leader may be one of the old pods.
+        self._leader_probes_nothing = bool(verdict and not verdict.paths)
         self._faults: dict[str, list[Finding]] = {}
         self._cut_off: set[str] = set()
         self._parted: dict[str, set[str]] = {}
@@ -47,7 +49,7 @@ class Paths:
         return self._faults.get(node["metadata"]["name"]) or [self._by_heartbeat(node, heartbeat)]
 
     def _by_heartbeat(self, node: Json, heartbeat: reports.Heartbeat) -> Finding:
-        if not self._takes_part(node) or heartbeat.stopping or not heartbeat.paths:
+        if not self._takes_part(node) or heartbeat.stopping or not heartbeat.paths or self._leader_probes_nothing:
             return OFF
         if heartbeat.paths.error:
             return Finding("unknown", f"the detector cannot probe its peers: {heartbeat.paths.error}")
@@ -96,6 +98,10 @@ class Paths:
         """After every node has been seen."""
         if self._report and self._report.error:
             status.problems.append(f"The paths between pods are not watched: {self._report.error}")
+        if self._are_probed and self._leader_probes_nothing:
+            status.warnings.append(
+                "Paths are not watched yet: the detectors' leader is an old pod, without the probes."
+            )
         if self._unlisted_faults:
             kinds = ", ".join(f"{count} {kind}" for kind, count in self._unlisted.items() if kind != _ONLY_WARNS)
             status.problems.append(f"The verdict lists only the worst path faults. There are more: {kinds}.")

@@ -187,10 +187,16 @@ def test_beyond_the_listed_faults_a_node_with_losses_or_no_heartbeat_is_unknown(
     assert document["paths"]["counts"] == {"CutOff": 60}
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [probing(error="HTTP 403"), probing() | {VERDICT: dns_lease()}, probing() | {VERDICT: dns_lease(age=200)}],
-)
+def test_a_leader_from_before_the_rollout_of_the_probes_only_warns(status):
+    code, text = status(probing() | {VERDICT: dns_lease()}, "--json")
+    document = json.loads(text)
+    assert (code, {each["paths"] for each in document["nodes"]}) == (0, {"off"})
+    assert document["warnings"] == [
+        "Paths are not watched yet: the detectors' leader is an old pod, without the probes."
+    ]
+
+
+@pytest.mark.parametrize("changes", [probing(error="HTTP 403"), probing() | {VERDICT: dns_lease(age=200)}])
 def test_without_a_current_verdict_on_them_paths_are_unknown(status, changes):
     code, table = status(changes, "--all")
     assert (code, row(table, "a", ["DNS", "PATHS"])) == (1, "ok unknown there is no current verdict on the paths")
