@@ -1,12 +1,11 @@
 """The monitors and `eyewall status` at 500 and at 5,000 nodes: their cost, and their time to locate a fault.
 
-Each size has an API server and etcd of its own. They run side by side, so that both meet the same load and share
-the minutes of waiting. Needs root.
+The sizes run one after the other, since the API server of 5,000 nodes alone nearly fills two cores. Needs root.
 """
 
 import argparse
 import collections
-import contextlib
+import dataclasses
 import datetime
 import os
 import signal
@@ -14,14 +13,16 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.support.figures import Figure, report
 from benchmarks.support.large_cluster import LargeCluster, StatusRun, peak_mebibytes
 from benchmarks.support.simulated_detectors import FEWEST_NODES
 from eyewall.config import constants
 from eyewall.config.names import TYPHOON
+from eyewall.monitors.paths.alarms import MOST_LISTED
 from sandbox.api import Json
 from sandbox.processes import run
 from sandbox.waiting import wait_for
@@ -41,31 +42,43 @@ _START_SECONDS = 15
 _STATUS_RUNS = 3
 _PATIENCE_SECONDS = 600
 
-Clusters = Sequence[LargeCluster]
+
+class Measured(NamedTuple):
+    figure: Figure
+    # How many times its value on the smallest cluster it may be on a larger one.
+    growth: float | None = None
+    grows_with_nodes: bool = False
 
 
 def figures(folder: Path, sizes: Sequence[int], name_length: int, rest_seconds: int) -> Iterator[Figure]:
-    with contextlib.ExitStack() as cleanup:
-        clusters = [cleanup.enter_context(LargeCluster(folder / str(size), size, name_length)) for size in sizes]
-        for cluster in clusters:
-            cluster.start_detectors()
-        _seconds_until("every detector to probe its peers", clusters, _has_settled)
-        time.sleep(_START_SECONDS)
-        rests = {cluster: Rest(cluster) for cluster in clusters}
-        # None of this concerns the real followers, so it fits into their rest.
-        yield from _silent_detector(clusters)
-        for cluster in clusters:
-            cluster.add_network()
-        yield from _reports_and_status(clusters)
-        for rest in rests.values():
-            rest.end_after(rest_seconds)
-        yield from _cost_at_rest(rests)
-        yield from _memory("at rest", clusters)
-        yield from _node_cut_off(clusters)
-        yield from _dns_fault(clusters)
-        yield from _worst_case(clusters)
-        gaps = {cluster: cluster.simulation.longest_gap for cluster in clusters}
-        yield from _rows("longest gap of a simulated heartbeat", gaps, "s", at_most=LONGEST_GAP_SECONDS)
+    smallest: dict[str, float] = {}
+    for size in sizes:
+        with LargeCluster(folder / str(size), size, name_length) as cluster:
+            for figure, growth, grows_with_nodes in _measure(cluster, rest_seconds):
+                yield dataclasses.replace(figure, name=f"{figure.name}, {size:,} nodes")
+                first = smallest.setdefault(figure.name, figure.value)
+                limit = size / sizes[0] if grows_with_nodes else growth
+                if size > sizes[0] and first and limit:
+                    yield Figure(f"  against {sizes[0]:,} nodes", figure.value / first, "times", limit)
+
+
+def _measure(cluster: LargeCluster, rest_seconds: int) -> Iterator[Measured]:
+    cluster.start_detectors()
+    _seconds_until("every detector to probe its peers", lambda: _has_settled(cluster))
+    time.sleep(_START_SECONDS)
+    rest = Rest(cluster)
+    # None of this concerns the real followers, so it fits into their rest.
+    yield _silent_detector(cluster)
+    cluster.add_network()
+    yield from _reports_and_status(cluster)
+    rest.end_after(rest_seconds)
+    yield from _cost_at_rest(cluster, rest)
+    yield from _memory("at rest", cluster)
+    yield _node_cut_off(cluster)
+    yield _dns_fault(cluster)
+    yield from _worst_case(cluster)
+    gap = cluster.simulation.longest_gap
+    yield Measured(Figure("longest gap of a simulated heartbeat", gap, "s", LONGEST_GAP_SECONDS))
 
 
 class Rest:
@@ -107,131 +120,116 @@ class Rest:
         return statistics.mean(_probes_sent(self._cluster, node) for node in self.followers)
 
 
-def _cost_at_rest(rests: Mapping[LargeCluster, Rest]) -> Iterator[Figure]:
-    def of_each(measure: Callable[[Rest], float]) -> dict[LargeCluster, float]:
-        return {cluster: measure(rest) for cluster, rest in rests.items()}
+def _cost_at_rest(cluster: LargeCluster, rest: Rest) -> Iterator[Measured]:
+    yield Measured(Figure("minutes at rest", rest.minutes, "min", at_least=FIVE_MINUTES / 60))
 
-    def of_the_worst_follower(measure: Callable[[Rest, str], float]) -> dict[LargeCluster, float]:
-        return of_each(lambda rest: max(measure(rest, node) for node in rest.followers))
+    requests = [rest.request_times(node) for node in rest.followers]
+    average = max(map(len, requests)) / rest.minutes
+    yield Measured(Figure("follower: requests a minute", average, "requests", 4), growth=1.15)
+    busiest = max(most_within(60, times) for times in requests)
+    yield Measured(Figure("follower: busiest minute", busiest, "requests", 4))
+    writes = (rest.since_its_start(node, "nodes", "patch", "update") for node in rest.followers)
+    most_writes = max(most_within(FIVE_MINUTES, times) for times in writes)
+    yield Measured(Figure("follower: Node writes in 5 minutes", most_writes, "writes", 1))
+    yield Measured(Figure("follower: probes a minute", rest.probes_a_minute, "probes"), growth=1.15)
+    series = max(len(cluster.metrics(node)) for node in rest.followers)
+    yield Measured(Figure("follower: metric series", series, "series"), growth=1)
 
-    yield from _rows("minutes at rest", of_each(lambda rest: rest.minutes), "min", at_least=FIVE_MINUTES / 60)
-
-    average = of_the_worst_follower(lambda rest, node: len(rest.request_times(node)) / rest.minutes)
-    yield from _rows("follower: requests a minute", average, "requests", at_most=4, growth=1.15)
-    busiest = of_the_worst_follower(lambda rest, node: most_within(60, rest.request_times(node)))
-    yield from _rows("follower: busiest minute", busiest, "requests", at_most=4)
-    writes = of_the_worst_follower(
-        lambda rest, node: most_within(FIVE_MINUTES, rest.since_its_start(node, "nodes", "patch", "update"))
-    )
-    yield from _rows("follower: Node writes in 5 minutes", writes, "writes", at_most=1)
-    yield from _rows("follower: probes a minute", of_each(lambda rest: rest.probes_a_minute), "probes", growth=1.15)
-    series = {each: max(len(each.metrics(node)) for node in rest.followers) for each, rest in rests.items()}
-    yield from _rows("follower: metric series", series, "series", growth=1)
-
-    average = of_each(lambda rest: len(rest.request_times(rest.leader)) / rest.minutes)
-    yield from _rows("leader: requests a minute", average, "requests")
-    lists = of_each(lambda rest: len(rest.since_its_start(rest.leader, "nodes", "list")))
-    yield from _rows("leader: Node lists since its start", lists, "lists", at_most=1)
-    yield from _rows(
-        "DNS verdict, healthy", {each: _verdict_kibibytes(each) for each in rests}, "KiB", at_most=KIBIBYTES
-    )
+    average = len(rest.request_times(rest.leader)) / rest.minutes
+    yield Measured(Figure("leader: requests a minute", average, "requests"))
+    lists = len(rest.since_its_start(rest.leader, "nodes", "list"))
+    yield Measured(Figure("leader: Node lists since its start", lists, "lists", 1))
+    yield Measured(Figure("DNS verdict, healthy", _verdict_kibibytes(cluster), "KiB", KIBIBYTES))
 
 
-def _memory(when: str, clusters: Clusters) -> Iterator[Figure]:
+def _memory(when: str, cluster: LargeCluster) -> Iterator[Measured]:
+    peaks = {node: cluster.peak_mebibytes(node) for node in cluster.real}
+    leader = peaks.pop(cluster.leader())
+    yield Measured(_memory_figure(f"follower: peak memory, {when}", max(peaks.values())), growth=1.05)
+    yield Measured(_memory_figure(f"leader: peak memory, {when}", leader))
+
+
+def _memory_figure(name: str, mebibytes: float) -> Figure:
     bare = peak_mebibytes(run([sys.executable, "-ISB", "-c", "print(open('/proc/self/status').read())"]))
-    leaders, followers = {}, {}
-    for cluster in clusters:
-        peaks = {node: cluster.peak_mebibytes(node) for node in cluster.real}
-        leaders[cluster], followers[cluster] = peaks.pop(cluster.leader()), max(peaks.values())
-    yield from _rows(f"follower: peak memory, {when}", followers, "MiB", at_most=MEBIBYTES, growth=1.05, bare=bare)
-    yield from _rows(f"leader: peak memory, {when}", leaders, "MiB", at_most=MEBIBYTES, bare=bare)
+    return Figure(name, mebibytes, "MiB", MEBIBYTES, detail=f"{mebibytes / bare:.1f} times a bare interpreter")
 
 
-def _reports_and_status(clusters: Clusters) -> Iterator[Figure]:
+def _reports_and_status(cluster: LargeCluster) -> Iterator[Measured]:
     for when, percent in (("healthy", 0), ("half drift", 50), ("all drift", 100)):
-        sizes, runs = {}, {}
-        for cluster in clusters:
-            sizes[cluster] = len(cluster.sweep(percent).encode()) / 1024
-            repeated = sorted(cluster.status(healthy=not percent) for _ in range(1 if percent else _STATUS_RUNS))
-            runs[cluster] = repeated[len(repeated) // 2]
-        yield from _rows(f"service-map report, {when}", sizes, "KiB", at_most=KIBIBYTES)
-        yield from _status_rows(when, runs)
+        size = len(cluster.sweep(percent).encode()) / 1024
+        yield Measured(Figure(f"service-map report, {when}", size, "KiB", KIBIBYTES))
+        runs = sorted(cluster.status(healthy=not percent) for _ in range(1 if percent else _STATUS_RUNS))
+        yield from _status_rows(when, runs[len(runs) // 2])
 
 
-def _status_rows(when: str, runs: Mapping[LargeCluster, StatusRun]) -> Iterator[Figure]:
-    linear = max(each.size for each in runs) / min(each.size for each in runs)
-    yield from _rows(f"status, {when}: time", {each: one.seconds for each, one in runs.items()}, "s", growth=linear)
-    yield from _rows(f"status, {when}: requests", {each: one.requests for each, one in runs.items()}, "requests")
-    lines = {each: one.lines for each, one in runs.items()}
-    yield from _rows(f"status, {when}: lines", lines, "lines", at_most=SCREEN_LINES)
+def _status_rows(when: str, done: StatusRun) -> Iterator[Measured]:
+    yield Measured(Figure(f"status, {when}: time", done.seconds, "s"))
+    yield Measured(Figure(f"status, {when}: CPU time", done.cpu_seconds, "s"), grows_with_nodes=True)
+    yield Measured(Figure(f"status, {when}: requests", done.requests, "requests"), growth=1)
+    yield Measured(Figure(f"status, {when}: lines", done.lines, "lines", SCREEN_LINES))
 
 
-def _silent_detector(clusters: Clusters) -> Iterator[Figure]:
+def _silent_detector(cluster: LargeCluster) -> Measured:
     """The clock starts at its last heartbeat, when the wait is longest."""
-    last_heard = {cluster: cluster.simulation.silence_one() for cluster in clusters}
-    seconds = _seconds_until("an unknown node", clusters, lambda each: each.verdict()["unknown"] > 0, last_heard)
-    stale = clusters[0].rig.config.monitors.dns.stale_threshold_seconds
-    yield from _rows("silent detector to verdict", seconds, "s", at_most=stale)
-    for cluster in clusters:
-        cluster.simulation.end_silence()
-    _seconds_until("a healthy verdict", clusters, _has_settled)
+    last_heard = cluster.simulation.silence_one()
+    _seconds_until("an unknown node", lambda: cluster.verdict()["unknown"] > 0)
+    seconds = time.monotonic() - last_heard
+    cluster.simulation.end_silence()
+    _seconds_until("a healthy verdict", lambda: _has_settled(cluster))
+    stale = cluster.rig.config.monitors.dns.stale_threshold_seconds
+    return Measured(Figure("silent detector to verdict", seconds, "s", stale))
 
 
-def _node_cut_off(clusters: Clusters) -> Iterator[Figure]:
+def _node_cut_off(cluster: LargeCluster) -> Measured:
     # The first nodes of a group are also watched from the group before, which is simulated and would report nothing.
-    victims = {cluster: cluster.followers()[-1] for cluster in clusters}
-    for cluster, node in victims.items():
-        cluster.cut_off(node)
+    victim = cluster.followers()[-1]
+    cluster.cut_off(victim)
 
-    def findings(cluster: LargeCluster) -> list[tuple[str, str]]:
-        return [(finding["kind"], finding["node"]) for finding in cluster.verdict()["paths"]["findings"]]
+    def is_blamed_alone() -> bool:
+        findings = cluster.verdict()["paths"]["findings"]
+        return [(finding["kind"], finding["node"]) for finding in findings] == [("CutOff", victim)]
 
-    seconds = _seconds_until("the node", clusters, lambda each: findings(each) == [("CutOff", victims[each])])
-    yield from _rows("cut-off node to verdict", seconds, "s", at_most=60)
+    return Measured(Figure("cut-off node to verdict", _seconds_until("the node", is_blamed_alone), "s", 60))
 
 
-def _dns_fault(clusters: Clusters) -> Iterator[Figure]:
-    def located(cluster: LargeCluster) -> bool:
+def _dns_fault(cluster: LargeCluster) -> Measured:
+    def is_located() -> bool:
         if cluster.verdict()["failing"] < len(cluster.real):
             return False
         return all(cluster.rig.condition(node)["message"].startswith("ServiceRouting") for node in cluster.real)
 
     # Silence is the slowest fault to find, since every query waits for its deadline.
-    for cluster in clusters:
-        os.kill(cluster.rig.service.pid, signal.SIGSTOP)
-    yield from _rows("DNS fault to cause and verdict", _seconds_until("the cause", clusters, located), "s", at_most=60)
+    os.kill(cluster.rig.service.pid, signal.SIGSTOP)
+    return Measured(Figure("DNS fault to cause and verdict", _seconds_until("the cause", is_located), "s", 60))
 
 
-def _worst_case(clusters: Clusters) -> Iterator[Figure]:
+def _worst_case(cluster: LargeCluster) -> Iterator[Measured]:
     """DNS fails everywhere. Each node loses all its paths, and then some. A new leader takes that in at once."""
 
-    def all_reported(cluster: LargeCluster) -> bool:
+    def all_have_reported() -> bool:
         verdict = cluster.verdict()
         return bool(verdict["failing"] == cluster.size and sum(verdict["paths"]["counts"].values()) > 1)
 
-    for cluster in clusters:
-        cluster.report_the_worst()
-    _seconds_until("every node to fail", clusters, all_reported)
-    yield from _status_rows("worst case", {cluster: cluster.status(healthy=False) for cluster in clusters})
+    cluster.report_the_worst()
+    _seconds_until("every node to fail", all_have_reported)
+    yield from _status_rows("worst case", cluster.status(healthy=False))
     since = time.monotonic()
-    for cluster in clusters:
-        cluster.simulation.report_a_split()
-    for cluster in clusters:
-        cluster.simulation.await_all_heartbeats(since)
-    _seconds_until("broken pairs", clusters, lambda each: each.verdict()["paths"]["counts"]["Pair"] > 0)
-    yield from _rows("DNS verdict, worst case", {c: _verdict_kibibytes(c) for c in clusters}, "KiB", at_most=KIBIBYTES)
-    yield from _memory("worst case", clusters)
+    cluster.simulation.report_a_split()
+    cluster.simulation.await_all_heartbeats(since)
+    _seconds_until("broken pairs", lambda: cluster.verdict()["paths"]["counts"]["Pair"] > 0)
+    yield Measured(Figure("DNS verdict, worst case", _verdict_kibibytes(cluster), "KiB", KIBIBYTES))
+    yield from _memory("worst case", cluster)
 
-    def taken_over(cluster: LargeCluster) -> bool:
+    def is_taken_over() -> bool:
         verdict = cluster.verdict()
-        return bool(verdict["time"] > last_verdicts[cluster] and verdict["failing"] >= cluster.size - 1)
+        return bool(verdict["time"] > last_verdict and verdict["failing"] >= cluster.size - 1)
 
-    for cluster in clusters:
-        cluster.rig.detectors[cluster.leader()].kill()
-    last_verdicts = {cluster: cluster.verdict()["time"] for cluster in clusters}
-    yield from _rows("killed leader to a new verdict", _seconds_until("a new leader", clusters, taken_over), "s")
-    peaks = {cluster: cluster.peak_mebibytes(cluster.leader()) for cluster in clusters}
-    yield from _rows("new leader: peak memory, worst case", peaks, "MiB", at_most=MEBIBYTES)
+    cluster.rig.detectors[cluster.leader()].kill()
+    last_verdict = cluster.verdict()["time"]
+    yield Measured(Figure("killed leader to a new verdict", _seconds_until("a new leader", is_taken_over), "s"))
+    # It confirms no finding at first, and so holds less.
+    _seconds_until("the new leader's counts", lambda: sum(cluster.verdict()["paths"]["counts"].values()) > MOST_LISTED)
+    yield Measured(_memory_figure("new leader: peak memory, worst case", cluster.peak_mebibytes(cluster.leader())))
 
 
 def _has_settled(cluster: LargeCluster) -> bool:
@@ -249,40 +247,10 @@ def _verdict_kibibytes(cluster: LargeCluster) -> float:
     return len(cluster.election()["metadata"]["annotations"][constants.DNS_VERDICT_ANNOTATION].encode()) / 1024
 
 
-def _seconds_until(
-    what: str, clusters: Clusters, holds: Callable[[LargeCluster], bool], since: Mapping[LargeCluster, float] = {}
-) -> dict[LargeCluster, float]:
+def _seconds_until(what: str, holds: Callable[[], bool]) -> float:
     started = time.monotonic()
-    seconds: dict[LargeCluster, float] = {}
-
-    def all_hold() -> bool:
-        for cluster in clusters:
-            if cluster not in seconds and holds(cluster):
-                seconds[cluster] = time.monotonic() - since.get(cluster, started)
-        return len(seconds) == len(clusters)
-
-    wait_for(what, all_hold, _PATIENCE_SECONDS)
-    return seconds
-
-
-def _rows(
-    name: str,
-    values: Mapping[LargeCluster, float],
-    unit: str,
-    *,
-    at_most: float | None = None,
-    at_least: float | None = None,
-    growth: float | None = None,
-    bare: float | None = None,
-) -> Iterator[Figure]:
-    """A figure for each size, and the largest against the smallest, which may be at most `growth`."""
-    by_size = sorted((cluster.size, value) for cluster, value in values.items())
-    for size, value in by_size:
-        detail = f"{value / bare:.1f} times a bare interpreter" if bare else ""
-        yield Figure(f"{name}, {size:,} nodes", value, unit, at_most, at_least, detail)
-    (few, first), (many, last) = by_size[0], by_size[-1]
-    if many > few and first and at_least is None:
-        yield Figure(f"  {many:,} against {few:,}", last / first, "times", growth)
+    wait_for(what, holds, _PATIENCE_SECONDS)
+    return time.monotonic() - started
 
 
 def _times(events: Iterable[Json]) -> list[float]:

@@ -18,7 +18,9 @@ Command = Sequence[str | Path]
 def clean_environment(home: Path) -> dict[str, str]:
     """An environment with no kubeconfig, Pulumi login or proxy in it."""
     # The Go programs here are short-lived, and would spend much of their time collecting garbage.
-    return {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", "GOGC": "400"}
+    # The limit keeps the API server of a large benchmark from taking the whole machine's memory.
+    collecting = {"GOGC": "400", "GOMEMLIMIT": "8GiB"}
+    return {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", **collecting}
 
 
 class Process:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import ssl
 import subprocess
@@ -33,6 +34,7 @@ from sandbox.processes import clean_environment, run
 _EYEWALL = Path(sys.executable).with_name("eyewall")
 _STATUS_ACCOUNT = "status"
 _WRITERS = 4
+_DETECTORS_NICENESS = -10
 _TIMEOUT_SECONDS = 120
 
 Item = TypeVar("Item")
@@ -40,6 +42,7 @@ Item = TypeVar("Item")
 
 class StatusRun(NamedTuple):
     seconds: float
+    cpu_seconds: float
     requests: int
     lines: int
 
@@ -75,6 +78,8 @@ class LargeCluster:
         self.simulation.await_all_heartbeats()
         for node in self.real:
             self.rig.add_detector(node)
+            # In a real cluster it has a machine of its own. The threads that it starts later inherit this.
+            os.setpriority(os.PRIO_PROCESS, self.rig.detectors[node].pid, _DETECTORS_NICENESS)
 
     def add_network(self) -> None:
         """The rest of what Eyewall installs, with a running pod wherever one belongs. No container runs."""
@@ -142,16 +147,17 @@ class LargeCluster:
         folder = self.rig.directory
         kubeconfig = self.rig.plane.token_kubeconfig(folder / "status.kubeconfig", constants.NAMESPACE, _STATUS_ACCOUNT)
         earlier = len(self.requests_of(_STATUS_ACCOUNT))
-        started = time.monotonic()
+        started, cpu_before = time.monotonic(), _cpu_seconds_of_ended_children()
         with self.rig.entered():
             command = [str(_EYEWALL), "status", f"--kubeconfig={kubeconfig}"]
             done = subprocess.run(command, env=clean_environment(folder), capture_output=True, text=True)
-        seconds = time.monotonic() - started
+        seconds, cpu_seconds = time.monotonic() - started, _cpu_seconds_of_ended_children() - cpu_before
         with (folder / "status.log").open("a") as log:
             log.write(done.stdout)
         if done.stderr or done.returncode != (0 if healthy else 1):
             raise SandboxError(f"`eyewall status` exited with {done.returncode}:\n{done.stdout[:3000]}{done.stderr}")
-        return StatusRun(seconds, len(self.requests_of(_STATUS_ACCOUNT)) - earlier, len(done.stdout.splitlines()))
+        requests = len(self.requests_of(_STATUS_ACCOUNT)) - earlier
+        return StatusRun(seconds, cpu_seconds, requests, len(done.stdout.splitlines()))
 
     def requests_of(self, account: str) -> list[Json]:
         return [event for event in self.rig.plane.audit_events() if event["user"]["username"].endswith(f":{account}")]
@@ -213,6 +219,11 @@ class LargeCluster:
         # A thread that starts inside the namespace stays there.
         with self.rig.entered(), ThreadPoolExecutor(_WRITERS) as pool:
             list(pool.map(in_turn, items))
+
+
+def _cpu_seconds_of_ended_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def peak_mebibytes(process_status: str) -> float:

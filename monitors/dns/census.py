@@ -73,7 +73,7 @@ class Census:
         return next((mirror.error for mirror in self._mirrors if mirror.error), "")
 
     def members(self, now: float) -> list[Member]:
-        oldest = now - self._settings.silent_after_seconds
+        oldest = now - self._settings.silent_after_seconds(len(self.nodes.digests))
         # Counted afresh, since heartbeats may have been deleted.
         self._details = sum(map(_details_in, list(self.heartbeats.digests.values())))
         nodes = self.nodes.digests.copy()

@@ -49,10 +49,9 @@ class Settings:
         """Just over half, which is under two writes a minute by default and leaves several rounds to try again."""
         return 0.52 * self.stale_threshold_seconds
 
-    @property
-    def silent_after_seconds(self) -> float:
-        """A little short of the threshold, so that the verdict that says so is out by then."""
-        return 0.92 * self.stale_threshold_seconds
+    def silent_after_seconds(self, nodes: int) -> float:
+        """A little short of the threshold, so that the verdict is out by then. A large cluster's takes longer."""
+        return (0.92 - 0.08 * min(1, nodes / 5000)) * self.stale_threshold_seconds
 
 
 @dataclasses.dataclass(frozen=True)
