@@ -5,6 +5,7 @@ Runs on three real nodes with flannel. Needs root, and takes about fifteen minut
 
 import contextlib
 import io
+import itertools
 import statistics
 import sys
 import tempfile
@@ -15,8 +16,12 @@ from typing import NamedTuple
 
 from benchmarks.support.figures import Figure, report
 from eyewall.cli.main import main
+from eyewall.config.names import TYPHOON
+from eyewall.monitors.dns import leases
+from eyewall.monitors.dns.heartbeat import CONTACTS_ANNOTATION
+from eyewall.monitors.paths.contacts import Contacts
 from sandbox import flannel
-from sandbox.detectors import published_verdict
+from sandbox.api import path
 from sandbox.nodes import faults
 from sandbox.nodes.cluster import RealCluster
 from sandbox.nodes.node import Node
@@ -40,7 +45,8 @@ _FAULTS = (
 def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, flannel.cluster(Path(folder)) as cluster, cluster.hub.inhabited():
         cluster.stack(**flannel.settings(cluster)).up()
-        wait_for("every node's probes", lambda: _nodes_that_probe(cluster) == len(cluster.nodes))
+        # Before that, a lost path only warns.
+        wait_for("every pair to have been in touch", lambda: _are_all_in_touch(cluster), interval=1)
         for fault in _FAULTS:
             # Each node has its turn, and so the leader's has too.
             pairs = zip(cluster.nodes, [*cluster.nodes[1:], cluster.nodes[0]], strict=True)
@@ -49,8 +55,12 @@ def figures() -> Iterator[Figure]:
             yield Figure(f"Paths: {fault.title} is named by status", max(times), "s", at_most=60, detail=detail)
 
 
-def _nodes_that_probe(cluster: RealCluster) -> int:
-    return int(published_verdict(cluster.api).get("paths", {}).get("nodes", 0))
+def _are_all_in_touch(cluster: RealCluster) -> bool:
+    for node, peer in itertools.permutations(cluster.nodes, 2):
+        lease = cluster.api.find(path("leases", TYPHOON.dns_detector.heartbeat_prefix + node.name))
+        if not lease or not Contacts(leases.annotation(lease, CONTACTS_ANNOTATION)).knows(peer.name, "IPv4"):
+            return False
+    return True
 
 
 def _time_to_name(cluster: RealCluster, fault: _Fault, node: Node, peer: Node) -> float:
