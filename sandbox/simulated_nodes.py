@@ -6,6 +6,7 @@ that would deadlock on real nodes deadlocks here.
 """
 
 import datetime
+import http
 import ipaddress
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 from sandbox import SandboxError, simulated_probes
-from sandbox.api import UNAVAILABLE, Json, KubeApi, path
+from sandbox.api import UNAVAILABLE, ApiError, Json, KubeApi, path
 from sandbox.crds import register_cilium_crds
 
 _ALL_PODS = path("pods", namespace=None)
@@ -230,7 +231,12 @@ class SimulatedNodes:
         self._report(pod, status)
 
     def _report(self, pod: Json, status: Json) -> None:
-        self._remember(self.api.patch(f"{_url(pod)}/status", {"status": status}, "strategic"))
+        try:
+            self._remember(self.api.patch(f"{_url(pod)}/status", {"status": status}, "strategic"))
+        except ApiError as error:
+            # A finished pod is deleted without its node's help, so it can go at any moment.
+            if error.status != http.HTTPStatus.NOT_FOUND:
+                raise
 
 
 def _url(pod: Json) -> str:

@@ -279,10 +279,10 @@ def test_a_plain_update_releases_an_earlier_hold(api, nodes, stack, configure):
 
 def test_where_no_probe_can_run_auto_warns_and_required_refuses(api, nodes, stack, configure):
     nodes.lack_image("example.com/python:3")
-    before = objects(api)
+    before, of_killed_runs = objects(api), set(leftovers(api))
     configure(**interval(9), images={"python": "example.com/python:3"}, rollout={"verify": "required"})
     assert "rollout.verify: is required, but no probe starts: cannot pull example.com/python:3" in failure_of(stack)
-    assert objects(api) == before and leftovers(api) == []
+    assert objects(api) == before and set(leftovers(api)) <= of_killed_runs
 
     # A namespace that admits nothing new of this kind.
     quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "none", "namespace": "kube-system"}}

@@ -90,6 +90,17 @@ def test_held_pods_start_on_release_even_across_an_outage(plane, api, nodes):
     wait_for("the held pods", running)
 
 
+def test_a_node_turns_unreachable_although_one_of_its_pods_has_just_gone(api, nodes, monkeypatch):
+    gone = {"metadata": {"name": "gone", "namespace": "kube-system"}}
+    with monkeypatch.context() as patched:
+        patched.setattr(api, "items", lambda _: [gone])
+        nodes.set_reachable("node1", False)
+    conditions = api.get(path("nodes", "node1"))["status"]["conditions"]
+    nodes.set_reachable("node1", True)
+
+    assert [(each["type"], each["status"]) for each in conditions] == [("Ready", "Unknown")]
+
+
 @pytest.mark.parametrize("upsert", [False, True])
 def test_taking_over_an_object_fails_as_with_a_released_provider(plane, api, tmp_path, upsert):
     name = f"upsert-{upsert}".lower()

@@ -214,6 +214,7 @@ def test_an_up_that_is_killed_midway_leaves_the_originals(api, stack, installed)
 
 
 def test_up_takes_over_in_place(api, stack, installed):
+    of_killed_runs = set(leftovers(api))
     stack.up(preview=True)
 
     assert {url: api.get(url)["metadata"]["uid"] for url in installed} == {
@@ -222,7 +223,7 @@ def test_up_takes_over_in_place(api, stack, installed):
     assert names_of(api.get) == names_of(installed.get)
     # The detector keeps its verdict in its Lease.
     assert [url for url in checks.differing_fields(api, stack) if "/leases/" not in url] == []
-    assert (held(api), leftovers(api)) == ([], [])
+    assert held(api) == [] and set(leftovers(api)) <= of_killed_runs
     assert [step.name for step in stack.up().steps if step.op != "same" and step.type.startswith("kubernetes:")] == []
 
 
