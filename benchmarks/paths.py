@@ -1,6 +1,6 @@
 """The time from a fault between pods to `eyewall status` naming it, with default settings.
 
-Runs on three real nodes with flannel. Needs root, and takes about fifteen minutes.
+Runs on three real nodes with flannel. Needs root, and takes about eleven minutes.
 """
 
 import contextlib
