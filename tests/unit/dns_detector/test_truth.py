@@ -29,6 +29,24 @@ def test_a_silent_detector_is_noticed_within_the_stale_threshold(settled, who, o
     assert (cluster.run(60).verdict["status"], cluster.verdict["unknown"]) == ("Unknown", 1)
 
 
+@pytest.mark.parametrize(("other_nodes", "unknown"), [(0, 0), (5000, 1)])
+def test_a_large_cluster_calls_a_silence_sooner_since_its_verdict_takes_longer(settled, other_nodes, unknown):
+    cluster = settled(3)
+    victim = cluster.followers[0]
+
+    def version():
+        return cluster.api.folders[LEASES][f"node-{victim}"]["metadata"]["resourceVersion"]
+
+    earlier = version()
+    while version() == earlier:
+        cluster.run(1)
+    cluster.kill(victim)
+    cluster.run(49)
+    for number in range(other_nodes):
+        cluster.api.store(NODES, {"metadata": {"name": f"not-ready-{number}"}, "status": {"conditions": []}})
+    assert cluster.run(4).verdict["unknown"] == unknown
+
+
 def test_a_heartbeat_from_the_future_does_not_keep_a_dead_detector_alive(simulate):
     cluster = simulate(3).start("n0", "n1")
     cluster.dns_fails = {"n0", "n1"}
